@@ -1,0 +1,9 @@
+sources += files(
+  'diagnostic.cpp',
+  'fmt_runtime.cpp',
+  'names.cpp',
+  'quantity.cpp',
+  'source.cpp',
+  'suggest.cpp',
+  'text.cpp',
+)

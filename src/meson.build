@@ -1,0 +1,7 @@
+sources = []
+subdir('core')
+
+library = static_library('gpuspec', sources,
+  include_directories: headers,
+  dependencies: [cli11_dep, fmt_dep, json_dep, threads_dep, yaml_dep])
+gpuspec_dep = declare_dependency(link_with: library, include_directories: headers, dependencies: [fmt_dep, threads_dep])

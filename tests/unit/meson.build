@@ -1,0 +1,8 @@
+unit_sources = files('main.cpp')
+subdir('core')
+
+unit_tests = executable('unit-tests', unit_sources,
+  cpp_args: ['-O0', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],
+  dependencies: [doctest_dep, gpuspec_dep],
+  build_by_default: false)
+test('unit', unit_tests, timeout: 600)
