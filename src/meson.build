@@ -1,5 +1,6 @@
 sources = []
 subdir('core')
+subdir('document')
 
 library = static_library('gpuspec', sources,
   include_directories: headers,

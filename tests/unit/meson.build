@@ -1,5 +1,10 @@
-unit_sources = files('main.cpp')
-subdir('core')
+unit_sources = files(
+  'main.cpp',
+  'core/quantity_test.cpp',
+  'core/text_test.cpp',
+  'document/reader_test.cpp',
+  'document/writer_test.cpp',
+)
 
 unit_tests = executable('unit-tests', unit_sources,
   cpp_args: ['-O0', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],

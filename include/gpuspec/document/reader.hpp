@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpuspec/core/diagnostic.hpp"
+#include "gpuspec/document/node.hpp"
+
+// Reading goes in three steps: decode a file, split it into pieces, parse each piece. Pieces are independent,
+// so they can be parsed on several threads and dropped one by one.
+namespace gpuspec::document {
+
+constexpr std::size_t largest_input = std::size_t{2} << 30U;
+constexpr std::size_t largest_object = std::size_t{32} << 20U;
+constexpr std::size_t deepest_nesting = 200;
+constexpr std::size_t most_alias_nodes = 1'000'000;
+
+struct Decoded {
+    std::shared_ptr<const Source> source;  ///< Null if there is a fault.
+    std::optional<Diagnostic> fault;
+};
+
+/// Takes UTF-8, and UTF-16 with a byte-order mark.
+Decoded decode(std::string name, std::string bytes);
+
+/// A document, or one item of a large `List`.
+struct Piece {
+    Offset begin = 0;
+    Offset end = 0;
+    bool is_json = false;
+    std::optional<Offset> broken_at;   ///< Where splitting saw a list go wrong or stop short.
+    std::shared_ptr<const Node> list;  ///< For an item: its `List`, without the items.
+};
+
+/// The documents, each with its `---` line. Together they cover the whole text.
+std::vector<Piece> split_documents(const Source& source);
+
+/// The same, but large `List`s are cut into their items.
+std::vector<Piece> split_objects(const Source& source);
+
+/// A key that a later, equal key overrides.
+struct HiddenKey {
+    Entry hidden;
+    Node winner;
+    Offset winner_offset = 0;
+};
+
+/// An unquoted value that holds curly quotes or a non-breaking space where plain ones were surely meant.
+struct Lookalike {
+    Offset offset = 0;
+    std::string_view cause;
+};
+
+struct Parsed {
+    Node root;  ///< Not set for an empty document or a fault. Aliases and merge keys are applied.
+    std::optional<Diagnostic> fault;
+    std::vector<HiddenKey> hidden_keys;
+    std::vector<Lookalike> lookalikes;
+};
+
+Parsed parse(const Source& source, const Piece& piece);
+
+/// One document that is held in a string value, such as a ConfigMap's. Missing if it does not parse.
+Node parse_embedded(std::string text);
+
+Diagnostic diagnose_lookalike(const Source& source, const Lookalike& lookalike);
+
+bool is_list_kind(const Node& object);
+
+/// The items of a `List`, of lists within it too, or else the root itself. Items of a typed list get their
+/// kind.
+std::vector<Node> objects_of(Node root);
+
+/// Whether a YAML text has a comment. It may say yes for a `#` inside a block string.
+bool has_comment(std::string_view text);
+
+}  // namespace gpuspec::document

@@ -1,0 +1,12 @@
+sources += files(
+  'decode.cpp',
+  'json.cpp',
+  'node.cpp',
+  'reader.cpp',
+  'rules.cpp',
+  'scalar.cpp',
+  'splitter.cpp',
+  'tree_builder.cpp',
+  'yaml_parser.cpp',
+  'yaml_writer.cpp',
+)

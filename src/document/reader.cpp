@@ -1,0 +1,177 @@
+#include "gpuspec/document/reader.hpp"
+
+#include <fmt/core.h>
+
+#include "tree_builder.hpp"
+
+namespace gpuspec::document {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+std::size_t line_start(std::string_view text, std::size_t at) {
+    return at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
+}
+
+/// The first `{{` or `{%` that no quote or comment mark precedes on its line.
+std::size_t find_template_action(std::string_view text) {
+    for (std::size_t line = 0; line < text.size();) {
+        const std::size_t end = std::min(text.find('\n', line), text.size());
+        const std::string_view bare =
+            text.substr(line, std::min(text.substr(line, end - line).find_first_of("\"'#"), end - line));
+        const auto at = std::min(bare.find("{{"), bare.find("{%"));
+        if (at != npos) {
+            return line + at;
+        }
+        line = end + 1;
+    }
+    return npos;
+}
+
+/// A parser reports these characters by their effects; the user needs the cause.
+void name_invisible_cause(std::string_view text, Offset base, Refusal& refusal) {
+    const std::size_t at = std::min<std::size_t>(refusal.offset - base, text.size());
+    const std::size_t own_line = line_start(text, at);
+    const std::size_t begin = own_line == 0 ? 0 : line_start(text, own_line - 1);
+    const std::string_view lines = text.substr(begin, text.find('\n', at) - begin);
+    const auto blame = [&](std::size_t found, const char* message, const char* help) {
+        if (found != npos) {
+            refusal = {base + static_cast<Offset>(begin + found), message, help};
+        }
+    };
+    blame(std::min(lines.find("“"), lines.find("‘")), "a curly quote stands where a straight one belongs",
+          "retype it as \" or '");
+    for (const std::size_t line : {own_line - begin, std::size_t{0}}) {
+        const std::size_t tab = lines.find_first_not_of(' ', line);
+        blame(tab != npos && lines[tab] == '\t' && refusal.message.starts_with("not valid YAML") ? tab : npos,
+              "this line is indented with a tab", "indent YAML with spaces");
+    }
+    blame(lines.find("\xC2\xA0"), "a non-breaking space stands where a space belongs",
+          "retype it as a plain space");
+}
+
+/// Like kubectl, reads as YAML what looks like JSON and is not.
+Parsed parse_json_or_yaml(std::string_view text, Offset base) {
+    const std::size_t body = text.find('{');
+    try {
+        return parse_json(text.substr(body), base + static_cast<Offset>(body));
+    } catch (const Refusal& as_json) {
+        if (as_json.rule != &syntax_error || as_json.offset == base + text.size()) {
+            throw;
+        }
+        try {
+            return parse_yaml(text, base);
+        } catch (const Refusal&) {
+            throw as_json;
+        }
+    }
+}
+
+void inherit_kind(const Node& list, Node& item) {
+    const std::string& kind = list["kind"].text();
+    if (item.is_map() && !item.has("kind") && kind != "List") {
+        item.set("apiVersion", list["apiVersion"]);
+        item.set("kind", kind.substr(0, kind.size() - std::string_view("List").size()));
+    }
+}
+
+Parsed parse_piece(std::string_view text, const Piece& piece) {
+    if (text.size() > largest_object && piece.broken_at) {
+        throw Refusal{*piece.broken_at, "the list of objects is malformed or stops short here",
+                      "check whether the file was cut off"};
+    }
+    if (text.size() > largest_object) {
+        throw Refusal{piece.begin, "this object is larger than the limit of 32 MiB",
+                      "separate objects with '---'; Kubernetes itself stores none over 1.5 MiB",
+                      &input_limit_exceeded};
+    }
+    Parsed parsed = piece.is_json ? parse_json_or_yaml(text, piece.begin) : parse_yaml(text, piece.begin);
+    if (piece.list) {
+        if (!piece.is_json && !parsed.root.items().empty()) {
+            parsed.root = Node(std::move(parsed.root.items().front()));
+        }
+        inherit_kind(*piece.list, parsed.root);
+    }
+    return parsed;
+}
+
+void collect_objects(Node root, std::vector<Node>& objects) {
+    if (!is_list_kind(root) || !(root["items"].is_list() || root["kind"].text() == "List")) {
+        objects.push_back(std::move(root));
+        return;
+    }
+    std::vector<Node> items = std::move(root.edit("items").items());
+    for (Node& item : items) {
+        inherit_kind(root, item);
+        collect_objects(std::move(item), objects);
+    }
+}
+
+}  // namespace
+
+Parsed parse(const Source& source, const Piece& piece) {
+    const std::string_view text = source.text().substr(piece.begin, piece.end - piece.begin);
+    try {
+        return parse_piece(text, piece);
+    } catch (Refusal& refusal) {
+        if (refusal.rule == &syntax_error) {
+            if (const auto action = find_template_action(text); action != npos && !piece.is_json) {
+                refusal = {piece.begin + static_cast<Offset>(action), "this is an unrendered template",
+                           "render it first and pipe the result in: helm template CHART | gpuspec ...",
+                           &unrendered_template};
+            } else {
+                name_invisible_cause(text, piece.begin, refusal);
+            }
+        }
+        return {.fault = diagnose(*refusal.rule, source.position(refusal.offset), std::move(refusal.message),
+                                  std::move(refusal.help))};
+    }
+}
+
+Node parse_embedded(std::string text) {
+    const Decoded decoded = decode("", std::move(text));
+    if (decoded.source) {
+        for (const Piece& piece : split_documents(*decoded.source)) {
+            if (Parsed parsed = parse(*decoded.source, piece); parsed.fault || parsed.root.is_set()) {
+                return std::move(parsed.root);
+            }
+        }
+    }
+    return {};
+}
+
+Diagnostic diagnose_lookalike(const Source& source, const Lookalike& lookalike) {
+    return diagnose(lookalike_character, source.position(lookalike.offset),
+                    fmt::format("this value has {}, which becomes part of it", lookalike.cause),
+                    "retype it with plain spaces and straight quotes");
+}
+
+bool is_list_kind(const Node& object) {
+    return object["kind"].text().ends_with("List");
+}
+
+std::vector<Node> objects_of(Node root) {
+    std::vector<Node> objects;
+    if (root.is_set()) {
+        collect_objects(std::move(root), objects);
+    }
+    return objects;
+}
+
+bool has_comment(std::string_view text) {
+    char open_quote = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        const bool starts_word = at == 0 || is_space(text[at - 1]) || text[at - 1] == '[';
+        if (c == '\n' || c == open_quote) {
+            open_quote = 0;
+        } else if (open_quote == 0 && starts_word && (c == '"' || c == '\'')) {
+            open_quote = c;
+        } else if (open_quote == 0 && starts_word && c == '#') {
+            return true;
+        }
+    }
+    return false;
+}
+
+}  // namespace gpuspec::document

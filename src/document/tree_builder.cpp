@@ -1,0 +1,199 @@
+#include "tree_builder.hpp"
+
+#include <unordered_map>
+
+namespace gpuspec::document {
+namespace {
+
+/// No scalar has this kind, so it marks a merge key until `finish`.
+constexpr Kind merge_mark = Kind::Missing;
+
+[[noreturn]] void refuse_depth(Offset offset) {
+    throw Refusal{offset, "values nest deeper than the limit of 200 levels",
+                  "look for brackets that are never closed", &input_limit_exceeded};
+}
+
+bool needs_settling(const std::vector<Entry>& entries) {
+    constexpr std::size_t small_map = 24;
+    if (entries.size() > small_map) {
+        return true;
+    }
+    for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
+        if (entry->key_kind == merge_mark || std::any_of(entries.begin(), entry, [&](const Entry& earlier) {
+                return earlier.key == entry->key;
+            })) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Rebuilds one map. As in kubectl, entries apply in order, merged ones too, and the last wins.
+class MapSettler {
+public:
+    explicit MapSettler(std::vector<HiddenKey>& hidden_keys) : hidden_keys_(hidden_keys) {}
+
+    std::vector<Entry> settle(std::vector<Entry> entries) {
+        for (Entry& entry : entries) {
+            if (entry.key_kind != merge_mark) {
+                add(std::move(entry), false);
+            } else if (entry.value.is_list()) {
+                std::for_each(entry.value.items().rbegin(), entry.value.items().rend(),
+                              [&](Node& map) { merge(map, entry.offset); });
+            } else {
+                merge(entry.value, entry.offset);
+            }
+        }
+        return std::move(settled_);
+    }
+
+private:
+    struct Slot {
+        std::size_t index;
+        bool is_merged;
+    };
+
+    void merge(Node& map, Offset offset) {
+        if (!map.is_map()) {
+            throw Refusal{offset, "'<<' merges only maps", "give it an alias of a map, or a list of them"};
+        }
+        for (Entry& entry : map.entries()) {
+            add(std::move(entry), true);
+        }
+    }
+
+    void add(Entry entry, bool is_merged) {
+        const auto [slot, is_new] = slots_.try_emplace(entry.key, Slot{settled_.size(), is_merged});
+        if (is_new) {
+            settled_.push_back(std::move(entry));
+            return;
+        }
+        Entry& earlier = settled_[slot->second.index];
+        // A few are enough to report, and each costs a copy.
+        constexpr std::size_t most_hidden_keys = 100;
+        if (!slot->second.is_merged && hidden_keys_.size() < most_hidden_keys) {
+            hidden_keys_.push_back({std::move(earlier), entry.value, entry.offset});
+        }
+        earlier = std::move(entry);
+        slot->second.is_merged = is_merged;
+    }
+
+    std::vector<HiddenKey>& hidden_keys_;
+    std::vector<Entry> settled_;
+    std::unordered_map<std::string, Slot> slots_;
+};
+
+void settle(Node& node, std::vector<HiddenKey>& hidden_keys) {
+    for (Node& item : node.items()) {
+        settle(item, hidden_keys);
+    }
+    for (Entry& entry : node.entries()) {
+        settle(entry.value, hidden_keys);
+    }
+    if (needs_settling(node.entries())) {
+        node.entries() = MapSettler(hidden_keys).settle(std::move(node.entries()));
+    }
+}
+
+}  // namespace
+
+Node& TreeBuilder::place(Node node) {
+    if (open_.empty()) {
+        return root_ = std::move(node);
+    }
+    Node& parent = *open_.back().node;
+    if (parent.is_list()) {
+        return parent.items().emplace_back(std::move(node));
+    }
+    if (has_key_) {
+        has_key_ = false;
+        return parent.entries().back().value = std::move(node);
+    }
+    if (node.is_list() || node.is_map()) {
+        throw Refusal{node.offset(), "a key is a list or a map",
+                      "put quotes around text that starts with '{' or '['"};
+    }
+    if (parent.entries().empty()) {
+        parent.entries().reserve(4);
+    }
+    has_key_ = true;
+    parent.entries().push_back({node.text(), {}, node.offset(), node.kind()});
+    return parent.entries().back().value;
+}
+
+void TreeBuilder::scalar(Node node, Anchor anchor) {
+    if (anchor != 0) {
+        anchors_[anchor].scalar = node;
+    }
+    place(std::move(node));
+}
+
+void TreeBuilder::merge_key(Offset offset) {
+    place(Node(merge_mark, "<<", offset));
+}
+
+void TreeBuilder::open(Kind kind, Offset offset, Anchor anchor) {
+    if (open_.size() >= deepest_nesting) {
+        refuse_depth(offset);
+    }
+    open_.push_back({&place(Node(kind, "", offset)), anchor});
+}
+
+void TreeBuilder::close() {
+    const Anchor anchor = open_.back().anchor;
+    open_.pop_back();
+    if (anchor != 0) {
+        std::vector<std::size_t>& path = anchors_[anchor].path;
+        for (const Open& parent : open_) {
+            path.push_back(parent.node->items().size() + parent.node->entries().size() - 1);
+        }
+    }
+}
+
+const Node& TreeBuilder::resolve(const Anchored& anchored) const {
+    const Node* node = anchored.path.empty() ? &anchored.scalar : &root_;
+    for (const std::size_t index : anchored.path) {
+        node = node->is_list() ? &node->items()[index] : &node->entries()[index].value;
+    }
+    return *node;
+}
+
+void TreeBuilder::charge(const Node& copied, std::size_t depth, Offset offset) {
+    alias_bytes_ += copied.text().size();
+    if (++alias_nodes_ > most_alias_nodes || alias_bytes_ > largest_object) {
+        throw Refusal{offset,
+                      alias_bytes_ > largest_object
+                          ? "aliases make the document larger than the limit of 32 MiB"
+                          : "aliases add more than the limit of 1,000,000 nodes",
+                      "write the values out, or split the document", &input_limit_exceeded};
+    }
+    if (depth > deepest_nesting) {
+        refuse_depth(offset);
+    }
+    for (const Node& item : copied.items()) {
+        charge(item, depth + 1, offset);
+    }
+    for (const Entry& entry : copied.entries()) {
+        alias_bytes_ += entry.key.size();
+        charge(entry.value, depth + 1, offset);
+    }
+}
+
+void TreeBuilder::alias(Anchor anchor, Offset offset) {
+    const auto anchored = anchors_.find(anchor);
+    if (anchored == anchors_.end()) {
+        throw Refusal{offset, "this alias is inside its own anchor, which makes a cycle",
+                      "refer to a value that ends before the alias"};
+    }
+    const Node& original = resolve(anchored->second);
+    charge(original, open_.size(), offset);
+    place(original);
+}
+
+Parsed TreeBuilder::finish() {
+    Parsed parsed{.root = std::move(root_)};
+    settle(parsed.root, parsed.hidden_keys);
+    return parsed;
+}
+
+}  // namespace gpuspec::document

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+
+#include "gpuspec/document/reader.hpp"
+#include "gpuspec/document/rules.hpp"
+
+namespace gpuspec::document {
+
+/// Thrown to stop a parser from inside its callbacks. It never leaves this module.
+struct Refusal {
+    Offset offset = 0;
+    std::string message;
+    std::string help;
+    const Rule* rule = &syntax_error;
+};
+
+/// Builds one tree from a parser's events, within the limits.
+class TreeBuilder {
+public:
+    using Anchor = std::size_t;  ///< 0 for none.
+
+    void scalar(Node node, Anchor anchor = 0);
+    /// An unquoted `<<`.
+    void merge_key(Offset offset);
+    void open(Kind kind, Offset offset, Anchor anchor = 0);
+    void close();
+    void alias(Anchor anchor, Offset offset);
+
+    [[nodiscard]] bool expects_key() const {
+        return !open_.empty() && open_.back().node->is_map() && !has_key_;
+    }
+
+    /// Applies merge keys and drops overridden keys.
+    Parsed finish();
+
+private:
+    struct Open {
+        Node* node;
+        Anchor anchor;
+    };
+    /// A collection is found again by its path, so that an unused anchor costs no copy.
+    struct Anchored {
+        Node scalar;
+        std::vector<std::size_t> path;
+    };
+
+    Node& place(Node node);
+    [[nodiscard]] const Node& resolve(const Anchored& anchored) const;
+    void charge(const Node& copied, std::size_t depth, Offset offset);
+
+    Node root_;
+    std::vector<Open> open_;
+    bool has_key_ = false;
+    std::map<Anchor, Anchored> anchors_;
+    std::size_t alias_nodes_ = 0;
+    std::size_t alias_bytes_ = 0;
+};
+
+/// Each parses `text`, which starts at `base` in its source, and throws a Refusal.
+Parsed parse_yaml(std::string_view text, Offset base);
+Parsed parse_json(std::string_view text, Offset base);
+
+/// The offset just past the JSON string that opens at `at`, or npos if it never closes.
+std::size_t skip_json_string(std::string_view text, std::size_t at);
+
+}  // namespace gpuspec::document

@@ -1,0 +1,268 @@
+#include <istream>
+
+#include <fmt/core.h>
+#include <yaml-cpp/binary.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include "gpuspec/document/scalar.hpp"
+#include "tree_builder.hpp"
+
+namespace gpuspec::document {
+namespace {
+
+constexpr std::string_view no_break_space = "\xC2\xA0";
+constexpr auto npos = std::string_view::npos;
+
+class ViewBuffer : public std::streambuf {
+public:
+    explicit ViewBuffer(std::string_view text) {
+        char* begin = const_cast<char*>(text.data());  // The stream only reads.
+        setg(begin, begin, begin + text.size());
+    }
+};
+
+bool starts_with_curly_quote(std::string_view text) {
+    return text.starts_with("“") || text.starts_with("”") || text.starts_with("‘") || text.starts_with("’");
+}
+
+std::string_view lookalike_in(std::string_view plain) {
+    if (plain.starts_with(no_break_space) || plain.ends_with(no_break_space) ||
+        contains(plain, ":\xC2\xA0") || plain.starts_with("-\xC2\xA0")) {
+        return "a non-breaking space";
+    }
+    return starts_with_curly_quote(plain) ? "a curly quote" : "";
+}
+
+/// yaml-cpp 0.7 turns the escapes \_ and \N into one Latin-1 byte each.
+std::string repair_escapes(std::string_view text) {
+    std::string out;
+    for (auto at = find_invalid_utf8(text); at != npos; at = find_invalid_utf8(text)) {
+        out += text.substr(0, at);
+        append_utf8(out, static_cast<unsigned char>(text[at]));
+        text.remove_prefix(at + 1);
+    }
+    return out.append(text);
+}
+
+/// Feeds the builder, and refuses what yaml-cpp accepts but kubectl does not.
+class Handler : public YAML::EventHandler {
+public:
+    Handler(std::string_view text, Offset base) : text_(text), base_(base), has_tabs_(contains(text, "\t")) {}
+
+    Parsed read() {
+        ViewBuffer buffer(text_);
+        std::istream stream(&buffer);
+        try {
+            YAML::Parser parser(stream);
+            // Never a loop: after a stray comma yaml-cpp finds another document for ever.
+            if (parser.HandleNextDocument(*this)) {
+                parser.HandleNextDocument(*this);
+            }
+        } catch (const YAML::Exception& error) {
+            refuse_runaway_quote();
+            throw Refusal{offset(error.mark), "not valid YAML: " + error.msg,
+                          "check the indentation, quotes and brackets here and on the line above"};
+        }
+        if (last_quote_ != npos && closing_quote(last_quote_) == npos) {
+            refuse_quote(last_quote_);
+        }
+        Parsed parsed = builder_.finish();
+        parsed.lookalikes = std::move(lookalikes_);
+        return parsed;
+    }
+
+    void OnDocumentStart(const YAML::Mark& mark) override {
+        if (started_) {
+            refuse_stray_comma(mark);
+            throw Refusal{offset(mark), "text follows the end of the document",
+                          "indent it, or start a new document with '---'"};
+        }
+        started_ = true;
+    }
+    void OnDocumentEnd() override {}
+
+    void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+        if (builder_.expects_key() || (!in_flow_map_.empty() && !in_flow_map_.back())) {
+            refuse_stray_comma(mark);
+        }
+        if (builder_.expects_key()) {
+            throw Refusal{offset(mark), "a key is empty or null",
+                          "give the key a name, in quotes if it is 'null' or '~'"};
+        }
+        builder_.scalar(Node(Kind::Null, "", offset(mark)), anchor);
+    }
+
+    void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+        builder_.alias(anchor, offset(mark));
+    }
+
+    void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  const std::string& value) override {
+        if (builder_.expects_key()) {
+            refuse_tab(mark);
+        }
+        if (tag.size() == 1 && tag[0] == '?') {
+            on_plain(offset(mark), anchor, value);
+            return;
+        }
+        note_quote(mark);
+        const std::string_view type =
+            tag.starts_with("tag:yaml.org,2002:") ? std::string_view(tag).substr(tag.rfind(':') + 1) : "";
+        if (type == "int" || type == "float" || type == "bool" || type == "null") {
+            on_plain(offset(mark), anchor, value);
+        } else if (type == "binary") {
+            const auto bytes = YAML::DecodeBase64(value);
+            builder_.scalar(
+                Node(Kind::String, repair_escapes(std::string(bytes.begin(), bytes.end())), offset(mark)),
+                anchor);
+        } else {
+            builder_.scalar(Node(Kind::String, repair_escapes(value), offset(mark)), anchor);
+        }
+    }
+
+    void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                         YAML::EmitterStyle::value style) override {
+        open(Kind::List, mark, anchor, style);
+    }
+    void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                    YAML::EmitterStyle::value style) override {
+        open(Kind::Map, mark, anchor, style);
+    }
+    void OnSequenceEnd() override { close(); }
+    void OnMapEnd() override { close(); }
+
+private:
+    [[nodiscard]] std::size_t index(const YAML::Mark& mark) const {
+        return std::min(static_cast<std::size_t>(std::max(mark.pos, 0)), text_.size());
+    }
+    [[nodiscard]] Offset offset(const YAML::Mark& mark) const {
+        return base_ + static_cast<Offset>(index(mark));
+    }
+
+    void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
+        builder_.open(kind, offset(mark), anchor);
+        if (style == YAML::EmitterStyle::Flow || !in_flow_map_.empty()) {
+            in_flow_map_.push_back(kind == Kind::Map);
+        }
+    }
+
+    void close() {
+        builder_.close();
+        if (!in_flow_map_.empty()) {
+            in_flow_map_.pop_back();
+        }
+    }
+
+    void on_plain(Offset at, YAML::anchor_t anchor, const std::string& value) {
+        if (builder_.expects_key() && value == "<<") {
+            builder_.merge_key(at);
+            return;
+        }
+        if (const std::string_view cause = lookalike_in(value); !cause.empty()) {
+            if (builder_.expects_key()) {
+                throw Refusal{at, fmt::format("this key has {}, which YAML takes for a letter", cause),
+                              "retype it with plain spaces and straight quotes"};
+            }
+            lookalikes_.push_back({at, cause});
+        }
+        const Kind kind = plain_scalar_kind(value);
+        builder_.scalar(Node(kind, kind == Kind::Null ? "" : value, at), anchor);
+    }
+
+    void refuse_tab(const YAML::Mark& mark) const {
+        if (!has_tabs_ || !in_flow_map_.empty()) {
+            return;
+        }
+        for (std::size_t at = index(mark); at > 0 && (text_[at - 1] == ' ' || text_[at - 1] == '\t'); --at) {
+            if (text_[at - 1] == '\t') {
+                throw Refusal{base_ + static_cast<Offset>(at - 1), "this line is indented with a tab",
+                              "indent YAML with spaces"};
+            }
+        }
+    }
+
+    void refuse_stray_comma(const YAML::Mark& mark) const {
+        if (text_.substr(index(mark)).starts_with(',')) {
+            throw Refusal{offset(mark), "stray comma", "remove it"};
+        }
+    }
+
+    void note_quote(const YAML::Mark& mark) {
+        std::size_t at = index(mark);
+        while (at < text_.size() && (text_[at] == '&' || text_[at] == '!')) {
+            at = text_.find_first_not_of(" \t\r\n", text_.find_first_of(" \t\r\n", at));
+        }
+        if (at < text_.size() && (text_[at] == '"' || text_[at] == '\'')) {
+            last_quote_ = at;
+        }
+    }
+
+    [[nodiscard]] std::size_t closing_quote(std::size_t opening) const {
+        if (text_[opening] == '"') {
+            return skip_json_string(text_, opening);
+        }
+        std::size_t at = text_.find('\'', opening + 1);
+        while (at != npos && text_.substr(at).starts_with("''")) {
+            at = text_.find('\'', at + 2);
+        }
+        return at;
+    }
+
+    [[noreturn]] void refuse_quote(std::size_t opening) const {
+        throw Refusal{base_ + static_cast<Offset>(opening), "this quote is never closed",
+                      "add the closing quote"};
+    }
+
+    /// An unclosed quote runs on to the next quote, and the parser fails only there.
+    void refuse_runaway_quote() const {
+        if (last_quote_ == npos) {
+            return;
+        }
+        const std::size_t closing = closing_quote(last_quote_);
+        if (closing == npos || (text_.find('\n', last_quote_) < closing && closing + 1 < text_.size() &&
+                                is_alnum(text_[closing + (text_[last_quote_] == '"' ? 0 : 1)]))) {
+            refuse_quote(last_quote_);
+        }
+    }
+
+    std::string_view text_;
+    Offset base_;
+    bool has_tabs_;
+    bool started_ = false;
+    std::size_t last_quote_ = npos;
+    std::vector<bool> in_flow_map_;  ///< For each open flow collection, whether it is a map.
+    std::vector<Lookalike> lookalikes_;
+    TreeBuilder builder_;
+};
+
+/// yaml-cpp scans a whole flow collection before its first event, so millions of '[' would fill the memory
+/// before the builder saw them. Parsing prefixes of doubling length finds such nesting early.
+void probe_nesting(std::string_view text, Offset base) {
+    std::size_t next_probe = 50'000;
+    std::size_t brackets = 0;
+    for (std::size_t at = 0; text.size() > next_probe && at < text.size(); ++at) {
+        if ((text[at] != '[' && text[at] != '{') || ++brackets < next_probe) {
+            continue;
+        }
+        next_probe *= 2;
+        try {
+            Handler(text.substr(0, at), base).read();
+        } catch (const Refusal& refusal) {
+            // Any other fault may come from the cut.
+            if (refusal.rule == &input_limit_exceeded || refusal.message.starts_with("a key is a list")) {
+                throw;
+            }
+        }
+    }
+}
+
+}  // namespace
+
+Parsed parse_yaml(std::string_view text, Offset base) {
+    probe_nesting(text, base);
+    return Handler(text, base).read();
+}
+
+}  // namespace gpuspec::document

@@ -1,1 +1,0 @@
-unit_sources += files('quantity_test.cpp', 'text_test.cpp')
