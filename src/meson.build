@@ -1,6 +1,7 @@
 sources = []
 subdir('core')
 subdir('document')
+subdir('catalog')
 
 library = static_library('gpuspec', sources,
   include_directories: headers,

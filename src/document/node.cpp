@@ -44,6 +44,12 @@ Node Node::map(std::initializer_list<Entry> entries) {
     return node;
 }
 
+Node Node::flow_list(const Strings& texts) {
+    Node node(texts);
+    node.set_flow();
+    return node;
+}
+
 std::string Node::value() const {
     if (kind_ == Kind::Bool) {
         return is_true() ? "true" : "false";

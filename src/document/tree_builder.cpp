@@ -132,11 +132,12 @@ void TreeBuilder::merge_key(Offset offset) {
     place(Node(merge_mark, "<<", offset));
 }
 
-void TreeBuilder::open(Kind kind, Offset offset, Anchor anchor) {
+Node& TreeBuilder::open(Kind kind, Offset offset, Anchor anchor) {
     if (open_.size() >= deepest_nesting) {
         refuse_depth(offset);
     }
     open_.push_back({&place(Node(kind, "", offset)), anchor});
+    return *open_.back().node;
 }
 
 void TreeBuilder::close() {

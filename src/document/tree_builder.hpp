@@ -23,7 +23,7 @@ public:
     void scalar(Node node, Anchor anchor = 0);
     /// An unquoted `<<`.
     void merge_key(Offset offset);
-    void open(Kind kind, Offset offset, Anchor anchor = 0);
+    Node& open(Kind kind, Offset offset, Anchor anchor = 0);
     void close();
     void alias(Anchor anchor, Offset offset);
 

@@ -142,8 +142,9 @@ private:
     }
 
     void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
-        builder_.open(kind, offset(mark), anchor);
+        Node& node = builder_.open(kind, offset(mark), anchor);
         if (style == YAML::EmitterStyle::Flow || !in_flow_map_.empty()) {
+            node.set_flow();
             in_flow_map_.push_back(kind == Kind::Map);
         }
     }

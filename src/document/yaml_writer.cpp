@@ -103,6 +103,28 @@ void write_block(std::string_view text, std::size_t indent, std::string& out) {
     }
 }
 
+bool is_flow_list(const Node& node) {
+    const auto is_word = [](const Node& item) { return item.is_scalar() && !contains(item.text(), "\n"); };
+    return node.is_flow() && node.is_list() && std::all_of(node.items().begin(), node.items().end(), is_word);
+}
+
+void write_flow_list(const Node& list, std::size_t indent, std::string& out) {
+    constexpr std::size_t width = 100;
+    out += '[';
+    for (const Node& item : list.items()) {
+        if (&item != list.items().data()) {
+            const bool is_full = out.size() - (out.rfind('\n') + 1) + item.text().size() + 3 > width;
+            out.append(is_full ? ",\n" : ", ").append(is_full ? indent + 2 : 0, ' ');
+        }
+        if (item.text().find_first_of(",[]{}?:") == std::string::npos) {
+            write_word(item.kind(), item.text(), out);
+        } else {
+            write_quoted(item.text(), out);
+        }
+    }
+    out += "]\n";
+}
+
 void write(const Node& node, std::size_t indent, std::string& out);
 
 void write_entry(const Entry& entry, std::size_t indent, std::string& out) {
@@ -114,7 +136,7 @@ void write_entry(const Entry& entry, std::size_t indent, std::string& out) {
     }
     const Node& value = entry.value;
     const std::size_t inner = value.is_list() ? indent : indent + 2;
-    if (value.is_scalar() || value.is_empty()) {
+    if (value.is_scalar() || value.is_empty() || is_flow_list(value)) {
         out += ": ";
     } else {
         out.append(":\n").append(inner, ' ');
@@ -124,7 +146,9 @@ void write_entry(const Entry& entry, std::size_t indent, std::string& out) {
 
 /// The first line is already indented.
 void write(const Node& node, std::size_t indent, std::string& out) {
-    if (!node.entries().empty()) {
+    if (is_flow_list(node)) {
+        write_flow_list(node, indent, out);
+    } else if (!node.entries().empty()) {
         for (const Entry& entry : node.entries()) {
             out.append(&entry == node.entries().data() ? 0 : indent, ' ');
             write_entry(entry, indent, out);

@@ -4,6 +4,7 @@ unit_sources = files(
   'core/text_test.cpp',
   'document/reader_test.cpp',
   'document/writer_test.cpp',
+  'catalog/catalog_test.cpp',
 )
 
 unit_tests = executable('unit-tests', unit_sources,

@@ -39,6 +39,12 @@ public:
     static Node list(std::initializer_list<Node> items = {});
     static Node map(std::initializer_list<Entry> entries = {});
 
+    /// A list that the YAML writer puts in brackets.
+    static Node flow_list(const Strings& texts);
+
+    [[nodiscard]] bool is_flow() const { return is_flow_; }
+    void set_flow() { is_flow_ = true; }
+
     [[nodiscard]] Kind kind() const { return kind_; }
     [[nodiscard]] Offset offset() const { return offset_; }
     [[nodiscard]] bool is_missing() const { return kind_ == Kind::Missing; }
@@ -83,6 +89,7 @@ public:
 
 private:
     Kind kind_ = Kind::Missing;
+    bool is_flow_ = false;
     Offset offset_ = 0;
     std::string text_;
     std::vector<Node> items_;

@@ -72,6 +72,9 @@ Node random_value(std::mt19937& random, int depth) {
                              : Node(random_text(random));
     }
     Node node = choice < 7 ? Node::list() : Node::map();
+    if (choice == 5) {
+        node.set_flow();
+    }
     for (auto size = random() % 4; size > 0; --size) {
         if (node.is_list()) {
             node.push(random_value(random, depth - 1));

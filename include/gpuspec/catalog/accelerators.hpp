@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpuspec/catalog/mig.hpp"
+#include "gpuspec/core/choice.hpp"
+
+namespace gpuspec::catalog {
+
+enum class Vendor { Nvidia, Amd, Tpu, Neuron, Gaudi, Intel };
+constexpr Choices<Vendor, 6> vendors{{"nvidia", "amd", "tpu", "neuron", "gaudi", "intel"}};
+
+/// The key under which a vendor's device plugin advertises whole devices.
+constexpr Choices<Vendor, 6> vendor_keys{{"nvidia.com/gpu", "amd.com/gpu", "google.com/tpu",
+                                          "aws.amazon.com/neuron", "habana.ai/gaudi", "gpu.intel.com/i915"}};
+
+/// One board of a model.
+struct Product {
+    std::string name;  ///< As the vendor's driver reports it: "NVIDIA A100 80GB PCIe".
+    int memory_mib = 0;
+    MigCard mig = MigCard::None;
+};
+
+struct Model {
+    std::string name;  ///< Canonical.
+    Vendor vendor = Vendor::Nvidia;
+    int memory_gb = 0;           ///< Nominal, of the largest board; 0 if unknown.
+    std::string family;          ///< "ampere"
+    int compute_capability = 0;  ///< 86 for 8.6; 0 if unknown.
+    Strings aliases;
+    Strings gke_types;      ///< Values of GKE's accelerator label.
+    std::string karpenter;  ///< Karpenter's name for it.
+    std::string flyte;      ///< Flyte's default label value.
+    Strings gke_profiles;   ///< The MIG profiles that GKE's node software knows.
+    Strings device_ids;     ///< AMD's PCI IDs.
+    std::vector<Product> products;
+    std::string key;  ///< Its resource key.
+
+    /// The MIG profiles of all its boards.
+    [[nodiscard]] Strings profiles() const;
+    /// The first board with that profile, or the first board at all for an empty one; may be null.
+    [[nodiscard]] const Product* product_with(std::string_view profile) const;
+    [[nodiscard]] bool has_profile(std::string_view profile) const {
+        return product_with(profile) != nullptr;
+    }
+    [[nodiscard]] int largest_memory_mib() const;
+};
+
+using Models = std::vector<const Model*>;
+
+Strings names_of(const Models& models);
+
+/// The built-in models and a site's own. Pointers to them hold as long as the catalog does.
+class Catalog {
+public:
+    Catalog();
+
+    [[nodiscard]] const std::deque<Model>& models() const { return models_; }
+
+    /// By any of its spellings. Case, spaces, '-' and '_' do not count.
+    [[nodiscard]] const Model* find(std::string_view spelling) const;
+
+    /// The model with that MIG profile, for each that has it.
+    [[nodiscard]] Models with_profile(std::string_view profile) const;
+
+    /// Canonical names and short aliases, to suggest from.
+    [[nodiscard]] Strings names() const;
+
+    /// The model of that spelling, or a new one of that name.
+    Model& declare(std::string_view name);
+
+private:
+    std::deque<Model> models_;
+};
+
+/// A product name as GPU Feature Discovery writes it in a label.
+std::string product_in_label(std::string_view product);
+
+/// For an AMD mode such as `cpx_nps4`, the devices that one card becomes; 0 for anything else.
+int amd_partition_count(std::string_view mode);
+Strings amd_partition_modes();
+bool has_amd_partitions(const Model& model);
+
+}  // namespace gpuspec::catalog

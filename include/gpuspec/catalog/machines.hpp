@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "gpuspec/core/choice.hpp"
+
+namespace gpuspec::catalog {
+
+enum class Platform { Generic, Gke, Eks, Aks };
+constexpr Choices<Platform, 4> platforms{{"generic", "gke", "eks", "aks"}};
+constexpr Choices<Platform, 4> platform_titles{{"a generic cluster", "GKE", "EKS", "AKS"}};
+
+constexpr std::string_view efa_key = "vpc.amazonaws.com/efa";
+
+struct Machine {
+    Platform platform = Platform::Generic;
+    std::string_view name;
+    int cpus = 0;  ///< 0 where no source gives the shape.
+    int memory_gib = 0;
+    std::string_view model;  ///< A canonical name.
+    int count = 0;
+    int efa = 0;
+    int divisor = 1;  ///< Above 1, the machine has only that part of one GPU.
+};
+
+/// The machines that have accelerators built in.
+std::span<const Machine> machines();
+const Machine* find_machine(std::string_view name);
+
+/// Those with whole devices of a model, smallest first.
+std::vector<const Machine*> machines_with(Platform platform, std::string_view model);
+
+/// GKE's N1 machines, which take GPUs as attachments: each that can take `count` of that model, smallest
+/// first.
+std::vector<Machine> n1_machines_with(std::string_view model, std::int64_t count);
+
+/// The device counts that a platform's machines of a model have, ascending.
+std::vector<int> device_counts(Platform platform, std::string_view model);
+
+/// What a node of that shape leaves for pods, with the steps that lead there.
+struct Allocatable {
+    std::int64_t reserved_cpu_milli = 0;
+    std::int64_t kernel_mib = 0;
+    std::int64_t reserved_mib = 0;
+    std::int64_t eviction_mib = 0;
+    std::int64_t cpu_milli = 0;
+    std::int64_t memory_mib = 0;
+};
+
+Allocatable allocatable_of(const Machine& machine);
+
+}  // namespace gpuspec::catalog

@@ -1,0 +1,203 @@
+#include "gpuspec/catalog/accelerators.hpp"
+
+#include "model_tables.hpp"
+
+namespace gpuspec::catalog {
+namespace {
+
+bool is_separator(char c) {
+    return c == ' ' || c == '-' || c == '_';
+}
+
+char lower(char c) {
+    return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+std::string folded(std::string_view spelling) {
+    std::string out;
+    for (const char c : spelling) {
+        if (!is_separator(c)) {
+            out += lower(c);
+        }
+    }
+    return out;
+}
+
+/// Compares without allocating: a lookup may try every spelling in the catalog.
+bool folds_to(std::string_view spelling, std::string_view wanted) {
+    std::size_t at = 0;
+    for (const char c : spelling) {
+        if (!is_separator(c) && (at == wanted.size() || lower(c) != wanted[at++])) {
+            return false;
+        }
+    }
+    return at == wanted.size();
+}
+
+bool any_folds_to(const Strings& spellings, std::string_view wanted) {
+    return std::any_of(spellings.begin(), spellings.end(),
+                       [&](const std::string& s) { return folds_to(s, wanted); });
+}
+
+bool has_name(const Model& model, std::string_view wanted) {
+    return folds_to(model.name, wanted) || any_folds_to(model.aliases, wanted);
+}
+
+bool has_platform_name(const Model& model, std::string_view wanted) {
+    return any_folds_to(model.gke_types, wanted) || folds_to(model.karpenter, wanted) ||
+           folds_to(model.flyte, wanted);
+}
+
+/// With or without its first word, which older drivers left out.
+bool has_product(const Model& model, std::string_view wanted) {
+    return std::any_of(model.products.begin(), model.products.end(), [&](const Product& product) {
+        return folds_to(product.name, wanted) ||
+               folds_to(std::string_view(product.name).substr(product.name.find(' ') + 1), wanted);
+    });
+}
+
+constexpr std::array<std::pair<std::string_view, int>, 4> amd_compute_modes{
+    {{"spx", 1}, {"dpx", 2}, {"qpx", 4}, {"cpx", 8}}};
+constexpr std::array<std::string_view, 3> amd_memory_modes{"_nps1", "_nps2", "_nps4"};
+
+}  // namespace
+
+Strings Model::profiles() const {
+    Strings all;
+    for (const Product& product : products) {
+        if (const MigTable* table = mig_table(product.mig)) {
+            for (const MigProfile& profile : table->profiles) {
+                append_unique(all, profile.name);
+            }
+        }
+    }
+    return all;
+}
+
+const Product* Model::product_with(std::string_view profile) const {
+    for (const Product& product : products) {
+        if (profile.empty() ||
+            (product.mig != MigCard::None && mig_table(product.mig)->find(profile) != nullptr)) {
+            return &product;
+        }
+    }
+    return nullptr;
+}
+
+int Model::largest_memory_mib() const {
+    int largest = 0;
+    for (const Product& product : products) {
+        largest = std::max(largest, product.memory_mib);
+    }
+    return largest > 0 ? largest : memory_gb * 1024;
+}
+
+Strings names_of(const Models& models) {
+    Strings names;
+    for (const Model* model : models) {
+        names.push_back(model->name);
+    }
+    return names;
+}
+
+Catalog::Catalog() : models_(built_in_models()) {}
+
+const Model* Catalog::find(std::string_view spelling) const {
+    const std::string text = folded(spelling);
+    if (text.empty()) {
+        return nullptr;
+    }
+    // The driver calls only the 94 GB board plain "NVIDIA H100"; Flyte's `nvidia-h100` is the 80 GB one.
+    for (const Model& model : models_) {
+        for (const Product& product : model.products) {
+            if (product.name.size() == spelling.size() &&
+                product_in_label(product.name) == product_in_label(spelling)) {
+                return &model;
+            }
+        }
+    }
+    for (const std::string_view prefix :
+         {"", "nvidia", "tesla", "nvidiatesla", "amd", "amdinstinct", "intel", "google"}) {
+        if (!text.starts_with(prefix) || text == prefix) {
+            continue;
+        }
+        for (const auto matches : {has_name, has_platform_name, has_product}) {
+            for (const Model& model : models_) {
+                if (matches(model, std::string_view(text).substr(prefix.size()))) {
+                    return &model;
+                }
+            }
+        }
+    }
+    return nullptr;
+}
+
+Models Catalog::with_profile(std::string_view profile) const {
+    Models found;
+    for (const Model& model : models_) {
+        if (model.has_profile(profile)) {
+            found.push_back(&model);
+        }
+    }
+    return found;
+}
+
+Strings Catalog::names() const {
+    Strings all;
+    for (const Model& model : models_) {
+        all.push_back(model.name);
+        if (!model.aliases.empty() && model.aliases.front().size() < model.name.size()) {
+            all.push_back(model.aliases.front());
+        }
+    }
+    return all;
+}
+
+Model& Catalog::declare(std::string_view name) {
+    const Model* known = find(name);
+    for (Model& model : models_) {
+        if (&model == known) {
+            return model;
+        }
+    }
+    return models_.emplace_back(
+        Model{.name = std::string(name), .key = std::string(vendor_keys[Vendor::Nvidia])});
+}
+
+std::string product_in_label(std::string_view product) {
+    std::string label;
+    bool after_space = false;
+    for (const char c : product) {
+        if (is_alnum(c) || c == '-' || c == '_' || c == '.') {
+            label.append(after_space && !label.empty() ? "-" : "") += c;
+            after_space = false;
+        }
+        after_space = after_space || c == ' ';
+    }
+    return label;
+}
+
+int amd_partition_count(std::string_view mode) {
+    for (const auto& [compute, count] : amd_compute_modes) {
+        if (mode.starts_with(compute) && is_among(mode.substr(compute.size()), amd_memory_modes)) {
+            return count;
+        }
+    }
+    return 0;
+}
+
+Strings amd_partition_modes() {
+    Strings modes;
+    for (const auto& compute : amd_compute_modes) {
+        for (const std::string_view memory : amd_memory_modes) {
+            modes.push_back(std::string(compute.first).append(memory));
+        }
+    }
+    return modes;
+}
+
+bool has_amd_partitions(const Model& model) {
+    return model.vendor == Vendor::Amd && model.family != "cdna" && model.family != "cdna2";
+}
+
+}  // namespace gpuspec::catalog

@@ -1,0 +1,9 @@
+sources += files(
+  'accelerators.cpp',
+  'machine_table.cpp',
+  'machines.cpp',
+  'mig.cpp',
+  'mig_tables.cpp',
+  'model_tables.cpp',
+  'tpu.cpp',
+)
