@@ -2,6 +2,8 @@ sources = []
 subdir('core')
 subdir('document')
 subdir('catalog')
+subdir('spec')
+subdir('kube')
 
 library = static_library('gpuspec', sources,
   include_directories: headers,

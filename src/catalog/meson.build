@@ -1,5 +1,6 @@
 sources += files(
   'accelerators.cpp',
+  'keys.cpp',
   'machine_table.cpp',
   'machines.cpp',
   'mig.cpp',

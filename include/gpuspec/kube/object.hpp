@@ -1,0 +1,59 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+#include "gpuspec/document/node.hpp"
+
+namespace gpuspec::kube {
+
+using document::Node;
+
+/// Whether it has the `apiVersion` and `kind` of a Kubernetes object.
+bool is_object(const Node& node);
+
+/// The API group; empty for the core group.
+std::string_view group_of(const Node& object);
+bool is_kind(const Node& object, std::string_view group, std::string_view kind);
+
+/// Its name, or the prefix that it asks a name to be generated from.
+const std::string& name_of(const Node& object);
+std::string namespace_of(const Node& object, std::string_view otherwise = "default");
+/// "Job/train"
+std::string title_of(const Node& object);
+
+/// A `$VAR`, `${VAR}`, `<placeholder>` or `{{ action }}` that some tool has yet to replace.
+bool is_placeholder(std::string_view text);
+
+/// A Kubernetes release: 1.34 is {1, 34}.
+struct Version {
+    int major = 1;
+    int minor = 34;
+
+    [[nodiscard]] std::string to_string() const;
+    auto operator<=>(const Version&) const = default;
+};
+
+/// The way from an object to a value in it.
+class Path {
+public:
+    [[nodiscard]] Path operator/(std::string_view key) const;
+    [[nodiscard]] Path operator/(std::size_t index) const;
+
+    /// "spec.tasks[0].template.spec"
+    [[nodiscard]] std::string to_string() const;
+
+    [[nodiscard]] const Node& in(const Node& object) const;
+    /// Creates what is missing on the way.
+    Node& edit(Node& object) const;
+
+private:
+    struct Step {
+        std::string key;
+        std::optional<std::size_t> index;
+    };
+    std::vector<Step> steps_;
+};
+
+}  // namespace gpuspec::kube

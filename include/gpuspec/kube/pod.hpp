@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+
+#include "gpuspec/kube/object.hpp"
+#include "gpuspec/kube/scheduling.hpp"
+
+// One view of the pods that any kind of workload makes. Views point into the object, which must outlive them.
+namespace gpuspec::kube {
+
+enum class Role { App, Init, Sidecar };
+
+struct Container {
+    const Node* node = nullptr;
+    Path path;
+    Role role = Role::App;
+    std::string name;
+    std::string_view resources_field = "resources";
+
+    [[nodiscard]] const Node& resources() const { return (*node)[resources_field]; }
+    /// Its limit of that resource, or failing that its request.
+    [[nodiscard]] const Node& amount(std::string_view key) const;
+    /// Each resource once: the limits, and the requests that have no limit.
+    [[nodiscard]] std::vector<const document::Entry*> amounts() const;
+};
+
+/// How much of a pod spec a kind has.
+enum class Form {
+    PodSpec,    ///< All of it, or its fields among others.
+    Fragment,   ///< Containers, node selection and tolerations, but no claims.
+    Resources,  ///< A `resources` block of a kind that gpuspec does not know.
+    Patch       ///< Text that a controller merges into the pod; it cannot be changed in place.
+};
+
+struct PodView {
+    Form form = Form::PodSpec;
+    Path path;           ///< Of the pod-level fields.
+    Path metadata_path;  ///< Of the map that holds the pod's labels and annotations.
+    const Node* spec = nullptr;
+    const Node* metadata = nullptr;
+    const Node* defaults = nullptr;  ///< Pod-level fields that apply where `spec` has none; may be null.
+    std::vector<Container> containers;
+
+    std::optional<std::int64_t> replicas;  ///< Nothing if the kind does not say, or the value is no number.
+    bool runs_on_every_node = false;
+    bool is_built_in = false;       ///< The API server itself checks the pod spec.
+    bool is_partial = false;        ///< Something else, such as a Kustomize base, supplies the rest.
+    std::string default_scheduler;  ///< What its controller puts in `schedulerName`.
+    /// Names that list entries on `path` need if they have to be created.
+    std::vector<std::pair<Path, std::string>> scaffold;
+    std::shared_ptr<const Node> owned;  ///< The parsed text of a Patch.
+
+    [[nodiscard]] const Node& field(std::string_view name) const;
+    [[nodiscard]] const Node& annotations() const { return (*metadata)["annotations"]; }
+    [[nodiscard]] Terms selection() const { return read_selection(field("nodeSelector"), field("affinity")); }
+    [[nodiscard]] std::string scheduler() const;
+};
+
+/// The pod templates of a known kind; for any other kind, whatever has the shape of a pod spec or of
+/// `resources`.
+std::vector<PodView> find_pods(const Node& object);
+
+}  // namespace gpuspec::kube

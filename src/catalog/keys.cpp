@@ -1,0 +1,162 @@
+#include "gpuspec/catalog/keys.hpp"
+
+#include "gpuspec/core/suggest.hpp"
+
+namespace gpuspec::catalog {
+namespace {
+
+struct KeyRow {
+    std::string_view key;
+    Vendor vendor;
+    KeyRole role = KeyRole::Devices;
+};
+
+constexpr KeyRow key_rows[] = {
+    {nvidia_key, Vendor::Nvidia},
+    {"nvidia.com/gpu.shared", Vendor::Nvidia},
+    {hami_memory_key, Vendor::Nvidia, KeyRole::HamiSetting},
+    {hami_percentage_key, Vendor::Nvidia, KeyRole::HamiSetting},
+    {hami_cores_key, Vendor::Nvidia, KeyRole::HamiSetting},
+    {hami_priority_key, Vendor::Nvidia, KeyRole::HamiSetting},
+    {volcano_count_key, Vendor::Nvidia, KeyRole::Volcano},
+    {volcano_memory_key, Vendor::Nvidia, KeyRole::Volcano},
+    {volcano_cores_key, Vendor::Nvidia, KeyRole::Volcano},
+    {"amd.com/gpu", Vendor::Amd},
+    {"google.com/tpu", Vendor::Tpu},
+    {"aws.amazon.com/neuron", Vendor::Neuron},
+    {"aws.amazon.com/neuroncore", Vendor::Neuron},
+    {"habana.ai/gaudi", Vendor::Gaudi},
+    {"gpu.intel.com/i915", Vendor::Intel},
+    {"gpu.intel.com/xe", Vendor::Intel},
+};
+
+/// Real keys of other plugins, or names that sites choose, which lie close to one above.
+constexpr std::string_view neighbours[] = {"volcano.sh/gpu-number", "volcano.sh/gpu-memory",
+                                           "nvidia.com/vgpumem", "nvidia.com/vgpucores"};
+
+std::string letters_and_digits(std::string_view text) {
+    std::string kept = to_lower(text);
+    std::erase_if(kept, [](char c) { return !is_alnum(c); });
+    return kept;
+}
+
+/// A short name with another letter (`vgpu`, `npu`) may well be another device, so only some slips count
+/// there.
+bool is_slip_in_name(std::string_view written, std::string_view real) {
+    const std::string a = letters_and_digits(written);
+    const std::string b = letters_and_digits(real);
+    if (a == b || a == b + "s" || (b.ends_with("mem") && a == b + "ory")) {
+        return true;
+    }
+    const std::size_t distance = edit_distance(a, b);
+    if (b.size() > 4) {
+        return distance <= (b.size() > 10 ? 2 : 1);
+    }
+    return distance == 1 && b.size() > 2 &&
+           (a.size() == b.size() - 1 || a == b + b.back() ||
+            std::is_permutation(a.begin(), a.end(), b.begin(), b.end()));
+}
+
+bool is_slip_in_domain(std::string_view written, std::string_view real) {
+    const std::string lower = to_lower(written);
+    const auto words = split(real, '.');
+    const std::string_view company = words[words.size() - 2];
+    const bool names_company =
+        is_among(company, split(lower, '.')) || (company == "amazon" && lower.starts_with("aws"));
+    return names_company || (real.size() > 8 && edit_distance(lower, real) <= 2);
+}
+
+std::optional<std::string> intended_mig_key(std::string_view key) {
+    const std::string lower = replace_all(to_lower(key), "_", "-");
+    const auto slash = lower.find('/');
+    if (slash != std::string::npos && !is_slip_in_domain(lower.substr(0, slash), "nvidia.com")) {
+        return std::nullopt;
+    }
+    std::string_view name = std::string_view(lower).substr(slash + 1);
+    const bool is_shared = name.ends_with(shared_suffix);
+    name.remove_suffix(is_shared ? shared_suffix.size() : 0);
+    const std::string_view lead = name.substr(0, name.find_first_of("0123456789"));
+    if (!is_among(letters_and_digits(lead), Strings{"mig", "gpumig", ""})) {
+        return std::nullopt;
+    }
+    std::string profile = replace_all(replace_all(name.substr(lead.size()), "g-", "g."), "gb-gfx", "gb.gfx");
+    profile += profile.ends_with('g') ? "b" : "";
+    if (const auto unit = profile.find('g');
+        unit != std::string::npos && unit + 1 < profile.size() && is_digit(profile[unit + 1])) {
+        profile.insert(unit + 1, ".");
+    }
+    const auto parsed = ProfileName::parse(profile);
+    return parsed ? std::optional(mig_key(parsed->to_string()).append(is_shared ? shared_suffix : ""))
+                  : std::nullopt;
+}
+
+}  // namespace
+
+std::string mig_key(std::string_view profile) {
+    return std::string(mig_key_prefix) + profile_in_label(profile);
+}
+
+std::optional<KeyInfo> describe_key(std::string_view key) {
+    const bool is_shared = key.ends_with(shared_suffix);
+    for (const KeyRow& row : key_rows) {
+        if (row.key == key) {
+            return KeyInfo{row.vendor, row.role, "", is_shared};
+        }
+    }
+    if (key.starts_with(mig_key_prefix)) {
+        key.remove_suffix(is_shared ? shared_suffix.size() : 0);
+        const auto profile = ProfileName::parse(key.substr(std::min(mig_key_prefix.size(), key.size())));
+        if (profile && mig_key(profile->to_string()) == key) {
+            return KeyInfo{.partition = profile->to_string(), .is_shared = is_shared};
+        }
+    }
+    constexpr std::string_view amd_domain = "amd.com/";
+    if (key.starts_with(amd_domain) && amd_partition_count(key.substr(amd_domain.size())) > 0) {
+        return KeyInfo{.vendor = Vendor::Amd, .partition = std::string(key.substr(amd_domain.size()))};
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> intended_key(std::string_view key) {
+    constexpr std::size_t longest_key = 100;
+    if (key.size() > longest_key || describe_key(key) || is_among(key, neighbours)) {
+        return std::nullopt;
+    }
+    const auto slash = key.rfind('/');
+    for (const KeyRow& row : key_rows) {
+        const std::string_view domain = row.key.substr(0, row.key.find('/'));
+        const std::string_view name = row.key.substr(domain.size() + 1);
+        const std::string bare = letters_and_digits(key);
+        const bool is_slip = slash == std::string_view::npos
+                                 ? is_slip_in_name(key, name) || bare == letters_and_digits(row.key) ||
+                                       bare == letters_and_digits(split(domain, '.')[0]).append(name)
+                                 : is_slip_in_domain(key.substr(0, slash), domain) &&
+                                       is_slip_in_name(key.substr(slash + 1), name);
+        if (is_slip) {
+            return std::string(row.key);
+        }
+    }
+    return intended_mig_key(key);
+}
+
+std::optional<std::string_view> successor_of(std::string_view key) {
+    if (key == "alpha.kubernetes.io/nvidia-gpu") {
+        return nvidia_key;
+    }
+    return key == "aws.amazon.com/neurondevice" ? std::optional(vendor_keys[Vendor::Neuron]) : std::nullopt;
+}
+
+bool mentions_accelerator(std::string_view key) {
+    if (key == "cpu" || key == "memory") {
+        return false;
+    }
+    const std::string lower = to_lower(key);
+    const std::string_view name = std::string_view(lower).substr(lower.rfind('/') + 1);
+    const auto word_at = lower.find("tpu");
+    const bool names_tpu = word_at != std::string::npos && (word_at == 0 || !is_lower(lower[word_at - 1]));
+    return names_tpu || contains(lower, "gpu") || contains(lower, "neuron") || contains(lower, "gaudi") ||
+           contains(lower, "accelerator") || name.starts_with("mig-") || name.starts_with("mig.") ||
+           describe_key(key).has_value();
+}
+
+}  // namespace gpuspec::catalog

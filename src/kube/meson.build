@@ -1,0 +1,7 @@
+sources += files(
+  'dra.cpp',
+  'object.cpp',
+  'pod.cpp',
+  'scheduling.cpp',
+  'workload_kinds.cpp',
+)
