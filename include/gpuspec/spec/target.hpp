@@ -1,0 +1,50 @@
+#pragma once
+
+#include "gpuspec/kube/object.hpp"
+#include "gpuspec/kube/scheduling.hpp"
+#include "gpuspec/spec/request.hpp"
+
+namespace gpuspec::spec {
+
+using catalog::Platform;
+
+enum class Allocator { DevicePlugin, Dra, Hami };
+constexpr Choices<Allocator, 3> allocators{{"device-plugin", "dra", "hami"}};
+
+enum class MigStrategy { Mixed, Single };
+constexpr Choices<MigStrategy, 2> mig_strategies{{"mixed", "single"}};
+
+/// The target settings that someone stated. Checks of manifests assume no others.
+struct StatedTarget {
+    std::optional<Platform> platform;
+    std::optional<Allocator> allocator;
+    std::optional<MigStrategy> mig_strategy;
+    std::optional<bool> rename_shared;
+    std::optional<kube::Version> kube_version;
+    std::string default_key;
+    std::string gpu_label;
+    std::optional<std::string> gpu_label_value;
+};
+
+/// The cluster that a request is resolved for.
+struct Target {
+    Platform platform = Platform::Generic;
+    Allocator allocator = Allocator::DevicePlugin;
+    MigStrategy mig_strategy = MigStrategy::Mixed;
+    bool rename_shared = false;
+    kube::Version kube_version;
+    std::string default_key;
+    std::string gpu_label;
+    std::optional<std::string> gpu_label_value;
+
+    /// From a snapshot: the boards that its nodes have, in place of the catalog's, and their taints.
+    Strings seen_products;
+    kube::Taints seen_taints;
+};
+
+StatedTarget read_stated_target(Faults& faults);
+
+/// With defaults, and the platform that a TPU or a machine implies.
+Target read_target(Faults& faults, const Request& request);
+
+}  // namespace gpuspec::spec

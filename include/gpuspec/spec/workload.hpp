@@ -1,0 +1,56 @@
+#pragma once
+
+#include "gpuspec/kube/scheduling.hpp"
+#include "gpuspec/spec/request.hpp"
+
+namespace gpuspec::spec {
+
+enum class Kind { Pod, Job, Deployment, NodePool, DevicePluginConfig, MigConfig, ResourceSlice, Node };
+constexpr Choices<Kind, 8> kinds{{"pod", "job", "deployment", "node-pool", "device-plugin-config",
+                                  "mig-config", "resource-slice", "node"}};
+
+constexpr bool is_pool_kind(Kind kind) {
+    return kind >= Kind::NodePool;
+}
+
+struct Volume {
+    std::string claim;
+    std::string path;
+    bool read_only = false;
+};
+
+struct EnvSource {
+    enum class From { Secret, ConfigMap };
+    From from = From::Secret;
+    std::string name;
+};
+
+struct EnvVariable {
+    std::string name;
+    std::string value;
+};
+
+/// What surrounds a request in a manifest. Empty texts were not given.
+struct Workload {
+    Kind kind = Kind::Pod;
+    std::string name;
+    std::string space;
+    std::optional<std::int64_t> replicas;
+    std::string image;
+    Strings command;
+    Strings args;
+    std::vector<std::int64_t> ports;
+    std::vector<Volume> volumes;
+    std::vector<EnvSource> env_from;
+    std::vector<EnvVariable> env;
+    kube::Labels labels;
+    kube::Labels annotations;
+    kube::Labels node_selector;
+    kube::Tolerations tolerations;
+    std::string runtime_class;
+    std::string service_account;
+};
+
+Workload read_workload(Faults& faults);
+
+}  // namespace gpuspec::spec

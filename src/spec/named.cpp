@@ -1,0 +1,171 @@
+#include "gpuspec/spec/named.hpp"
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include <fmt/core.h>
+
+#include "fractions.hpp"
+#include "gpuspec/core/suggest.hpp"
+#include "gpuspec/spec/rules.hpp"
+#include "gpuspec/spec/values.hpp"
+
+namespace gpuspec::spec {
+namespace {
+
+Strings stems_of(const Declaration& declaration) {
+    Strings stems{declaration.base};
+    stems.insert(stems.end(), declaration.aliases.begin(), declaration.aliases.end());
+    return stems;
+}
+
+bool has_stem_of(const Declaration& declaration, std::string_view name) {
+    return name.starts_with(declaration.base) ||
+           std::any_of(declaration.aliases.begin(), declaration.aliases.end(),
+                       [&](const std::string& alias) { return name.starts_with(alias); });
+}
+
+/// The later declaration wins.
+std::optional<NamedResource> find_in(const std::vector<Declaration>& declarations, const std::string& name,
+                                     const catalog::Catalog& catalog) {
+    for (auto declaration = declarations.rbegin(); declaration != declarations.rend(); ++declaration) {
+        for (const ResourceTag& tag :
+             has_stem_of(*declaration, name) ? declaration->names() : std::vector<ResourceTag>()) {
+            if (tag.name == name) {
+                return instantiate(*declaration, tag, catalog);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::string name_cure(const std::vector<Declaration>& declarations, const std::string& name) {
+    Strings names;
+    for (const Declaration& declaration : declarations) {
+        for (const std::string& stem : stems_of(declaration)) {
+            if (name.starts_with(stem + "_") && name.rfind('_') == stem.size()) {
+                Strings parts;
+                for (const Part& part : declaration.parts) {
+                    parts.push_back(stem + "_" + part.suffix);
+                }
+                return parts.empty()
+                           ? stem + " has no fractions"
+                           : fmt::format("the fractions of {} are {}", stem, enumerate(parts, "and"));
+            }
+        }
+        for (ResourceTag& tag : declaration.names()) {
+            names.push_back(std::move(tag.name));
+        }
+    }
+    return did_you_mean(name, names, "see 'gpuspec list-resources named'");
+}
+
+Declaration read_declaration(const Config& config, const document::Entry& entry,
+                             const catalog::Catalog& catalog, Diagnostics& diagnostics) {
+    Declaration declaration{.base = entry.key, .whole = {Rank::Resource, entry.value, config.source}};
+    Settings settings;
+    settings.add({Rank::Entry, entry.value, config.source});
+    Faults faults(settings, diagnostics);
+    faults.set_object("Resource/" + entry.key);
+    if (label_value_fault(entry.key) || entry.key.empty() || entry.value.entries().empty()) {
+        const bool is_empty = entry.value.entries().empty();
+        diagnostics.push_back(diagnose(
+            invalid_setting, config.source->position(entry.offset),
+            is_empty ? fmt::format("the resource {} declares nothing", quote(entry.key))
+                     : quote(entry.key) + " is not valid as the name of a resource",
+            is_empty ? "give it a gpu, cpu or memory" : "use at most 63 letters, digits, '-', '_' and '.'"));
+    }
+    const Request host = read_request(faults, catalog);
+    if (!faults.any()) {
+        declaration.parts = read_parts(faults, host);
+    }
+    for (const Value& alias : settings.items(Field::Aliases)) {
+        check_name(faults, alias, alias->text(), label_value_fault);
+        declaration.aliases.push_back(alias->text());
+    }
+    return declaration;
+}
+
+/// Who first took a name in a file.
+struct Owner {
+    const document::Entry* entry;
+    bool is_fractional;
+};
+
+std::string describe_name(const std::string& name, const Owner& owner) {
+    const std::string_view role = owner.is_fractional        ? "a fraction of"
+                                  : name == owner.entry->key ? "the declaration"
+                                                             : "an alias of";
+    return fmt::format("{} {}", role, owner.entry->key);
+}
+
+}  // namespace
+
+std::vector<ResourceTag> Declaration::names() const {
+    std::vector<ResourceTag> tags;
+    for (const std::string& stem : stems_of(*this)) {
+        tags.push_back({stem, base});
+        for (const Part& part : parts) {
+            tags.push_back({stem + "_" + part.suffix, base, part.fraction, true});
+        }
+    }
+    return tags;
+}
+
+void NamedResources::declare(const Config& config, const catalog::Catalog& catalog,
+                             Diagnostics& diagnostics) {
+    const Node& resources = config.root["resources"];
+    std::erase_if(declared_,
+                  [&](const Declaration& earlier) { return resources.find(earlier.base) != nullptr; });
+    std::unordered_map<std::string, Owner> owners;
+    for (const document::Entry& entry : resources.entries()) {
+        for (const ResourceTag& tag :
+             declared_.emplace_back(read_declaration(config, entry, catalog, diagnostics)).names()) {
+            const Owner owner{&entry, tag.is_fractional};
+            if (const auto [first, is_new] = owners.try_emplace(tag.name, owner); !is_new) {
+                diagnostics.push_back(
+                    diagnose(duplicate_name, config.source->position(entry.offset),
+                             fmt::format("{} is both {} (line {}) and {}", quote(tag.name),
+                                         describe_name(tag.name, first->second),
+                                         config.source->position(first->second.entry->offset).line,
+                                         describe_name(tag.name, owner)),
+                             "rename one of them"));
+                break;
+            }
+        }
+    }
+}
+
+std::vector<Declaration> NamedResources::all() const {
+    std::vector<Declaration> declarations = declared_;
+    std::unordered_set<std::string> taken;
+    for (const Declaration& declaration : declared_) {
+        for (ResourceTag& tag : declaration.names()) {
+            taken.insert(std::move(tag.name));
+        }
+    }
+    for (Declaration& built_in : built_in_declarations()) {
+        std::erase_if(built_in.parts,
+                      [&](const Part& part) { return taken.contains(built_in.base + "_" + part.suffix); });
+        if (!taken.contains(built_in.base)) {
+            declarations.push_back(std::move(built_in));
+        }
+    }
+    return declarations;
+}
+
+std::optional<NamedResource> NamedResources::find(Faults& faults, const Value& name,
+                                                  const catalog::Catalog& catalog) const {
+    if (auto own = find_in(declared_, name->text(), catalog)) {
+        return own;
+    }
+    const std::vector<Declaration> declarations = all();
+    auto built_in = find_in(declarations, name->text(), catalog);
+    if (!built_in) {
+        faults.add(unknown_name, name, "unknown named resource " + quote(name->text()),
+                   name_cure(declarations, name->text()));
+    }
+    return built_in;
+}
+
+}  // namespace gpuspec::spec

@@ -1,0 +1,107 @@
+#include "gpuspec/spec/workload.hpp"
+
+#include <fmt/core.h>
+
+#include "gpuspec/spec/rules.hpp"
+#include "gpuspec/spec/values.hpp"
+
+namespace gpuspec::spec {
+namespace {
+
+NameFault image_fault(std::string_view image) {
+    const bool is_word = !image.empty() && std::none_of(image.begin(), image.end(), is_space);
+    return is_word ? NameFault() : "an image reference is one word, as in example.com/train:1";
+}
+
+NameFault variable_fault(std::string_view name) {
+    const bool is_valid = !name.empty() && std::all_of(name.begin(), name.end(), [](char c) {
+        return c > ' ' && c <= '~' && c != '=';
+    });
+    return is_valid ? NameFault()
+                    : "a variable's name has only printable ASCII characters, without spaces or '='";
+}
+
+Strings read_words(Faults& faults, Field field) {
+    Strings words;
+    for (const Value& item : faults.settings().items(field)) {
+        words.push_back(item->text());
+    }
+    return words;
+}
+
+void read_volume(Faults& faults, const Value& item, Workload& workload) {
+    const auto parts = split(item->text(), ':');
+    if (parts.size() < 2 || parts.size() > 3 || !parts[1].starts_with('/') ||
+        (parts.size() == 3 && parts[2] != "ro" && parts[2] != "rw")) {
+        faults.add(invalid_setting, item, item.shown() + " is not PVC:PATH[:ro]",
+                   "name a claim and an absolute path, as in datasets:/data:ro");
+        return;
+    }
+    const bool is_taken = (parts[1] == "/dev/shm" && faults.settings().has(Field::Shm)) ||
+                          std::any_of(workload.volumes.begin(), workload.volumes.end(),
+                                      [&](const Volume& v) { return v.path == parts[1]; });
+    if (is_taken) {
+        faults.add(conflicting_settings, item, fmt::format("two volumes are mounted at {}", quote(parts[1])),
+                   "give each its own path");
+    } else if (check_name(faults, item, parts[0], dns_subdomain_fault)) {
+        workload.volumes.push_back(
+            {std::string(parts[0]), std::string(parts[1]), parts.size() == 3 && parts[2] == "ro"});
+    }
+}
+
+void read_env_source(Faults& faults, const Value& item, Workload& workload) {
+    const auto parts = split(item->text(), '/');
+    const std::string from = parts.size() == 2 ? to_lower(parts[0]) : "";
+    if (from != "secret" && from != "configmap") {
+        faults.add(invalid_setting, item, item.shown() + " names no source of variables",
+                   "write secret/NAME or configmap/NAME");
+    } else if (check_name(faults, item, parts[1], dns_subdomain_fault)) {
+        workload.env_from.push_back(
+            {from == "secret" ? EnvSource::From::Secret : EnvSource::From::ConfigMap, std::string(parts[1])});
+    }
+}
+
+}  // namespace
+
+Workload read_workload(Faults& faults) {
+    const Settings& settings = faults.settings();
+    Workload workload{.kind = read_choice(faults, Field::Kind, kinds).value_or(Kind::Pod),
+                      .name = read_name(faults, Field::Name, dns_label_fault),
+                      .space = read_name(faults, Field::Namespace, dns_label_fault),
+                      .replicas = read_integer(faults, Field::Replicas, {0, 100'000}),
+                      .image = read_name(faults, Field::Image, image_fault),
+                      .command = read_words(faults, Field::Command),
+                      .args = read_words(faults, Field::Args),
+                      .labels = read_labels(faults, Field::Labels),
+                      .node_selector = read_labels(faults, Field::NodeSelector),
+                      .tolerations = read_tolerations(faults),
+                      .runtime_class = read_name(faults, Field::RuntimeClass, dns_subdomain_fault),
+                      .service_account = read_name(faults, Field::ServiceAccount, dns_subdomain_fault)};
+    if (is_pool_kind(workload.kind)) {
+        faults.add(invalid_setting, Field::Kind,
+                   fmt::format("{} is a kind of pool, not of workload", kinds[workload.kind]),
+                   "move the entry under pools, or use pod, job or deployment");
+    }
+    for (const Value& item : settings.items(Field::Ports)) {
+        if (const auto port = read_integer(faults, item, item->text(), {1, 65535})) {
+            append_unique(workload.ports, *port);
+        }
+    }
+    for (const Value& item : settings.items(Field::Volumes)) {
+        read_volume(faults, item, workload);
+    }
+    for (const Value& item : settings.items(Field::EnvFrom)) {
+        read_env_source(faults, item, workload);
+    }
+    for (const Pair& pair : read_pairs(faults, Field::Env)) {
+        check_name(faults, pair.value, pair.key, variable_fault);
+        workload.env.push_back({pair.key, pair.text});
+    }
+    for (const Pair& pair : read_pairs(faults, Field::Annotations)) {
+        check_name(faults, pair.value, pair.key, qualified_name_fault);
+        workload.annotations[pair.key] = pair.text;
+    }
+    return workload;
+}
+
+}  // namespace gpuspec::spec
