@@ -4,6 +4,7 @@ subdir('document')
 subdir('catalog')
 subdir('spec')
 subdir('kube')
+subdir('cel')
 
 library = static_library('gpuspec', sources,
   include_directories: headers,

@@ -5,6 +5,7 @@ unit_sources = files(
   'document/reader_test.cpp',
   'document/writer_test.cpp',
   'catalog/catalog_test.cpp',
+  'cel/expression_test.cpp',
 )
 
 unit_tests = executable('unit-tests', unit_sources,

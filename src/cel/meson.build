@@ -1,0 +1,7 @@
+sources += files(
+  'evaluator.cpp',
+  'expression.cpp',
+  'parser.cpp',
+  'regex.cpp',
+  'version.cpp',
+)
