@@ -1,5 +1,6 @@
 sources += files(
   'decode.cpp',
+  'hcl.cpp',
   'json.cpp',
   'node.cpp',
   'reader.cpp',

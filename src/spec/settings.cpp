@@ -97,6 +97,14 @@ void Faults::record(const Rule& rule, Severity severity, const Value& value, std
     if (position.file.empty()) {
         position = settings_.position();
     }
+    if (value && value.layer->rank == Rank::Manifest) {
+        const bool has_none = value.field == Field::Partition || value.field == Field::Sharing ||
+                              value.field == Field::GpuMemory || value.field == Field::GpuCores;
+        help += fmt::format(
+            "; this was read from the template, and {} overrides it",
+            has_none ? spell(value.field == Field::Partition ? Field::Partition : Field::Sharing, "none")
+                     : spell(value.field));
+    }
     diagnostics_.push_back(
         {&rule, severity, std::move(position), object_, std::move(message), std::move(help)});
     if (severity == Severity::Error) {

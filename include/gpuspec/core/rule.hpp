@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace gpuspec {
@@ -26,9 +27,12 @@ struct Rule {
     Proof proof = Proof::Documented;
     std::string_view flags;     ///< What `validate` needs to judge the examples, such as "--platform gke".
     std::string_view snapshot;  ///< The `--cluster` file that the examples need, if any.
-    std::string_view failing;   ///< A whole file that draws this finding. Empty if no small text can.
-    std::string_view passing;   ///< The same file, cured.
+    std::string_view failing;   ///< Draws this finding. Empty if no small text can.
+    std::string_view passing;   ///< The same, cured.
 };
+
+/// An example as a whole file. One that starts with `spec:` or a space is the rest of a Pod, after its name.
+std::string whole_example(std::string_view example);
 
 using Rules = std::span<const Rule* const>;
 

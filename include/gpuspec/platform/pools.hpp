@@ -1,0 +1,36 @@
+#pragma once
+
+#include "gpuspec/spec/pool.hpp"
+
+namespace gpuspec::platform {
+
+/// Reports what the pool's platform and allocator cannot do.
+void check_pool(const spec::Pool& pool, spec::Faults& faults);
+
+/// A node of a pool, as the cluster would show it.
+struct AdvertisedNode {
+    std::string name;
+    kube::Labels labels;
+    kube::Labels annotations;
+    kube::Taints taints;
+    kube::Quantities capacity;
+    kube::Quantities allocatable;
+    Strings assumed;  ///< Resources whose amounts neither the pool nor its machine gives.
+};
+
+std::string node_name(const spec::Pool& pool, std::int64_t index);
+AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index);
+
+/// The platform's GPU taints and the pool's own.
+kube::Taints pool_taints(const spec::Pool& pool);
+
+/// What the DRA driver publishes on that node.
+spec::Publication publish(const spec::Pool& pool, const std::string& node);
+
+/// The key of a pool's devices of that profile, as it is before renaming.
+std::string plugin_key(const spec::Pool& pool, const std::string& profile);
+
+/// The plugin's `migStrategy`: `none` for MPS, which does not start under `mixed`.
+std::string_view plugin_strategy(const spec::Pool& pool);
+
+}  // namespace gpuspec::platform

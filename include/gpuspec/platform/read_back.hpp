@@ -1,0 +1,52 @@
+#pragma once
+
+#include "gpuspec/kube/dra.hpp"
+#include "gpuspec/kube/pod.hpp"
+#include "gpuspec/platform/resolution.hpp"
+
+// The way back: from a manifest to the settings that would render it.
+namespace gpuspec::platform {
+
+/// Something about the GPU that settings cannot say.
+struct Obstacle {
+    Offset offset = 0;
+    std::string what;
+};
+
+struct ReadBack {
+    Node request;  ///< Settings under their config keys, positioned in the manifest.
+    Node target;
+    Strings claims;  ///< The entries of the pod's `resourceClaims` that hold the container's GPUs.
+    bool needs_host_ipc = false;
+    std::vector<Obstacle> obstacles;
+};
+
+/// What a manifest is read against.
+struct Reading {
+    const catalog::Catalog& catalog;
+    const spec::Settings& stated;  ///< What was read gives way to these.
+    const kube::Claims& claims;    ///< Those of the same input.
+
+    /// Whether the settings name other hardware, so that what cannot be read back is replaced anyway.
+    [[nodiscard]] bool replaces_model() const;
+    [[nodiscard]] bool is_accelerator_key(std::string_view key) const;
+    /// The container's claims that are for GPUs, or that the input lacks.
+    [[nodiscard]] Strings gpu_claims(const kube::PodView& pod, const kube::Container& container,
+                                     const std::string& space) const;
+    [[nodiscard]] bool asks_for_accelerator(const kube::PodView& pod, const kube::Container& container,
+                                            const std::string& space) const;
+
+    [[nodiscard]] ReadBack read(const kube::PodView& pod, const kube::Container& container,
+                                const std::string& space) const;
+};
+
+/// What becomes of a node requirement when a pod gets a new resolution.
+enum class Fate {
+    Kept,
+    Replaced,    ///< The resolution says it anew.
+    Obstructed,  ///< It is about the GPU, but neither read back nor valid on the new target.
+};
+
+Fate fate_of(const kube::Requirement& requirement, const Resolution& resolution, const Reading& reading);
+
+}  // namespace gpuspec::platform

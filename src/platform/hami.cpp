@@ -1,0 +1,147 @@
+// HAMi: shares of a card in resource keys, and the model in annotations.
+#include <fmt/core.h>
+
+#include "gpuspec/catalog/keys.hpp"
+#include "gpuspec/document/writer.hpp"
+#include "gpuspec/platform/allocators.hpp"
+#include "parts.hpp"
+
+namespace gpuspec::platform {
+namespace {
+
+constexpr std::int64_t default_split_count = 10;
+
+bool any_within(std::string_view type, std::string_view list) {
+    const std::string upper = to_upper(type);
+    const auto parts = split(list, ',');
+    return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
+        return !trim(part).empty() && contains(upper, to_upper(trim(part)));
+    });
+}
+
+/// The shortest start of another model's board that none of the wanted boards contains.
+std::string telling_prefix(const std::string& other, const Strings& wanted) {
+    for (std::size_t length = 1; length < other.size(); ++length) {
+        const std::string_view prefix = std::string_view(other).substr(0, length);
+        if (!is_alnum(other[length]) &&
+            std::none_of(wanted.begin(), wanted.end(),
+                         [&](const std::string& board) { return any_within(board, prefix); })) {
+            return std::string(prefix);
+        }
+    }
+    return other;
+}
+
+void select_types(const Resolver& resolver) {
+    Strings wanted;
+    for (const catalog::Model* model : resolver.request.models) {
+        for (const catalog::Product& product : model->products) {
+            append_unique(wanted, product.name);
+        }
+        if (model->products.empty()) {
+            wanted.push_back(model->name);
+        }
+    }
+    if (wanted.empty()) {
+        return;
+    }
+    const std::string use = join(wanted, ",");
+    Strings avoid;
+    for (const catalog::Model& model : resolver.catalog.models()) {
+        for (const catalog::Product& product : model.products) {
+            if (!is_among(product.name, wanted) && any_within(product.name, use)) {
+                append_unique(avoid, telling_prefix(product.name, wanted));
+            }
+        }
+    }
+    resolver.out.annotations[std::string(hami_use_types)] = use;
+    if (!avoid.empty()) {
+        resolver.out.annotations[std::string(hami_avoid_types)] = join(avoid, ",");
+    }
+}
+
+void check_hardware(const spec::Request& request, bool has_mig, spec::Faults& faults) {
+    if (request.vendor && !request.is_nvidia()) {
+        faults.add(unsupported_request, Field::Allocator,
+                   fmt::format("gpuspec knows HAMi's keys only for NVIDIA GPUs, not for the {}",
+                               request.model_text()),
+                   "use " + faults.spell(Field::Allocator, "device-plugin"));
+    } else if (has_mig) {
+        faults.add(unsupported_request, Field::Partition,
+                   "HAMi takes no MIG profile: it sizes a share by its memory",
+                   fmt::format("use {} in place of the partition", faults.spell(Field::GpuMemory)));
+    }
+    if (request.sharing == Sharing::Mps) {
+        faults.add(unsupported_request, Field::Sharing, "HAMi does not share by MPS",
+                   fmt::format("limit the container with {} and {} instead", faults.spell(Field::GpuMemory),
+                               faults.spell(Field::GpuCores)));
+    }
+}
+
+}  // namespace
+
+bool hami_accepts(std::string_view type, std::string_view use, std::string_view avoid) {
+    return (trim(use).empty() || any_within(type, use)) && !any_within(type, avoid);
+}
+
+void resolve_hami(const Resolver& resolver) {
+    const spec::Request& request = resolver.request;
+    spec::Faults& faults = resolver.faults;
+    check_hardware(request, !request.partition.empty(), faults);
+    resolver.add_amount(resolver.out.key, request.quantity);
+    if (request.gpu_memory) {
+        resolver.add_amount(catalog::hami_memory_key, request.gpu_memory->mib());
+    } else if (request.sharing == Sharing::TimeSlicing && request.max_clients > 100) {
+        faults.add(unsupported_request, Field::MaxClients,
+                   "HAMi counts in whole percent, so the limit is 100 clients",
+                   "give a size with " + faults.spell(Field::GpuMemory));
+    } else if (request.sharing == Sharing::TimeSlicing && request.max_clients) {
+        resolver.add_amount(catalog::hami_percentage_key, 100 / *request.max_clients);
+    } else if (request.sharing == Sharing::TimeSlicing) {
+        faults.add(unsupported_request, Field::Sharing,
+                   "under HAMi a container without a share takes the whole card",
+                   fmt::format("add {} or {}", faults.spell(Field::MaxClients, "N"),
+                               faults.spell(Field::GpuMemory)));
+    }
+    if (request.gpu_cores) {
+        resolver.add_amount(catalog::hami_cores_key, *request.gpu_cores);
+    }
+    select_types(resolver);
+    resolver.assume(
+        "HAMi's webhook hands the pod to its scheduler, which gives one container different cards");
+}
+
+void check_hami_pool(const spec::Pool& pool, spec::Faults& faults) {
+    check_hardware(pool.hardware, pool.has_mig() || pool.dynamic_mig, faults);
+    if (std::adjacent_find(pool.clients_of_gpu.begin(), pool.clients_of_gpu.end(), std::not_equal_to()) !=
+        pool.clients_of_gpu.end()) {
+        faults.add(unsupported_request, Field::MaxClients,
+                   "HAMi has one split count for a node, not one for each GPU",
+                   "give one count, or use " + faults.spell(Field::Allocator, "dra"));
+    }
+}
+
+void advertise_hami(const spec::Pool& pool, AdvertisedNode& node) {
+    const std::int64_t split_count = pool.clients(0, "") > 1 ? pool.clients(0, "") : default_split_count;
+    const std::string name = pool.product() != nullptr ? pool.product()->name : pool.model().name;
+    Node cards = Node::list();
+    for (std::int64_t index = 0; index < pool.hardware.quantity; ++index) {
+        cards.push(Node::map(
+            {{"id", device_uuid("GPU", node.name, std::to_string(index))},
+             {"index", index > 0 ? Node::number(index) : Node()},
+             {"count", Node::number(split_count)},
+             {"devmem", Node::number(pool.product() != nullptr ? pool.product()->memory_mib
+                                                               : pool.model().largest_memory_mib())},
+             {"devcore", Node::number(100)},
+             {"type", name.starts_with("NVIDIA") ? name : "NVIDIA-" + name},
+             {"mode", "hami-core"},
+             {"health", Node::boolean(true)}}));
+    }
+    node.labels["gpu"] = "on";
+    node.annotations[std::string(hami_cards_annotation)] =
+        document::to_json(cards, document::JsonLayout::OneLine);
+    node.capacity[decide_key(pool.hardware, pool.target).key] =
+        Quantity::of(pool.hardware.quantity * split_count);
+}
+
+}  // namespace gpuspec::platform

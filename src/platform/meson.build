@@ -1,0 +1,18 @@
+sources += files(
+  'aks.cpp',
+  'description.cpp',
+  'device_plugin.cpp',
+  'dra_claim.cpp',
+  'dra_devices.cpp',
+  'eks.cpp',
+  'generic.cpp',
+  'gke.cpp',
+  'hami.cpp',
+  'key.cpp',
+  'labels.cpp',
+  'nvidia_plugin.cpp',
+  'pools.cpp',
+  'read_back.cpp',
+  'resolution.cpp',
+  'rules.cpp',
+)

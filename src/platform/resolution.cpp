@@ -1,0 +1,255 @@
+#include <fmt/core.h>
+
+#include "gpuspec/catalog/keys.hpp"
+#include "gpuspec/spec/rules.hpp"
+#include "parts.hpp"
+
+namespace gpuspec::platform {
+namespace {
+
+std::string key_of_vendor(const spec::Request& request) {
+    return !request.models.empty() ? request.models.front()->key
+           : request.vendor        ? std::string(catalog::vendor_keys[*request.vendor])
+                                   : request.key;
+}
+
+void add_host_resources(const Resolver& resolver) {
+    const spec::Request& request = resolver.request;
+    for (const auto& [key, amount] :
+         {std::pair{"cpu", request.cpu}, {"memory", request.memory}, {"ephemeral-storage", request.disk}}) {
+        if (amount) {
+            resolver.out.requests.set(key, amount->request.to_string());
+            resolver.out.limits.set(key, amount->limit.to_string());
+        }
+    }
+    if (!request.machine || request.machine->cpus == 0) {
+        return;
+    }
+    const auto check = [&](Field field, const std::optional<spec::Amount>& amount, Quantity nominal) {
+        if (amount && amount->request >= nominal) {
+            resolver.faults.add(
+                unavailable_hardware, field,
+                fmt::format("a {} has {} of {} in all, and keeps some back for the system",
+                            request.machine_type, nominal.to_string(), spec::info(field).key),
+                fmt::format("ask for less than {}; the machine's named resource has a size that fits",
+                            amount->request.to_string()));
+        }
+    };
+    check(Field::Cpu, request.cpu, Quantity::of(request.machine->cpus));
+    check(Field::Memory, request.memory, Quantity::of_mib(request.machine->memory_gib * std::int64_t{1024}));
+}
+
+void add_devices(const Resolver& resolver) {
+    for (const spec::Device& device : resolver.request.devices) {
+        if (resolver.out.limits.has(device.key)) {
+            resolver.faults.add(spec::conflicting_settings, Field::Devices,
+                                fmt::format("{} is already part of the request", device.key),
+                                "give its count with " + resolver.faults.spell(Field::Quantity));
+        }
+        resolver.add_amount(device.key, device.count);
+        resolver.assume(fmt::format("a device plugin advertises {0}; {1} leaves it out", device.key,
+                                    resolver.faults.spell(Field::Devices, device.key + "=0")));
+    }
+}
+
+/// The largest node that could serve the request, in devices of its kind; nothing if that is not known.
+std::optional<std::int64_t> most_devices(const spec::Request& request, const spec::Target& target) {
+    const bool counts_replicas = request.is_shared() && target.allocator != Allocator::Hami &&
+                                 !request.distinct && request.sharing != Sharing::Mps;
+    const bool machine_is_unknown =
+        !request.machine && (!request.machine_type.empty() || !target.gpu_label.empty());
+    if (request.models.empty() || machine_is_unknown || (counts_replicas && !request.max_clients) ||
+        request.key.ends_with("/neuroncore")) {
+        return std::nullopt;
+    }
+    std::int64_t most = 0;
+    for (const catalog::Model* model : request.models) {
+        const std::vector<int> counts = request.machine
+                                            ? std::vector{request.machine->count}
+                                            : catalog::device_counts(target.platform, model->name);
+        if (counts.empty()) {
+            return std::nullopt;
+        }
+        std::int64_t parts = std::max(catalog::amd_partition_count(request.partition), 1);
+        if (const catalog::Product* product = model->product_with(request.partition);
+            product != nullptr && !request.partition.empty() && !request.distinct) {
+            parts = catalog::mig_table(product->mig)->find(request.partition)->most;
+        }
+        most = std::max(most, counts.back() * parts * (counts_replicas ? *request.max_clients : 1));
+    }
+    return most;
+}
+
+void check_size(const Resolver& resolver) {
+    const spec::Request& request = resolver.request;
+    const auto most = most_devices(request, resolver.target);
+    if (most && request.quantity > *most && request.sharing != Sharing::Mps) {
+        const std::string node = request.machine
+                                     ? "the machine " + request.machine_type
+                                     : fmt::format("the largest node with the {} on {}", request.model_text(),
+                                                   catalog::platform_titles[resolver.target.platform]);
+        resolver.faults.add(
+            too_many_devices, resolver.count_field(),
+            fmt::format("the request is for {}, but {} has {}", count_of(request.quantity, "device"), node,
+                        *most),
+            fmt::format("ask for at most {}, and spread the work with {} and {}", *most,
+                        resolver.faults.spell(Field::Kind, "job"), resolver.faults.spell(Field::Replicas)));
+    }
+    int memory_mib = 0;
+    for (const catalog::Model* model : request.models) {
+        const catalog::Product* product =
+            request.partition.empty() ? nullptr : model->product_with(request.partition);
+        const int usable =
+            product != nullptr ? catalog::mig_table(product->mig)->find(request.partition)->memory_mib : 0;
+        memory_mib = std::max(memory_mib, usable > 0 ? usable : model->largest_memory_mib());
+    }
+    if (request.gpu_memory && memory_mib > 0 && request.gpu_memory->mib() > memory_mib) {
+        resolver.faults.add(
+            unavailable_hardware, Field::GpuMemory,
+            fmt::format("{} is more than the {}Mi of one {}", request.gpu_memory->to_string(), memory_mib,
+                        request.partition.empty() ? request.model_text() : request.partition),
+            "the amount is for each device; ask for less, or for a larger GPU");
+    }
+}
+
+/// An explicit key wins, but the user should hear when it is not the one that would serve the request.
+void check_explicit_key(const Resolver& resolver) {
+    const spec::Request& request = resolver.request;
+    if (request.key.empty() || resolver.target.allocator == Allocator::Dra) {
+        return;
+    }
+    spec::Request keyless = request;
+    keyless.key.clear();
+    const KeyDecision natural = decide_key(keyless, resolver.target);
+    const auto key = catalog::describe_key(request.key);
+    const bool has_own_key = key && (!key->partition.empty() || key->is_shared);
+    if (const auto meant = catalog::intended_key(request.key)) {
+        resolver.faults.warn(unknown_resource_key, Field::Key,
+                             fmt::format("no known device plugin advertises {}", request.key),
+                             fmt::format("did you mean {}?", *meant));
+    } else if (const auto successor = catalog::successor_of(request.key)) {
+        resolver.faults.warn(unknown_resource_key, Field::Key,
+                             fmt::format("current device plugins no longer advertise {}", request.key),
+                             fmt::format("use {}", *successor));
+    } else if (has_own_key && key->vendor == Vendor::Nvidia &&
+               !describe(resolver.target.platform).runs_nvidia_plugin) {
+        resolver.faults.warn(key_not_advertised, Field::Key,
+                             fmt::format("GKE's device plugin never advertises {}", request.key),
+                             "leave the key out to get " + natural.key);
+    } else if ((natural.source == KeySource::Partition && (!key || key->partition != request.partition)) ||
+               (key && (key->vendor != request.vendor ||
+                        (!key->partition.empty() && key->partition != request.partition) ||
+                        (key->is_shared && !request.is_shared())))) {
+        const std::string part =
+            request.partition.empty() ? "the request" : "the partition " + request.partition;
+        resolver.faults.add(key_contradicts_request, Field::Key,
+                            fmt::format("the key {} contradicts {}, and wins", request.key, part),
+                            "leave the key out to get " + natural.key);
+    }
+}
+
+void add_tolerations(const Resolver& resolver) {
+    const bool is_foreign_class = resolver.target.allocator == Allocator::Dra && !resolver.request.vendor;
+    for (const kube::Taint& taint :
+         is_foreign_class ? kube::Taints()
+                          : gpu_taints(resolver.target.platform, key_of_vendor(resolver.request))) {
+        // The value of a vendor's taint differs from one cluster to the next.
+        resolver.out.tolerations.push_back(
+            kube::toleration_of({taint.key, contains(taint.key, "/") ? "" : taint.value}));
+    }
+}
+
+/// What every term requires of one value goes into the node selector, as a person would write it.
+void hoist_selectors(Resolution& out) {
+    for (const kube::Requirement& requirement : out.terms.empty() ? kube::Term() : out.terms.front()) {
+        const auto has_it = [&](const kube::Term& term) { return is_among(requirement, term); };
+        if (requirement.op == Operator::In && requirement.values.size() == 1 &&
+            std::all_of(out.terms.begin(), out.terms.end(), has_it) &&
+            out.node_selector.emplace(requirement.key, requirement.values.front()).second) {
+            for (kube::Term& term : out.terms) {
+                std::erase(term, requirement);
+            }
+        }
+    }
+    if (std::any_of(out.terms.begin(), out.terms.end(),
+                    [](const kube::Term& term) { return term.empty(); })) {
+        out.terms.clear();
+    }
+}
+
+}  // namespace
+
+catalog::Models offered_models(const spec::Request& request, const spec::Target& target,
+                               spec::Faults& faults) {
+    if (!target.gpu_label.empty() || !request.machine_type.empty()) {
+        return request.models;
+    }
+    catalog::Models offered;
+    catalog::Models lacking;
+    for (const catalog::Model* model : request.models) {
+        (describe(target.platform).offers(*model) ? offered : lacking).push_back(model);
+    }
+    for (const catalog::Model* model : lacking) {
+        Strings elsewhere;
+        for (const Platform other : {Platform::Generic, Platform::Gke, Platform::Eks, Platform::Aks}) {
+            if (describe(other).offers(*model)) {
+                elsewhere.emplace_back(catalog::platforms[other]);
+            }
+        }
+        const bool is_cloud = describe(target.platform).is_cloud;
+        const std::string message =
+            is_cloud ? fmt::format("{} has no {}", catalog::platform_titles[target.platform], model->name)
+                     : fmt::format("the {} has no product names to select it by", model->name);
+        const std::string help =
+            is_cloud && !elsewhere.empty()
+                ? fmt::format("it is on {}; 'gpuspec list-resources gpus' shows the platforms of each model",
+                              enumerate(elsewhere, "and"))
+                : "add products to its declaration, or name a node label with " +
+                      faults.spell(Field::GpuLabel);
+        if (offered.empty()) {
+            faults.add(unavailable_hardware, Field::Gpu, message, help);
+        } else {
+            faults.warn(unavailable_hardware, Field::Gpu, message + ", so it is left out", help);
+        }
+    }
+    return offered.empty() ? request.models : offered;
+}
+
+Resolution resolve(const spec::Request& request, const spec::Target& target, const catalog::Catalog& catalog,
+                   spec::Faults& faults) {
+    Resolution out{.request = request, .target = target};
+    const Resolver resolver{out, out.request, target, catalog, faults};
+    add_host_resources(resolver);
+    if (!request.machine_type.empty()) {
+        resolver.require(kube::instance_type_label, Operator::In, {request.machine_type});
+    }
+    if (request.wants_accelerator) {
+        out.request.models = offered_models(request, target, faults);
+        KeyDecision decision = decide_key(out.request, target);
+        out.key = std::move(decision.key);
+        out.source = decision.source;
+        out.explanation = std::move(decision.steps);
+        check_explicit_key(resolver);
+        check_size(resolver);
+        constexpr std::array by_allocator{resolve_device_plugin, resolve_dra, resolve_hami};
+        by_allocator[static_cast<std::size_t>(target.allocator)](resolver);
+        add_tolerations(resolver);
+    }
+    for (const kube::Taint& taint : target.seen_taints) {
+        if (!kube::is_tolerated(taint, out.tolerations)) {
+            out.tolerations.push_back(kube::toleration_of(taint));
+        }
+    }
+    Strings tolerated;
+    for (const kube::Toleration& toleration : out.tolerations) {
+        tolerated.push_back(toleration.value ? toleration.key + "=" + *toleration.value : toleration.key);
+    }
+    if (!tolerated.empty()) {
+        resolver.assume("the nodes have no taint but " + enumerate(tolerated, "and"));
+    }
+    add_devices(resolver);
+    hoist_selectors(out);
+    return out;
+}
+
+}  // namespace gpuspec::platform
