@@ -1,0 +1,21 @@
+#pragma once
+
+#include "gpuspec/platform/resolution.hpp"
+#include "gpuspec/spec/workload.hpp"
+
+namespace gpuspec::render {
+
+using document::Node;
+using Objects = std::vector<Node>;
+
+/// The Pod, Job or Deployment, after the claim template and the Service that it needs.
+Objects render_workload(const platform::Resolution& resolution, spec::Workload workload,
+                        spec::Faults& faults);
+
+/// What `resolve -o json` prints.
+Node describe_resolution(const platform::Resolution& resolution);
+
+/// What `resolve -o env` prints.
+std::string shell_variables(const platform::Resolution& resolution);
+
+}  // namespace gpuspec::render

@@ -1,0 +1,12 @@
+sources += files(
+  'gke_pool.cpp',
+  'manifests.cpp',
+  'operator_config.cpp',
+  'pod_editor.cpp',
+  'pod_rewriter.cpp',
+  'pools.cpp',
+  'resolution.cpp',
+  'slices.cpp',
+  'template.cpp',
+  'workload.cpp',
+)

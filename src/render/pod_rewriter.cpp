@@ -1,0 +1,269 @@
+#include "pod_rewriter.hpp"
+
+#include <fmt/core.h>
+
+#include "gpuspec/catalog/keys.hpp"
+#include "gpuspec/core/names.hpp"
+#include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/labels.hpp"
+#include "gpuspec/platform/rules.hpp"
+#include "pod_editor.hpp"
+
+namespace gpuspec::render {
+namespace {
+
+using platform::Resolution;
+
+/// Runs `change` on a field, and removes the field if that empties it.
+template <class Change>
+void edit_field(Node& owner, std::string_view field, Change change) {
+    if (!owner[field].is_empty()) {
+        change(owner.edit(field));
+        if (owner[field].is_empty()) {
+            owner.erase(field);
+        }
+    }
+}
+
+template <class Predicate>
+void erase_items(Node& owner, std::string_view field, Predicate is_unwanted) {
+    edit_field(owner, field, [&](Node& list) { std::erase_if(list.items(), is_unwanted); });
+}
+
+template <class Predicate>
+void erase_entries(Node& owner, std::string_view field, Predicate is_unwanted) {
+    edit_field(owner, field, [&](Node& map) { std::erase_if(map.entries(), is_unwanted); });
+}
+
+/// A toleration of a GPU taint goes unless it is as wide as one that the new target needs.
+void strip_tolerations(Node& spec, const Resolution& resolution) {
+    erase_items(spec, "tolerations", [&](const Node& item) {
+        const kube::Toleration own = kube::read_toleration(item);
+        const auto is_served = [&](const kube::Toleration& needed) {
+            return needed.key == own.key && (!own.value || own.value == needed.value);
+        };
+        const bool is_gpu_taint =
+            catalog::describe_key(own.key) || (own.key == "sku" && own.value.value_or("gpu") == "gpu");
+        return is_gpu_taint &&
+               std::none_of(resolution.tolerations.begin(), resolution.tolerations.end(), is_served);
+    });
+}
+
+void strip_resources(Node& resources, const Change& change, const platform::Reading& reading) {
+    const bool stays_with_hami = change.after.target.allocator == spec::Allocator::Hami;
+    for (const char* field : {"requests", "limits"}) {
+        erase_entries(resources, field, [&](const document::Entry& entry) {
+            const bool is_old =
+                reading.is_accelerator_key(entry.key) ||
+                (entry.key == catalog::hami_priority_key && !stays_with_hami) ||
+                (entry.key == catalog::efa_key &&
+                 (change.after.request.resource || change.after.target.platform == spec::Platform::Gke ||
+                  change.after.target.platform == spec::Platform::Aks));
+            return is_old && !change.after.limits.has(entry.key);
+        });
+    }
+    erase_items(resources, "claims",
+                [&](const Node& use) { return is_among(use["name"].text(), change.before.claims); });
+}
+
+}  // namespace
+
+void PodRewriter::report(Severity severity, Offset offset, std::string message, std::string help) {
+    diagnostics_.push_back({&platform::unreadable_request, severity, request_.source->position(offset),
+                            kube::title_of(object_), std::move(message), std::move(help)});
+}
+
+void PodRewriter::obstruct(const platform::Obstacle& obstacle) {
+    if (reading_.replaces_model()) {
+        report(Severity::Warning, obstacle.offset, "the new request replaces " + obstacle.what,
+               "check that it asks for all that you need");
+    } else {
+        report(Severity::Error, obstacle.offset,
+               fmt::format("cannot read back {}, so it cannot be carried over", obstacle.what),
+               "give the whole request with --gpu and its flags, or change the manifest");
+    }
+}
+
+bool PodRewriter::can_express(const Change& change) {
+    const Resolution& after = change.after;
+    const Offset offset = change.container->node->offset();
+    const std::string& kind = object_["kind"].text();
+    std::string lacks;
+    if (pod_.form == kube::Form::Patch) {
+        lacks = "changes inside podSpecPatch, which is text";
+    } else if (pod_.form != kube::Form::PodSpec && (after.claim.is_set() || after.host_ipc)) {
+        lacks = after.host_ipc ? "hostIPC, which MPS needs on GKE" : "claims, which DRA needs";
+    } else if (pod_.form == kube::Form::Resources &&
+               (!after.request.models.empty() || !after.node_selector.empty())) {
+        lacks = "the node selection that the request needs";
+    }
+    if (!lacks.empty()) {
+        report(Severity::Error, offset, fmt::format("this {} has no place for {}", kind, lacks),
+               "choose another target or request, or change the object that supplies its pod spec");
+    } else if (pod_.replicas && *pod_.replicas % after.request.hosts != 0 && !request_.workload.replicas) {
+        report(Severity::Error, offset,
+               fmt::format("a {} slice has {} hosts, but this {} makes {}", after.request.partition,
+                           after.request.hosts, kind, count_of(*pod_.replicas, "pod")),
+               "give it one replica for each host");
+    }
+    return lacks.empty();
+}
+
+bool PodRewriter::goes(const kube::Requirement& requirement, Offset offset, const Resolution& resolution) {
+    const platform::Fate fate = platform::fate_of(requirement, resolution, reading_);
+    const auto cloud = platform::platform_of_label(requirement.key);
+    if (fate == platform::Fate::Obstructed) {
+        obstruct({offset, "the selector " + requirement.to_string()});
+    } else if (fate == platform::Fate::Kept && cloud && cloud != resolution.target.platform &&
+               !requirement.accepts(nullptr)) {
+        report(Severity::Warning, offset,
+               fmt::format("the selector {} stays, but only {} sets that label", requirement.to_string(),
+                           catalog::platform_titles[*cloud]),
+               "remove it, or the pod will wait for a node");
+    }
+    return fate != platform::Fate::Kept;
+}
+
+void PodRewriter::strip_selection(Node& spec, const Resolution& resolution) {
+    erase_entries(spec, "nodeSelector", [&](const document::Entry& entry) {
+        return goes({entry.key, kube::Operator::In, {entry.value.text()}}, entry.offset, resolution) &&
+               !resolution.node_selector.contains(entry.key);
+    });
+    const auto strip_terms = [&](Node& terms) {
+        std::vector<Node> kept;
+        for (Node& term : terms.items()) {
+            erase_items(term, "matchExpressions", [&](const Node& expression) {
+                return goes(kube::read_requirement(expression), expression.offset(), resolution);
+            });
+            append_unique(kept, std::move(term));
+        }
+        // A term that held only the GPU now admits every node, unless new requirements come to fill it.
+        const bool admits_all =
+            std::any_of(kept.begin(), kept.end(), [](const Node& term) { return term.is_empty(); });
+        terms.items() = admits_all && (resolution.terms.empty() || kept.size() == 1) ? std::vector<Node>()
+                                                                                     : std::move(kept);
+    };
+    edit_field(spec, "affinity", [&](Node& affinity) {
+        edit_field(affinity, "nodeAffinity", [&](Node& node_affinity) {
+            edit_field(node_affinity, kube::required_terms_field,
+                       [&](Node& required) { edit_field(required, "nodeSelectorTerms", strip_terms); });
+        });
+    });
+}
+
+void PodRewriter::rewrite_annotations(const Resolution& resolution) {
+    kube::Labels annotations = request_.workload.annotations;
+    annotations.merge(annotations_of(resolution));
+    Node metadata = *pod_.metadata;
+    const bool is_inline = pod_.metadata == pod_.spec;
+    Node& owner = is_inline ? pod_.path.edit(object_) : metadata;
+    erase_entries(owner, "annotations", [&](const document::Entry& entry) {
+        const bool pins_cards = entry.key == platform::hami_use_ids || entry.key == platform::hami_avoid_ids;
+        const bool must_go =
+            pins_cards && (resolution.target.allocator != spec::Allocator::Hami || reading_.replaces_model());
+        if (must_go) {
+            obstruct({entry.offset, "HAMi's list of card UUIDs"});
+        }
+        const bool records_resource = entry.key == resource_annotation || entry.key == fractional_annotation;
+        const bool is_old =
+            must_go || is_among(entry.key, std::array<std::string_view, 5>{
+                                               platform::hami_use_types, platform::hami_avoid_types,
+                                               "gpu-fraction", "gpu-memory", "gpu-fraction-num-devices"});
+        return (is_old || (records_resource && spec::mentions_accelerator(reading_.stated))) &&
+               !annotations.contains(entry.key);
+    });
+    put_labels(owner, "annotations", annotations);
+    put_labels(owner, "labels", request_.workload.labels);
+    if (!is_inline && metadata != *pod_.metadata) {
+        pod_.metadata_path.edit(object_) = std::move(metadata);
+    }
+}
+
+std::string PodRewriter::add_claim(Node& spec, const Change& change, Objects& templates) {
+    Node claim = claim_template(change.after, kube::name_of(object_), kube::namespace_of(object_, ""));
+    const Node template_name = claim["metadata"]["name"];
+    append_unique(templates, std::move(claim));
+    const std::string old_name = change.before.claims.empty() ? "" : change.before.claims.front();
+    if (const auto shared = successors_.find(old_name); shared != successors_.end() && !old_name.empty()) {
+        return shared->second;
+    }
+    std::string name = old_name.empty() ? "gpu" : old_name;
+    for (const Node& entry : spec["resourceClaims"].items()) {
+        // An init container ends before the others start, so it can use their devices.
+        if (old_name.empty() && change.container->role == kube::Role::Init &&
+            entry["resourceClaimTemplateName"] == template_name) {
+            return entry["name"].text();
+        }
+        name = entry["name"].text() == name ? to_dns_label(name + "-" + change.container->name) : name;
+    }
+    spec.edit("resourceClaims")
+        .push(Node::map({{"name", name}, {"resourceClaimTemplateName", template_name}}));
+    return successors_[old_name] = name;
+}
+
+Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
+    Objects templates;
+    if (!std::all_of(changes.begin(), changes.end(),
+                     [&](const Change& change) { return can_express(change); })) {
+        return templates;
+    }
+    Strings freed_claims;
+    for (const Change& change : changes) {
+        std::for_each(change.before.obstacles.begin(), change.before.obstacles.end(),
+                      [&](const platform::Obstacle& obstacle) { obstruct(obstacle); });
+        for (const std::string& claim : change.before.claims) {
+            if (is_among(claim, freed_claims) && change.after.claim.is_missing() &&
+                change.container->role != kube::Role::Init) {
+                obstruct(
+                    {change.container->resources()["claims"].offset(), "a claim that two containers share"});
+            }
+            freed_claims.push_back(claim);
+        }
+        Node& container = change.container->path.edit(object_);
+        edit_field(container, change.container->resources_field,
+                   [&](Node& resources) { strip_resources(resources, change, reading_); });
+    }
+    for (const kube::Container& container : pod_.containers) {
+        for (const Node& use : container.path.in(object_)[container.resources_field]["claims"].items()) {
+            std::erase(freed_claims, use["name"].text());
+        }
+    }
+
+    const Resolution& first = changes.front().after;
+    const bool has_pod_fields = pod_.form != kube::Form::Resources;
+    if (has_pod_fields) {
+        for (const auto& [path, name] : pod_.scaffold) {
+            path.edit(object_) = name;
+        }
+        Node& spec = pod_.path.edit(object_);
+        for (const char* field : {"nodeSelector", "affinity", "tolerations"}) {
+            spec.set(field, pod_.field(field));
+        }
+        erase_items(spec, "resourceClaims",
+                    [&](const Node& entry) { return is_among(entry["name"].text(), freed_claims); });
+        strip_selection(spec, first);
+        strip_tolerations(spec, first);
+        if (changes.front().before.needs_host_ipc && !first.host_ipc) {
+            spec.erase("hostIPC");
+        }
+        if (spec["schedulerName"].text() == platform::hami_scheduler &&
+            first.target.allocator != spec::Allocator::Hami) {
+            spec.erase("schedulerName");
+        }
+        rewrite_annotations(first);
+    }
+    for (const Change& change : changes) {
+        const std::string claim =
+            change.after.claim.is_set() ? add_claim(pod_.path.edit(object_), change, templates) : "";
+        Node& container = change.container->path.edit(object_);
+        put_resources(container.edit(change.container->resources_field), change.after, claim);
+        put_container_settings(container, request_.workload, change.after.request);
+        if (has_pod_fields) {
+            put_placement(pod_.path.edit(object_), change.after);
+            put_pod_settings(pod_.path.edit(object_), request_.workload, change.after.request);
+        }
+    }
+    return templates;
+}
+
+}  // namespace gpuspec::render

@@ -1,0 +1,229 @@
+// Picks the containers to change, and keeps the claim templates of the input in step with its pods.
+#include "gpuspec/render/template.hpp"
+
+#include <set>
+
+#include <fmt/core.h>
+
+#include "gpuspec/platform/rules.hpp"
+#include "gpuspec/spec/rules.hpp"
+#include "gpuspec/spec/values.hpp"
+#include "manifests.hpp"
+#include "pod_editor.hpp"
+#include "pod_rewriter.hpp"
+
+namespace gpuspec::render {
+namespace {
+
+using spec::Field;
+
+/// An object with pods. The views are of a copy, so that the object itself can change.
+struct Owner {
+    Node* object = nullptr;
+    std::unique_ptr<const Node> before;
+    std::vector<kube::PodView> pods;
+};
+
+struct Candidate {
+    const Owner* owner;
+    const kube::PodView* pod;
+    const kube::Container* container;
+};
+
+bool is_selected(const Node& object, std::string_view selection) {
+    return selection.empty() || to_lower(kube::title_of(object)) == to_lower(selection) ||
+           kube::name_of(object) == selection;
+}
+
+std::string list_choices(const std::vector<Candidate>& candidates) {
+    Strings choices;
+    for (const Candidate& candidate : candidates) {
+        const auto is_namesake = [&](const Candidate& other) {
+            return other.owner == candidate.owner && other.container->name == candidate.container->name;
+        };
+        const bool name_tells = !candidate.container->name.empty() &&
+                                std::count_if(candidates.begin(), candidates.end(), is_namesake) == 1;
+        choices.push_back(fmt::format(
+            "--select {} --container {}", kube::title_of(*candidate.owner->before),
+            shell_word(name_tells ? candidate.container->name : candidate.container->path.to_string())));
+    }
+    return choices.empty() ? "give a file with a Pod, a Job or another workload"
+                           : "choose with " + enumerate(choices);
+}
+
+std::vector<Candidate> pick(const std::vector<Owner>& owners, const TemplateRequest& request,
+                            const platform::Reading& reading, Diagnostics& diagnostics) {
+    const std::string selection = reading.stated.text(Field::Select);
+    const std::string name = reading.stated.text(Field::Container);
+    std::vector<Candidate> all;
+    std::vector<Candidate> allowed;
+    std::vector<Candidate> asking;
+    for (const Owner& owner : owners) {
+        for (const kube::PodView& pod : owner.pods) {
+            for (const kube::Container& container : pod.containers) {
+                all.push_back({&owner, &pod, &container});
+                if (!is_selected(*owner.before, selection) ||
+                    (!name.empty() && name != container.name && name != container.path.to_string())) {
+                    continue;
+                }
+                if (reading.asks_for_accelerator(pod, container, kube::namespace_of(*owner.before))) {
+                    asking.push_back(all.back());
+                }
+                if (container.role == kube::Role::App || !name.empty()) {
+                    allowed.push_back(all.back());
+                }
+            }
+        }
+    }
+    if (!asking.empty() || allowed.size() == 1) {
+        return asking.empty() ? allowed : asking;
+    }
+    const char* message = all.empty() ? "the template has no workload"
+                          : allowed.empty()
+                              ? "no container of the template matches the choice"
+                              : "no container asks for an accelerator yet, and there are several";
+    diagnostics.push_back(diagnose(platform::ambiguous_target, {.file = request.source->name()}, message,
+                                   list_choices(allowed.empty() ? all : allowed)));
+    return {};
+}
+
+void put_object_settings(Node& object, const spec::Workload& workload, spec::Faults& faults) {
+    for (const auto& [field, value] : {std::pair{"name", &workload.name}, {"namespace", &workload.space}}) {
+        if (!value->empty()) {
+            object.edit("metadata").set(field, *value);
+        }
+    }
+    for (const auto& [key, value] : workload.labels) {
+        if (const Node& selected = object["spec"]["selector"]["matchLabels"][key];
+            selected.is_set() && selected.text() != value) {
+            faults.add(
+                spec::conflicting_settings, Field::Labels,
+                fmt::format("{} selects its pods by {}={}", kube::title_of(object), key, selected.text()),
+                "leave that label as it is");
+        }
+    }
+    if (!workload.replicas) {
+        return;
+    }
+    const Node count = Node::number(*workload.replicas);
+    if (kube::is_kind(object, "batch", "Job")) {
+        if (object["spec"].has("completions") &&
+            object["spec"]["completions"].integer() == object["spec"]["parallelism"].integer().value_or(1)) {
+            object.edit("spec").set("completions", count);
+        }
+        object.edit("spec").set("parallelism", count);
+    } else if (object["spec"].has("replicas") ||
+               (kube::group_of(object) == "apps" && object["kind"].text() != "DaemonSet")) {
+        object.edit("spec").set("replicas", count);
+    } else {
+        faults.add(spec::conflicting_settings, Field::Replicas,
+                   kube::title_of(object) + " has no single count of replicas", "set it in the manifest");
+    }
+}
+
+std::set<kube::ClaimKey> used_claims(Manifests& manifests) {
+    std::set<kube::ClaimKey> used;
+    for (const Node* object : manifests.objects()) {
+        for (const kube::PodView& pod : kube::find_pods(*object)) {
+            for (const Node& entry : pod.field("resourceClaims").items()) {
+                used.insert(kube::referenced_claim(entry, kube::namespace_of(*object)));
+            }
+        }
+    }
+    return used;
+}
+
+/// A claim template, and the workload that it goes in front of.
+struct Addition {
+    Node claim;
+    const Node* user;
+};
+
+std::vector<Addition> rewrite_pods(const std::vector<Candidate>& picked, const TemplateRequest& request,
+                                   const platform::Reading& reading, Diagnostics& diagnostics) {
+    std::vector<Addition> additions;
+    std::vector<Change> changes;
+    for (auto candidate = picked.begin(); candidate != picked.end(); ++candidate) {
+        const Node& before = *candidate->owner->before;
+        platform::ReadBack read =
+            reading.read(*candidate->pod, *candidate->container, kube::namespace_of(before));
+        if (auto after = request.resolve({{spec::Rank::Manifest, read.request, request.source},
+                                          {spec::Rank::ManifestTarget, read.target, request.source}},
+                                         kube::title_of(before))) {
+            changes.push_back({candidate->container, std::move(read), std::move(*after)});
+        }
+        if (!changes.empty() && (candidate + 1 == picked.end() || candidate[1].pod != candidate->pod)) {
+            std::stable_partition(changes.begin(), changes.end(), [](const Change& change) {
+                return change.container->role != kube::Role::Init;
+            });
+            for (Node& claim :
+                 PodRewriter(request, reading, *candidate->pod, *candidate->owner->object, diagnostics)
+                     .rewrite(changes)) {
+                additions.push_back({std::move(claim), candidate->owner->object});
+            }
+            changes.clear();
+        }
+    }
+    return additions;
+}
+
+}  // namespace
+
+Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, Diagnostics& diagnostics) {
+    spec::read_choice(faults, Field::From, catalog::platforms);
+    if (faults.settings().has(Field::Kind)) {
+        faults.add(spec::conflicting_settings, Field::Kind, "a template keeps the kinds that it has",
+                   "leave the kind out");
+    }
+    Manifests manifests(*request.source, diagnostics);
+    kube::Claims claims;
+    std::vector<Owner> owners;
+    for (Node* object : manifests.objects()) {
+        if (kube::is_claim(*object) || kube::is_claim_template(*object)) {
+            claims[kube::claim_key(*object)] = kube::read_claim(*object);
+        } else if (kube::is_object(*object)) {
+            Owner& owner = owners.emplace_back(Owner{object, std::make_unique<const Node>(*object)});
+            owner.pods = kube::find_pods(*owner.before);
+        }
+    }
+    const platform::Reading reading{request.catalog, faults.settings(), claims};
+    const std::vector<Candidate> picked =
+        has_errors(diagnostics) ? std::vector<Candidate>() : pick(owners, request, reading, diagnostics);
+    if (picked.empty()) {
+        return {};
+    }
+    if (!request.workload.name.empty() && picked.front().owner != picked.back().owner) {
+        faults.add(platform::ambiguous_target, Field::Name,
+                   "several objects change, and they cannot all have one name", list_choices(picked));
+    }
+
+    const std::set<kube::ClaimKey> used_before = used_claims(manifests);
+    for (const Candidate& candidate : picked) {
+        put_object_settings(*candidate.owner->object, request.workload, faults);
+    }
+    const std::vector<Addition> additions = rewrite_pods(picked, request, reading, diagnostics);
+    for (const Candidate& candidate : picked) {
+        Node& object = *candidate.owner->object;
+        if (!request.workload.labels.empty() || !request.workload.annotations.empty()) {
+            put_labels(object.edit("metadata"), "labels", request.workload.labels);
+            put_labels(object.edit("metadata"), "annotations", request.workload.annotations);
+        }
+    }
+    std::vector<std::pair<Node, Node>> insertions;
+    for (const Addition& addition : additions) {
+        if (claims.try_emplace(kube::claim_key(addition.claim)).second) {
+            insertions.emplace_back(*addition.user, addition.claim);
+        }
+    }
+    for (auto& [user, claim] : insertions) {
+        manifests.insert_before(user, std::move(claim));
+    }
+    const std::set<kube::ClaimKey> used = used_claims(manifests);
+    manifests.remove_if([&](const Node& object) {
+        return kube::is_claim_template(object) && used_before.contains(kube::claim_key(object)) &&
+               !used.contains(kube::claim_key(object));
+    });
+    return manifests.write(diagnostics);
+}
+
+}  // namespace gpuspec::render
