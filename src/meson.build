@@ -4,7 +4,10 @@ subdir('document')
 subdir('catalog')
 subdir('spec')
 subdir('kube')
+subdir('platform')
+subdir('render')
 subdir('cel')
+subdir('cluster')
 
 library = static_library('gpuspec', sources,
   include_directories: headers,

@@ -1,0 +1,113 @@
+#pragma once
+
+#include "gpuspec/cel/expression.hpp"
+#include "gpuspec/core/diagnostic.hpp"
+#include "gpuspec/kube/dra.hpp"
+#include "gpuspec/kube/requests.hpp"
+
+// What scheduling needs of a cluster's objects, and no more.
+namespace gpuspec::cluster {
+
+using document::Node;
+
+/// A physical GPU in HAMi's register.
+struct Card {
+    std::string id;
+    std::string type;
+    std::int64_t tasks = 0;
+    std::int64_t memory_mib = 0;
+    std::int64_t cores = 0;
+    bool is_healthy = false;
+    bool cuts_mig = false;
+};
+
+struct CardUse {
+    std::string id;
+    std::int64_t memory_mib = 0;
+    std::int64_t cores = 0;
+};
+
+struct ClusterNode {
+    std::string name;
+    kube::Labels labels;
+    kube::Taints taints;
+    bool is_cordoned = false;
+    bool shows_autoscaler = false;
+    kube::Amounts allocatable;
+    std::vector<Card> cards;
+};
+
+/// A pod that holds resources on a node.
+struct RunningPod {
+    std::string space;
+    std::string name;
+    std::string node;
+    std::vector<std::pair<std::string, std::int64_t>> requests;
+    Strings owners;  ///< As "Kind/name", up to the object that a user would apply.
+    std::vector<CardUse> cards;
+    std::vector<kube::Term> repelled;  ///< The label selectors of its required anti-affinity.
+};
+
+/// How a shareable device rounds and limits a request for one capacity.
+struct RequestPolicy {
+    std::optional<Quantity> fallback;
+    std::optional<Quantity> least;
+    std::optional<Quantity> most;
+    std::optional<Quantity> step;
+    std::vector<Quantity> values;
+};
+
+struct SliceDevice {
+    std::string name;
+    cel::Device properties;
+    std::map<std::string, RequestPolicy, std::less<>> policies;
+    std::map<std::string, kube::Quantities> consumes;
+    kube::Taints taints;
+    std::string node;   ///< Empty if `nodes` tells.
+    kube::Terms nodes;  ///< None for every node.
+};
+
+struct Slice {
+    std::string name;
+    std::string driver;
+    std::string pool;
+    std::int64_t generation = 0;
+    std::map<std::string, kube::Quantities> counter_sets;
+    std::vector<SliceDevice> devices;
+};
+
+struct AllocatedDevice {
+    std::string id;  ///< driver/pool/device
+    bool is_share = false;
+    kube::Quantities consumed;
+};
+
+struct Allocation {
+    kube::ClaimKey claim;
+    std::vector<AllocatedDevice> devices;
+    kube::Terms nodes;
+    Strings users;  ///< The pods that it is reserved for.
+};
+
+struct DeviceClass {
+    std::vector<kube::Selector> selectors;
+    std::string extended_resource;
+};
+
+struct Snapshot {
+    std::vector<ClusterNode> nodes;
+    std::vector<RunningPod> pods;
+    std::vector<Slice> slices;
+    std::map<std::string, DeviceClass, std::less<>> classes;
+    kube::Claims claims;
+    std::vector<Allocation> allocations;
+    bool has_pods = false;  ///< Whether it lists any, running or not.
+
+    /// Reports an object that is malformed. Kinds that scheduling does not need are passed over.
+    void add(const Node& object, const Source& source, Diagnostics& diagnostics);
+    void append(Snapshot other);
+};
+
+std::string device_id(std::string_view driver, std::string_view pool, std::string_view device);
+
+}  // namespace gpuspec::cluster

@@ -1,0 +1,275 @@
+// The scheduler's search for devices: the first that fits, with backtracking.
+#include <fmt/core.h>
+
+#include "gpuspec/cluster/devices.hpp"
+
+namespace gpuspec::cluster {
+namespace {
+
+/// Devices tried on one node, before the answer is `unknown`.
+constexpr std::int64_t most_steps = 200'000;
+constexpr std::size_t most_requests = 256;
+
+std::string text_attribute(const cel::Device& device, std::string_view name) {
+    const auto found = device.attributes.find(name);
+    const std::string* text =
+        found != device.attributes.end() ? std::get_if<std::string>(&found->second) : nullptr;
+    return text != nullptr ? *text : "";
+}
+
+}  // namespace
+
+class Devices::Search {
+public:
+    Search(const Devices& devices, std::size_t node, const std::vector<const kube::ClaimSpec*>& claims,
+           DeviceUsage& usage)
+        : devices_(devices), local_(devices.on_node(node)), usage_(usage) {
+        for (std::size_t claim = 0; claim < claims.size(); ++claim) {
+            for (const auto& alternatives : claims[claim]->requests) {
+                slots_.push_back({claim, claims[claim], &alternatives});
+            }
+        }
+    }
+
+    DeviceOutcome run(Booking booking) {
+        if (slots_.size() > most_requests) {
+            return {DeviceOutcome::Kind::Unknown, "a search over hundreds of device requests"};
+        }
+        const bool is_found = fill(0);
+        while (!picks_.empty() && (!is_found || booking == Booking::Undo)) {
+            undo();
+        }
+        return is_found ? DeviceOutcome() : stop_ ? *stop_ : explain();
+    }
+
+private:
+    struct Slot {
+        std::size_t claim_index;
+        const kube::ClaimSpec* claim;
+        const std::vector<kube::DeviceRequest>* alternatives;
+    };
+    struct Pick {
+        std::size_t claim_index;
+        const kube::DeviceRequest* request;
+        std::size_t device;
+        kube::Quantities consumed;
+    };
+
+    [[nodiscard]] const cel::Device& properties(std::size_t device) const {
+        return devices_[device].source->properties;
+    }
+
+    bool passes(const std::vector<kube::Selector>& selectors, std::size_t device) {
+        return std::ranges::all_of(selectors, [&](const kube::Selector& text) {
+            Selector*& selector = known_[&text];
+            selector = selector != nullptr ? selector : &devices_.selector(text.expression);
+            std::optional<cel::Result>& result = selector->results[device];
+            if (result != cel::Result::True && result != cel::Result::False && !stop_) {
+                const cel::Outcome outcome = selector->expression.evaluate(properties(device));
+                result = outcome.result;
+                if (result == cel::Result::Unsupported) {
+                    stop_ = {DeviceOutcome::Kind::Unknown, outcome.detail + " in a CEL selector"};
+                } else if (result == cel::Result::Error) {
+                    stop_ = {DeviceOutcome::Kind::Failed,
+                             fmt::format("the selector {} fails on the device {} ({}), and the scheduler "
+                                         "then gives up on the pod",
+                                         quote(trim(text.expression)), devices_[device].source->name,
+                                         outcome.detail),
+                             "correct the name, or test for it first with has()"};
+                }
+            }
+            return result == cel::Result::True;
+        });
+    }
+
+    bool is_of_class(const kube::DeviceRequest& request, std::size_t device) {
+        return passes(devices_.snapshot_.classes.find(request.device_class)->second.selectors, device);
+    }
+
+    bool selects(const kube::DeviceRequest& request, std::size_t device) {
+        return is_of_class(request, device) && passes(request.selectors, device);
+    }
+
+    [[nodiscard]] bool meets_constraints(const Slot& slot, const kube::DeviceRequest& request,
+                                         std::size_t device) const {
+        return std::ranges::all_of(slot.claim->constraints, [&](const kube::Constraint& constraint) {
+            if (!constraint.covers(request.name)) {
+                return true;
+            }
+            const cel::Attribute* value = properties(device).attribute(constraint.attribute);
+            return value != nullptr && std::ranges::all_of(picks_, [&](const Pick& other) {
+                       return other.claim_index != slot.claim_index ||
+                              !constraint.covers(other.request->name) ||
+                              (*properties(other.device).attribute(constraint.attribute) == *value) ==
+                                  (constraint.kind == kube::Constraint::Kind::Match);
+                   });
+        });
+    }
+
+    [[nodiscard]] bool is_taken(std::size_t device, const kube::DeviceRequest& request) const {
+        return !request.admin_access && usage_.holders[device] > 0 &&
+               !properties(device).allows_multiple_allocations;
+    }
+
+    bool pick(const Slot& slot, const kube::DeviceRequest& request, std::size_t device) {
+        if (++steps_ > most_steps && !stop_) {
+            stop_ = {DeviceOutcome::Kind::Unknown,
+                     fmt::format("a search for devices that passed its bound of {} steps", most_steps)};
+        }
+        const auto repels = [&](const kube::Taint& taint) {
+            return taint.repels() && !kube::is_tolerated(taint, request.tolerations);
+        };
+        auto consumed =
+            request.admin_access ? kube::Quantities() : devices_.offer(device, request.capacity, usage_);
+        if (stop_ || !consumed || std::ranges::any_of(devices_[device].source->taints, repels) ||
+            !meets_constraints(slot, request, device)) {
+            return false;
+        }
+        if (!request.admin_access) {
+            devices_.book(device, *consumed, 1, usage_);
+        }
+        picks_.push_back({slot.claim_index, &request, device, std::move(*consumed)});
+        return true;
+    }
+
+    void undo() {
+        if (const Pick& last = picks_.back(); !last.request->admin_access) {
+            devices_.book(last.device, last.consumed, -1, usage_);
+        }
+        picks_.pop_back();
+    }
+
+    [[nodiscard]] std::int64_t room_in_claim(const Slot& slot) const {
+        return kube::most_claim_devices - std::ranges::count_if(picks_, [&](const Pick& pick) {
+                   return pick.claim_index == slot.claim_index;
+               });
+    }
+
+    bool fill(std::size_t index) {
+        if (index == slots_.size()) {
+            return true;
+        }
+        return std::ranges::any_of(*slots_[index].alternatives, [&](const kube::DeviceRequest& request) {
+            return !stop_ && (request.count ? *request.count <= room_in_claim(slots_[index]) &&
+                                                  take(index, request, *request.count, 0)
+                                            : take_all(index, request));
+        });
+    }
+
+    /// The devices of one request are interchangeable, so each combination is tried in one order only.
+    bool take(std::size_t index, const kube::DeviceRequest& request, std::int64_t needed, std::size_t from) {
+        if (needed == 0) {
+            return fill(index + 1);
+        }
+        for (std::size_t at = from; at < local_.size() && !stop_; ++at) {
+            const std::size_t device = local_[at];
+            if (is_taken(device, request) || !selects(request, device) ||
+                !pick(slots_[index], request, device)) {
+                continue;
+            }
+            if (take(index, request, needed - 1,
+                     properties(device).allows_multiple_allocations && !request.admin_access ? at : at + 1)) {
+                return true;
+            }
+            undo();
+            if (!has_enough(request, needed, at + 1)) {
+                return false;
+            }
+        }
+        return false;
+    }
+
+    /// A quick bound that spares the search from trying every subset of too few devices.
+    bool has_enough(const kube::DeviceRequest& request, std::int64_t needed, std::size_t from) {
+        for (std::size_t at = from; at < local_.size() && needed > 0; ++at) {
+            if (!is_taken(local_[at], request) && selects(request, local_[at])) {
+                needed = properties(local_[at]).allows_multiple_allocations ? 0 : needed - 1;
+            }
+        }
+        return needed == 0;
+    }
+
+    bool take_all(std::size_t index, const kube::DeviceRequest& request) {
+        const std::size_t before = picks_.size();
+        const auto has_capacity = [&](std::size_t device) {
+            return std::ranges::all_of(request.capacity, [&](const auto& asked) {
+                return properties(device).capacity.contains(asked.first) &&
+                       properties(device).capacity.at(asked.first) >= asked.second;
+            });
+        };
+        const bool has_all = std::ranges::all_of(local_, [&](std::size_t device) {
+            return !selects(request, device) || !has_capacity(device) || pick(slots_[index], request, device);
+        });
+        if (has_all && !stop_ && picks_.size() > before && room_in_claim(slots_[index]) >= 0 &&
+            fill(index + 1)) {
+            return true;
+        }
+        while (picks_.size() > before) {
+            undo();
+        }
+        return false;
+    }
+
+    /// Blames the first request that fails on its own.
+    DeviceOutcome explain() {
+        const auto lacking = [](std::string reason, std::string cure) {
+            return DeviceOutcome{DeviceOutcome::Kind::Lacking, std::move(reason), std::move(cure)};
+        };
+        for (const Slot& slot : slots_) {
+            const kube::DeviceRequest& request = slot.alternatives->back();
+            Strings kinds;
+            std::int64_t selected = 0;
+            std::int64_t usable = 0;
+            for (const std::size_t device : local_) {
+                if (is_of_class(request, device)) {
+                    const std::string kind(trim(text_attribute(properties(device), "productName") + " " +
+                                                text_attribute(properties(device), "profile")));
+                    append_unique(kinds, kind.empty() ? "device"
+                                                      : kind + (properties(device).allows_multiple_allocations
+                                                                    ? " (shared)"
+                                                                    : ""));
+                    selected += selects(request, device) ? 1 : 0;
+                    usable +=
+                        selects(request, device) && devices_.offer(device, request.capacity, usage_)
+                            ? (properties(device).allows_multiple_allocations ? request.count.value_or(1) : 1)
+                            : 0;
+                }
+            }
+            if (kinds.empty()) {
+                return lacking("no device of the class " + request.device_class,
+                               "check that its DRA driver runs on the GPU nodes");
+            }
+            if (selected == 0) {
+                return lacking(fmt::format("no device that the selectors of the request {} accept, only {}",
+                                           request.name, enumerate(kinds, "and")),
+                               "select one of those devices");
+            }
+            if (usable < request.count.value_or(1) && slot.alternatives->size() == 1) {
+                return lacking(
+                    fmt::format("{} for the request {}, which needs {}", count_of(usable, "usable device"),
+                                request.name, request.count.value_or(1)),
+                    request.capacity.empty() ? "ask for fewer devices"
+                                             : "ask for fewer devices, or for a capacity that they have");
+            }
+        }
+        return lacking(
+            "devices for each request, but none that meet the constraints and shared counters together",
+            "ask for fewer devices, or loosen a constraint");
+    }
+
+    const Devices& devices_;
+    const std::vector<std::size_t>& local_;
+    DeviceUsage& usage_;
+    std::vector<Slot> slots_;
+    std::vector<Pick> picks_;
+    std::map<const kube::Selector*, Selector*> known_;
+    std::int64_t steps_ = 0;
+    std::optional<DeviceOutcome> stop_;
+};
+
+DeviceOutcome Devices::allocate(std::size_t node, const std::vector<const kube::ClaimSpec*>& claims,
+                                DeviceUsage& usage, Booking booking) const {
+    return Search(*this, node, claims, usage).run(booking);
+}
+
+}  // namespace gpuspec::cluster

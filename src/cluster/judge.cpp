@@ -1,0 +1,229 @@
+#include "gpuspec/cluster/judge.hpp"
+
+#include <fmt/core.h>
+
+#include "fit.hpp"
+#include "gpuspec/cluster/rules.hpp"
+#include "gpuspec/platform/rules.hpp"
+
+namespace gpuspec::cluster {
+namespace {
+
+constexpr std::size_t most_named_nodes = 20;
+
+/// The judging of one pod template.
+class Hearing {
+public:
+    Hearing(Fit& fit, Usage& usage, Usage& empty, Judgement& judgement)
+        : fit_(fit), demand_(fit.demand()), usage_(usage), empty_(empty), out_(judgement) {}
+
+    struct Finding {
+        const Rule* rule;
+        std::string message;
+        std::string help;
+    };
+
+    std::vector<Finding> run() {
+        out_.replicas = demand_.replicas.value_or(1);
+        if (!demand_.obscured_by.empty()) {
+            doubt(demand_.obscured_by);
+            return findings_;
+        }
+        find_open_nodes();
+        if (!fit_.failure()) {
+            place_replicas();
+        }
+        decide();
+        if (out_.verdict != Verdict::Never) {
+            warn_of_shares();
+        }
+        return findings_;
+    }
+
+private:
+    void find_open_nodes() {
+        for (std::size_t node = 0; node < fit_.cluster().nodes().size(); ++node) {
+            if (!fit_.is_eligible(node)) {
+                continue;
+            }
+            eligible_.push_back(node);
+            if (fit_.has_room(node, usage_)) {
+                open_.push_back(node);
+            } else if (!refusing_ && fit_.room(node, usage_) > 0 && fit_.refusal(node)) {
+                refusing_ = node;
+            }
+        }
+        if (demand_.runs_on_every_node) {
+            out_.replicas = std::ssize(eligible_);
+        }
+        if (fit_.failure()) {
+            open_.clear();
+        }
+        out_.node_count = std::ssize(open_);
+        for (std::size_t at = 0; at < open_.size() && at < most_named_nodes; ++at) {
+            out_.nodes.push_back(fit_.cluster().nodes()[open_[at]].name);
+        }
+    }
+
+    /// The replicas are alike, so their order does not change how many fit. A claim that they share pins them
+    /// all to the first node.
+    void place_replicas() {
+        for (auto node = open_.begin(); node != open_.end() && out_.placed < out_.replicas; ++node) {
+            out_.placed +=
+                fit_.place(*node, demand_.runs_on_every_node ? 1 : out_.replicas - out_.placed, usage_);
+        }
+    }
+
+    void decide() {
+        std::vector<std::size_t> capable;
+        const bool is_short = out_.placed < out_.replicas || open_.empty();
+        const std::string doubt_now = fit_.doubt();
+        const bool failed_now = fit_.failure().has_value();
+        for (const std::size_t node : is_short ? eligible_ : std::vector<std::size_t>()) {
+            if (!failed_now && fit_.has_room(node, empty_)) {
+                capable.push_back(node);
+            }
+        }
+        if (failed_now ||
+            (is_short && capable.empty() && (fit_.doubt().empty() || !has_room_but_for_devices(empty_)))) {
+            never();
+        } else if (is_short && !fit_.doubt().empty() &&
+                   (capable.empty() || (!doubt_now.empty() && has_room_but_for_devices(usage_)))) {
+            doubt(fit_.doubt());
+        } else if (out_.placed < out_.replicas) {
+            const Explanation why = explain_busy(fit_, capable, usage_);
+            conclude(Verdict::Busy, cluster_busy,
+                     out_.placed == 0
+                         ? "no replica fits now"
+                         : fmt::format("only {} of {} replicas fit now", out_.placed, out_.replicas),
+                     why);
+        } else if (const Strings open_questions = unevaluated(); !open_questions.empty()) {
+            doubt(enumerate(open_questions, "and"));
+        } else {
+            out_.verdict = Verdict::Fits;
+            warn_of_stall();
+        }
+    }
+
+    [[nodiscard]] bool has_room_but_for_devices(const Usage& usage) const {
+        return std::ranges::any_of(eligible_, [&](std::size_t node) { return fit_.room(node, usage) > 0; });
+    }
+
+    [[nodiscard]] Strings unevaluated() const {
+        Strings questions = demand_.unevaluated;
+        for (const std::string& question : {demand_.completed_by, fit_.doubt()}) {
+            if (!question.empty()) {
+                questions.push_back(question);
+            }
+        }
+        for (const RunningPod* pod : fit_.cluster().pods_that_repel()) {
+            if (std::ranges::any_of(pod->repelled, [&](const kube::Term& term) {
+                    return kube::matches(term, demand_.labels);
+                })) {
+                questions.push_back(
+                    fmt::format("the anti-affinity of the running pod {}/{}", pod->space, pod->name));
+                break;
+            }
+        }
+        return questions;
+    }
+
+    void conclude(Verdict verdict, const Rule& rule, std::string_view headline, const Explanation& why) {
+        out_.verdict = verdict;
+        out_.reason = why.reason;
+        findings_.push_back({&rule, fmt::format("{}: {}", headline, why.reason), why.cure});
+    }
+
+    void doubt(const std::string& subject) {
+        conclude(Verdict::Unknown, fit_unknown, "cannot tell whether it schedules",
+                 {"it depends on " + subject, "gpuspec does not evaluate that; check it in the cluster"});
+    }
+
+    void never() {
+        Explanation why =
+            fit_.failure() ? Explanation{fit_.failure()->reason, fit_.failure()->cure} : explain_never(fit_);
+        if (!fit_.failure() && std::ranges::any_of(fit_.cluster().nodes(), &ClusterNode::shows_autoscaler)) {
+            why.cure +=
+                "; the nodes show signs of an autoscaler, and a snapshot cannot show a pool that has scaled "
+                "to zero: describe such a pool under pools in a config file, and pass that with a second "
+                "--cluster";
+        }
+        conclude(Verdict::Never, never_schedulable, "no node can take this pod", why);
+    }
+
+    void warn_of_shares() {
+        const auto name = [&](std::size_t node) { return fit_.cluster().nodes()[node].name; };
+        if (refusing_) {
+            findings_.push_back({&platform::refused_device_count,
+                                 fmt::format("the scheduler may pick {}, which has {}", name(*refusing_),
+                                             fit_.refusal(*refusing_)->reason),
+                                 "keep the pod off shared nodes with a selector"});
+        } else if (const auto shared = std::ranges::find_if(
+                       open_, [&](std::size_t node) { return !fit_.repeated_share(node).empty(); });
+                   shared != open_.end()) {
+            findings_.push_back(
+                {&platform::shared_replicas_as_gpus,
+                 fmt::format("on {}, {} counts shared replicas, so several of them may all be one GPU",
+                             name(*shared), fit_.repeated_share(*shared)),
+                 "ask for 1, select nodes with whole GPUs, or use DRA or HAMi for different cards"});
+        }
+    }
+
+    void warn_of_stall() {
+        if (demand_.stalls_without_spare &&
+            std::ranges::none_of(open_, [&](std::size_t node) { return fit_.has_room(node, usage_); })) {
+            findings_.push_back({&rolling_update_stalls,
+                                 "the replicas leave no room for one more, so a rolling update would wait "
+                                 "for ever for its first new pod",
+                                 "set strategy.rollingUpdate to {maxSurge: 0, maxUnavailable: 1}, or "
+                                 "strategy.type to Recreate"});
+        }
+    }
+
+    Fit& fit_;
+    const Demand& demand_;
+    Usage& usage_;
+    Usage& empty_;
+    Judgement& out_;
+    std::vector<std::size_t> eligible_;
+    std::vector<std::size_t> open_;
+    std::optional<std::size_t> refusing_;
+    std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+std::vector<Judgement> Judge::judge(const Applicant& applicant, Diagnostics& diagnostics) {
+    if (company_ == Company::Alone) {
+        usage_ = cluster_.current();
+    }
+    const std::string title = applicant.kind + "/" + applicant.name;
+    cluster_.release(applicant.space, title, usage_);
+    std::vector<Judgement> judgements;
+    for (const auto& [demand, position] : applicant.templates) {
+        Judgement judgement{position.file, applicant.kind, applicant.space, applicant.name, demand.path};
+        std::vector<Hearing::Finding> findings;
+        if (applicant.rejection.empty()) {
+            Fit fit(cluster_, demand, claims_, target_);
+            findings = Hearing(fit, usage_, empty_, judgement).run();
+        } else {
+            judgement.verdict = Verdict::Never;
+            judgement.reason = "the API server rejects it: " + applicant.rejection;
+            judgement.replicas = demand.replicas.value_or(1);
+        }
+        if (!demand.wants_accelerator) {
+            continue;
+        }
+        for (Hearing::Finding& finding : findings) {
+            // Where some node would take the pod, one that would refuse it is only a risk.
+            const Severity severity =
+                finding.rule == &platform::refused_device_count ? Severity::Warning : finding.rule->severity;
+            diagnostics.push_back({finding.rule, severity, position, title, std::move(finding.message),
+                                   std::move(finding.help)});
+        }
+        judgements.push_back(std::move(judgement));
+    }
+    return judgements;
+}
+
+}  // namespace gpuspec::cluster

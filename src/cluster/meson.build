@@ -1,0 +1,15 @@
+sources += files(
+  'cluster.cpp',
+  'demand.cpp',
+  'device_search.cpp',
+  'devices.cpp',
+  'explain.cpp',
+  'fit.cpp',
+  'hami_cards.cpp',
+  'judge.cpp',
+  'learning.cpp',
+  'offers.cpp',
+  'rules.cpp',
+  'snapshot.cpp',
+  'stock.cpp',
+)
