@@ -42,7 +42,6 @@ const Rule unrendered_template{
 
 const Rule lookalike_character{
     .name = "lookalike-character",
-    .severity = Severity::Warning,
     .summary = "Curly quotes or a non-breaking space became part of a value",
     .explanation =
         "Word processors and web pages swap these in for straight quotes and spaces. YAML gives them no "

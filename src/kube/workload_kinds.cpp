@@ -287,6 +287,7 @@ void read_by_shape(const Cursor& at, const Cursor& parent, Pods& pods) {
         add_container(add_pod(pods, at, at, std::nullopt, selects_nodes ? Form::Fragment : Form::Resources),
                       at, Role::App);
         pods.back().is_partial = true;
+        pods.back().is_custom_schema = true;
     }
     for (std::size_t i = 0; i < node.items().size(); ++i) {
         if (node.items()[i].is_map()) {

@@ -44,6 +44,7 @@ struct PodView {
     std::optional<std::int64_t> replicas;  ///< Nothing if the kind does not say, or the value is no number.
     bool runs_on_every_node = false;
     bool is_built_in = false;       ///< The API server itself checks the pod spec.
+    bool is_custom_schema = false;  ///< Found by its shape alone, so its fields may mean something else.
     bool is_partial = false;        ///< Something else, such as a Kustomize base, supplies the rest.
     std::string default_scheduler;  ///< What its controller puts in `schedulerName`.
     /// Names that list entries on `path` need if they have to be created.

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+
+#include "gpuspec/document/reader.hpp"
+#include "gpuspec/kube/dra.hpp"
+#include "gpuspec/kube/pod.hpp"
+#include "gpuspec/spec/target.hpp"
+
+namespace gpuspec::check {
+
+using document::Node;
+
+/// What manifests are checked against.
+struct Premises {
+    const catalog::Catalog& catalog;
+    spec::StatedTarget target;
+    Strings advertised;  ///< Keys that a snapshot's nodes have, which are real however they are spelt.
+    std::string default_space = "default";
+};
+
+/// One object, with what the reader noticed in its text.
+struct Subject {
+    const Source& source;
+    const Node& object;
+    const std::vector<kube::PodView>& pods;
+    std::span<const document::HiddenKey> hidden_keys;
+    std::span<const document::Lookalike> lookalikes;
+};
+
+/// What objects say of each other. It is checked once all are read.
+struct Links {
+    struct ClaimUse {
+        kube::ClaimKey claim;
+        std::string request;  ///< The one that a container names; may be empty.
+        Position position;
+        std::string object;
+    };
+    struct CounterUse {
+        std::string counter;  ///< "set/name"
+        Position position;
+        std::string object;
+    };
+    struct SlicePool {
+        std::int64_t slices = 0;
+        std::int64_t expected_slices = 0;
+        Strings counters;
+        std::vector<CounterUse> uses;
+    };
+
+    kube::Claims claims;
+    std::vector<ClaimUse> uses;
+    std::map<std::string, SlicePool> pools;
+
+    void append(Links other);
+};
+
+void check_object(const Subject& subject, const Premises& premises, Diagnostics& diagnostics, Links& links);
+void check_links(const Links& links, Diagnostics& diagnostics);
+
+/// The rule names in the `gpuspec/ignore` annotations of an object and its pods.
+Strings inline_ignores(const Subject& subject);
+
+/// The rules of every module, by name.
+const std::vector<const Rule*>& all_rules();
+
+}  // namespace gpuspec::check

@@ -1,0 +1,165 @@
+// The references between containers, pods, claims and counter sets.
+#include <fmt/core.h>
+
+#include "context.hpp"
+#include "gpuspec/core/suggest.hpp"
+
+namespace gpuspec::check {
+namespace {
+
+bool check_entry(const Context& context, const kube::PodView& pod, const Node& entry) {
+    const int sources =
+        (entry.has("resourceClaimName") ? 1 : 0) + (entry.has("resourceClaimTemplateName") ? 1 : 0);
+    if (entry.has("source")) {
+        const bool is_old =
+            context.target.kube_version && *context.target.kube_version < kube::Version{1, 31};
+        if (!is_old) {
+            context.report(undeclared_claim, entry["source"].offset(),
+                           "the field source was removed in Kubernetes 1.31",
+                           "move resourceClaimName or resourceClaimTemplateName up beside name");
+        }
+    } else if (sources == 2 || (sources == 0 && !pod.is_partial)) {
+        context.report(undeclared_claim, entry.offset(),
+                       fmt::format("the claim {} has {}", quote(entry["name"].text()),
+                                   sources == 0 ? "no source" : "two sources"),
+                       "give exactly one of resourceClaimName and resourceClaimTemplateName");
+    }
+    return sources == 1 && std::ranges::none_of(entry.entries(), [&](const Entry& field) {
+               return context.is_opaque(field.value);
+           });
+}
+
+void check_use(const Links& links, const Links::ClaimUse& use, Diagnostics& diagnostics) {
+    const auto report = [&](Severity severity, std::string message, std::string help) {
+        diagnostics.push_back({&dangling_claim_reference, severity, use.position, use.object,
+                               std::move(message), std::move(help)});
+    };
+    if (const auto claim = links.claims.find(use.claim); claim != links.claims.end()) {
+        Strings names;
+        for (const auto& alternatives : claim->second.requests) {
+            names.push_back(alternatives.front().name.substr(0, alternatives.front().name.find('/')));
+        }
+        if (!use.request.empty() && !is_among(use.request, names)) {
+            report(Severity::Error,
+                   fmt::format("the claim {} has no request {}", use.claim.name, quote(use.request)),
+                   "its requests are " + enumerate(names, "and"));
+        }
+        return;
+    }
+    if (!use.request.empty()) {
+        return;
+    }
+    if (links.claims.contains({!use.claim.is_template, use.claim.space, use.claim.name})) {
+        report(Severity::Warning,
+               fmt::format("{} is a {} in this input", use.claim.name,
+                           use.claim.is_template ? "ResourceClaim" : "ResourceClaimTemplate"),
+               fmt::format("refer to it with {}",
+                           use.claim.is_template ? "resourceClaimName" : "resourceClaimTemplateName"));
+        return;
+    }
+    constexpr std::size_t most_to_compare = 200;
+    for (auto claim = links.claims.begin();
+         claim != links.claims.end() && links.claims.size() <= most_to_compare; ++claim) {
+        const kube::ClaimKey& key = claim->first;
+        const bool is_unused = std::ranges::none_of(
+            links.uses, [&](const Links::ClaimUse& other) { return other.claim == key; });
+        if (key.is_template == use.claim.is_template &&
+            (key.space == use.claim.space
+                 ? !nearest_names(use.claim.name, {key.name}).empty()
+                 : key.name == use.claim.name && key.space != "default" && use.claim.space != "default") &&
+            is_unused) {
+            report(Severity::Warning,
+                   fmt::format("the input has no {} in the namespace {}", use.claim.name, use.claim.space),
+                   fmt::format("did you mean {} in {}?", key.name, key.space));
+            return;
+        }
+    }
+}
+
+}  // namespace
+
+void check_claim_references(const Context& context, const kube::PodView& pod) {
+    if (pod.form != kube::Form::PodSpec) {
+        return;
+    }
+    const auto& entries = pod.field("resourceClaims").items();
+    std::map<std::string, const Node*> sound;
+    Strings declared;
+    for (const Node& entry : entries) {
+        declared.push_back(entry["name"].text());
+        if (check_entry(context, pod, entry)) {
+            sound[declared.back()] = &entry;
+            const Node& source =
+                entry[entry.has("resourceClaimName") ? "resourceClaimName" : "resourceClaimTemplateName"];
+            context.links.uses.push_back({kube::referenced_claim(entry, context.space()), "",
+                                          context.subject.source.position(source.offset()),
+                                          kube::title_of(context.object)});
+        }
+    }
+    Strings used;
+    bool all_are_declared = true;
+    for (const kube::Container& container : pod.containers) {
+        for (const Node& use : container.resources()["claims"].items()) {
+            const std::string& name = used.emplace_back(use["name"].text());
+            if (!use.is_map()) {
+                context.report(undeclared_claim, use.offset(), "an entry of resources.claims is not a map",
+                               fmt::format("write name: {}", use.text()));
+            } else if (!is_among(name, declared) && !pod.is_partial && !context.is_opaque(use["name"])) {
+                context.report(undeclared_claim, use["name"].offset(),
+                               fmt::format("the pod's resourceClaims has no entry {}", quote(name)),
+                               did_you_mean(name, declared,
+                                            declared.empty() ? "declare it under the pod's resourceClaims"
+                                                             : "it has " + enumerate(declared, "and")));
+            } else if (use.has("request") && sound.contains(name)) {
+                context.links.uses.push_back({kube::referenced_claim(*sound[name], context.space()),
+                                              use["request"].text(),
+                                              context.subject.source.position(use["request"].offset()),
+                                              kube::title_of(context.object)});
+            }
+            all_are_declared = all_are_declared && is_among(name, declared);
+        }
+    }
+    for (const auto& [name, entry] : sound) {
+        // Claims on network interfaces serve the whole pod.
+        const std::string words = to_lower(name + " " + kube::referenced_claim(*entry, "").name);
+        const bool is_network = std::ranges::any_of(std::array{"net", "nic", "rdma", "efa"},
+                                                    [&](const char* word) { return contains(words, word); });
+        if (!is_among(name, used) && all_are_declared && !pod.is_partial && !is_network) {
+            context.report(unused_claim, (*entry)["name"].offset(),
+                           fmt::format("no container uses the claim {}, so none can see its devices", name),
+                           fmt::format("add it to a container's resources.claims: [{{name: {}}}]", name));
+        }
+    }
+}
+
+void Links::append(Links other) {
+    for (auto& [key, claim] : other.claims) {
+        claims[key] = std::move(claim);
+    }
+    std::ranges::move(other.uses, std::back_inserter(uses));
+    for (auto& [name, part] : other.pools) {
+        SlicePool& pool = pools[name];
+        pool.slices += part.slices;
+        pool.expected_slices = std::max(pool.expected_slices, part.expected_slices);
+        std::ranges::move(part.counters, std::back_inserter(pool.counters));
+        std::ranges::move(part.uses, std::back_inserter(pool.uses));
+    }
+}
+
+void check_links(const Links& links, Diagnostics& diagnostics) {
+    for (const Links::ClaimUse& use : links.uses) {
+        check_use(links, use, diagnostics);
+    }
+    for (const auto& [name, pool] : links.pools) {
+        for (const Links::CounterUse& use : pool.uses) {
+            if (pool.slices >= pool.expected_slices && !is_among(use.counter, pool.counters)) {
+                diagnostics.push_back(
+                    {&undeclared_counter, Severity::Error, use.position, use.object,
+                     fmt::format("no slice of the pool declares the counter {}", use.counter),
+                     did_you_mean(use.counter, pool.counters, "declare it under sharedCounters")});
+            }
+        }
+    }
+}
+
+}  // namespace gpuspec::check

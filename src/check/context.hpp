@@ -1,0 +1,109 @@
+#pragma once
+
+#include "gpuspec/catalog/keys.hpp"
+#include "gpuspec/check/check.hpp"
+#include "gpuspec/check/rules.hpp"
+#include "gpuspec/platform/labels.hpp"
+#include "gpuspec/platform/rules.hpp"
+
+namespace gpuspec::check {
+
+using document::Entry;
+using spec::Allocator;
+using spec::Platform;
+
+/// One object under check.
+class Context {
+public:
+    Context(const Subject& checked, const Premises& premises, Diagnostics& diagnostics, Links& found_links)
+        : subject(checked),
+          object(checked.object),
+          catalog(premises.catalog),
+          target(premises.target),
+          links(found_links),
+          premises_(premises),
+          diagnostics_(diagnostics) {}
+
+    void report(const Rule& rule, Offset offset, std::string message, std::string help) const {
+        report(rule, rule.severity, offset, std::move(message), std::move(help));
+    }
+    void report(const Rule& rule, Severity severity, Offset offset, std::string message,
+                std::string help) const;
+
+    /// Whether a text is one that no rule can judge. Says so if it is.
+    [[nodiscard]] bool is_opaque(std::string_view text, Offset offset) const;
+    [[nodiscard]] bool is_opaque(const Node& value) const {
+        return value.is_string() && is_opaque(value.text(), value.offset());
+    }
+
+    /// Whether the user or a snapshot vouches for a key.
+    [[nodiscard]] bool is_vouched_for(std::string_view key) const {
+        return key == target.default_key || is_among(key, premises_.advertised);
+    }
+    [[nodiscard]] bool is_accelerator_key(std::string_view key) const;
+    [[nodiscard]] std::string space() const { return kube::namespace_of(object, premises_.default_space); }
+    /// Grows with each error, so that a check can tell whether an earlier one has already explained a fault.
+    [[nodiscard]] std::size_t errors() const { return count_severity(diagnostics_, Severity::Error); }
+
+    const Subject& subject;
+    const Node& object;
+    const catalog::Catalog& catalog;
+    const spec::StatedTarget& target;
+    Links& links;
+
+private:
+    const Premises& premises_;
+    Diagnostics& diagnostics_;
+};
+
+/// A container's well-formed request for a known key, above zero.
+struct Ask {
+    const kube::Container* container;
+    const Entry* entry;
+    catalog::KeyInfo key;
+    std::int64_t count;
+};
+
+/// A pod that is about GPUs.
+struct GpuPod {
+    const kube::PodView& view;
+    std::vector<Ask> asks;
+    std::vector<platform::SelectedHardware> alternatives;  ///< One for each term, and at least one.
+    kube::Terms terms;
+
+    [[nodiscard]] bool has(catalog::KeyRole role) const {
+        return std::ranges::any_of(asks, [&](const Ask& ask) { return ask.key.role == role; });
+    }
+    template <class Predicate>
+    [[nodiscard]] bool always(Predicate holds) const {
+        return std::ranges::all_of(alternatives, holds);
+    }
+};
+
+/// Checks the keys and amounts of a container, and returns those that pass.
+std::vector<Ask> check_resources(const Context& context, const kube::PodView& pod,
+                                 const kube::Container& container);
+void check_advertised(const Context& context, const GpuPod& pod);
+/// Returns whether it found a misplaced amount.
+bool check_amount_placement(const Context& context, const kube::PodView& pod);
+void check_field_placement(const Context& context, const kube::PodView& pod);
+void check_selectors(const Context& context, const kube::PodView& pod);
+void check_hardware(const Context& context, const GpuPod& pod);
+void check_sharing(const Context& context, const GpuPod& pod);
+void check_isolation(const Context& context, const GpuPod& pod);
+void check_claim_references(const Context& context, const kube::PodView& pod);
+
+void check_dra_object(const Context& context);
+void check_driver_claim(const Context& context, const kube::ClaimSpec& claim);
+void check_slice(const Context& context, kube::DraApi api);
+void check_quota(const Context& context);
+void check_node_config(const Context& context);
+
+/// Whether no GPU has the profile, in the catalog or known outside it.
+bool is_unknown_profile(const Context& context, const std::string& profile);
+spec::Objection object_to_unknown_profile(const Context& context, const std::string& profile);
+
+/// Reports the keys of a DRA map that are near misses of `known`.
+void check_dra_fields(const Context& context, const Node& map, const Strings& known);
+
+}  // namespace gpuspec::check

@@ -1,0 +1,192 @@
+// A claim, against what NVIDIA's DRA driver publishes and reads.
+#include <fmt/core.h>
+
+#include "context.hpp"
+#include "gpuspec/cel/expression.hpp"
+#include "gpuspec/core/suggest.hpp"
+#include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/spec/rules.hpp"
+
+namespace gpuspec::check {
+namespace {
+
+using platform::gpu_class;
+using platform::mig_class;
+using platform::nvidia_driver;
+
+void check_name(const Context& context, const cel::Reference& reference, std::string_view device_class,
+                Offset offset) {
+    static const Strings attributes{
+        "type",          "productName",       "brand",          "architecture", "cudaComputeCapability",
+        "driverVersion", "cudaDriverVersion", "addressingMode", "uuid",         "profile",
+        "parentUUID"};
+    static const Strings capacities{"memory",   "multiprocessors", "copyEngines", "decoders",
+                                    "encoders", "jpegEngines",     "ofaEngines",  "shares"};
+    const auto refuse = [&](Severity severity, std::string message, std::string help) {
+        context.report(unpublished_attribute, severity, offset, std::move(message), std::move(help));
+    };
+    const std::string& name = reference.name;
+    const bool is_capacity = reference.section == cel::Section::Capacity;
+    const Strings& own = is_capacity ? capacities : attributes;
+    if (reference.domain != nvidia_driver) {
+        if (reference.domain == mig_class || reference.domain == "nvidia.com") {
+            refuse(Severity::Error,
+                   fmt::format("the driver publishes nothing under the domain {}", reference.domain),
+                   fmt::format("write {}, for MIG devices too", nvidia_driver));
+        }
+    } else if (is_among(name, Strings{"index", "minor", "parentIndex", "pcieBusID"})) {
+        refuse(Severity::Error, fmt::format("NVIDIA's driver no longer publishes the attribute {}", name),
+               "select by uuid, parentUUID or resource.kubernetes.io/pciBusID");
+    } else if (is_among(name, is_capacity ? attributes : capacities)) {
+        refuse(Severity::Error,
+               fmt::format("{} is {}", name,
+                           is_capacity ? "an attribute, not a capacity" : "a capacity, not an attribute"),
+               fmt::format("write device.{}['{}'].{}", is_capacity ? "attributes" : "capacity", nvidia_driver,
+                           name));
+    } else if (device_class == gpu_class && (name == "profile" || name == "parentUUID")) {
+        refuse(Severity::Error, fmt::format("whole GPUs have no attribute {}", name),
+               fmt::format("use the class {} for MIG devices", mig_class));
+    } else if (!is_among(name, own) && !name.starts_with("memorySlice")) {
+        Strings nearest = nearest_names(name, own);
+        if (name == "product" || name == "model" || name == "name") {
+            nearest = {"productName"};
+        }
+        refuse(
+            nearest.empty() ? Severity::Warning : Severity::Error,
+            fmt::format("NVIDIA's driver publishes no {} {}", is_capacity ? "capacity" : "attribute", name),
+            nearest.empty() ? "it has " + enumerate(own, "and")
+                            : fmt::format("did you mean {}?", nearest.front()));
+    }
+}
+
+/// What to write in place of a value that the driver never publishes.
+std::optional<std::string> cure_value(const Context& context, const std::string& name,
+                                      const std::string& value) {
+    if (name == "productName") {
+        const catalog::Model* model = context.catalog.find(value);
+        const auto is_it = [&](const catalog::Product& product) { return product.name == value; };
+        if (model == nullptr || model->products.empty() || std::ranges::any_of(model->products, is_it)) {
+            return std::nullopt;
+        }
+        const auto same = std::ranges::find_if(model->products, [&](const catalog::Product& p) {
+            return catalog::product_in_label(p.name) == value;
+        });
+        return fmt::format("write the driver's own name, with its spaces: '{}'",
+                           (same != model->products.end() ? *same : model->products.front()).name);
+    }
+    if (name == "architecture" && !value.empty() && is_lower(value[0])) {
+        return "capitalise it, as in 'Ampere' or 'Ada Lovelace'";
+    }
+    if (const auto profile = catalog::ProfileName::parse(value);
+        name == "profile" && profile && profile->to_string() != value) {
+        return fmt::format("write '{}'", profile->to_string());
+    }
+    return name == "profile" && is_unknown_profile(context, value)
+               ? std::optional(object_to_unknown_profile(context, value).help)
+               : std::nullopt;
+}
+
+void check_request(const Context& context, const kube::DeviceRequest& request) {
+    if (request.device_class != gpu_class && request.device_class != mig_class) {
+        if (const Strings nearest =
+                nearest_names(request.device_class, {std::string(gpu_class), std::string(mig_class)});
+            !nearest.empty() && edit_distance(request.device_class, nearest.front()) == 1 &&
+            !request.device_class.starts_with('v')) {
+            context.report(unpublished_attribute, Severity::Warning, request.offset,
+                           "NVIDIA's driver installs no DeviceClass " + request.device_class,
+                           fmt::format("did you mean {}?", nearest.front()));
+        }
+        return;
+    }
+    catalog::Models models;
+    std::optional<std::pair<std::string, Offset>> profile;
+    for (const kube::Selector& selector : request.selectors) {
+        const cel::Expression expression(selector.expression);
+        for (const cel::Reference& reference : expression.references()) {
+            check_name(context, reference, request.device_class, selector.offset);
+        }
+        for (const cel::Reference& equality : expression.conditions().equalities) {
+            const Strings& values = equality.compared_with;
+            if (equality.domain != nvidia_driver || values.empty() ||
+                std::ranges::any_of(values, kube::is_placeholder)) {
+                continue;
+            }
+            if (std::ranges::all_of(values, [&](const std::string& value) {
+                    return cure_value(context, equality.name, value).has_value();
+                })) {
+                context.report(unpublished_attribute, selector.offset,
+                               fmt::format("no device has the {} {}", equality.name, quote(values.front())),
+                               *cure_value(context, equality.name, values.front()));
+            } else if (equality.name == "profile" && values.size() == 1) {
+                profile = {values.front(), selector.offset};
+            } else if (equality.name == "productName") {
+                std::ranges::transform(values, std::back_inserter(models),
+                                       [&](const std::string& value) { return context.catalog.find(value); });
+            }
+        }
+    }
+    const auto may_have_it = [&](const catalog::Model* model) {
+        return model == nullptr || model->family.empty() || model->has_profile(profile->first);
+    };
+    if (profile && !models.empty() && !context.catalog.with_profile(profile->first).empty() &&
+        std::ranges::none_of(models, may_have_it)) {
+        spec::Objection objection = spec::object_to_profile(profile->first, *models.front(), context.catalog);
+        context.report(spec::profile_not_on_model, profile->second, std::move(objection.message),
+                       std::move(objection.help));
+    }
+}
+
+void check_parameters(const Context& context, const Node& parameters) {
+    const auto check_word = [&](const Node& value, std::string_view what, const Strings& words) {
+        if (value.is_set() && !is_among(value.text(), words) && !context.is_opaque(value)) {
+            context.report(invalid_driver_config, value.offset(),
+                           fmt::format("the driver knows no {} {}", what, quote(value.text())),
+                           "write " + enumerate(words));
+        }
+    };
+    const Node& sharing = parameters["sharing"];
+    check_word(parameters["kind"], "kind", {"GpuConfig", "MigDeviceConfig", "VfioDeviceConfig"});
+    check_word(sharing["strategy"], "strategy", {"TimeSlicing", "MPS"});
+    check_word(sharing["timeSlicingConfig"]["interval"], "interval", {"Default", "Short", "Medium", "Long"});
+    if (const Node& percentage = sharing["mpsConfig"]["defaultActiveThreadPercentage"];
+        percentage.integer() > 100 || percentage.integer().value_or(0) < 0) {
+        context.report(invalid_driver_config, percentage.offset(),
+                       "the thread percentage is outside 0 to 100", "write at most 100");
+    }
+}
+
+}  // namespace
+
+void check_driver_claim(const Context& context, const kube::ClaimSpec& claim) {
+    const bool is_distinct = std::ranges::any_of(claim.constraints, [](const kube::Constraint& c) {
+        return c.kind == kube::Constraint::Kind::Distinct;
+    });
+    Strings classes;
+    for (const auto& alternatives : claim.requests) {
+        for (const kube::DeviceRequest& request : alternatives) {
+            check_request(context, request);
+            append_unique(classes, request.device_class);
+            if (request.count > 1 && !request.capacity.empty() && !is_distinct &&
+                (request.device_class == gpu_class || request.device_class == mig_class)) {
+                context.report(
+                    platform::shared_replicas_as_gpus, request.offset,
+                    fmt::format("these {} shares may all be of one GPU", *request.count),
+                    "add the constraint distinctAttribute: gpu.nvidia.com/uuid, or parentUUID for MIG");
+            }
+        }
+    }
+    for (const kube::Constraint& constraint : claim.constraints) {
+        const auto slash = constraint.attribute.find('/');
+        check_name(context,
+                   {cel::Section::Attributes, constraint.attribute.substr(0, slash),
+                    constraint.attribute.substr(slash + 1)},
+                   classes.size() == 1 ? classes.front() : "", constraint.offset);
+    }
+    for (const Node& config : claim.config.items()) {
+        if (config["opaque"]["driver"].text() == nvidia_driver) {
+            check_parameters(context, config["opaque"]["parameters"]);
+        }
+    }
+}
+
+}  // namespace gpuspec::check

@@ -1,0 +1,210 @@
+// The shape of claims and classes in each API version.
+#include <fmt/core.h>
+
+#include "context.hpp"
+#include "gpuspec/cel/expression.hpp"
+#include "gpuspec/core/names.hpp"
+#include "gpuspec/core/suggest.hpp"
+
+namespace gpuspec::check {
+namespace {
+
+using kube::DraApi;
+
+Strings request_fields(std::initializer_list<const char*> more) {
+    Strings fields{"deviceClassName", "selectors", "allocationMode", "count", "tolerations", "capacity"};
+    fields.insert(fields.end(), more.begin(), more.end());
+    return fields;
+}
+
+std::optional<DraApi> check_version(const Context& context) {
+    const Node& version = context.object["apiVersion"];
+    const auto api = kube::dra_apis.find(version.text());
+    const auto stated = context.target.kube_version;
+    if (api && stated && (*stated < kube::first_dra_version || *api > kube::dra_api_of(*stated))) {
+        context.report(unserved_dra_version, version.offset(),
+                       fmt::format("Kubernetes {} does not serve {}", stated->to_string(), version.text()),
+                       *stated < kube::first_dra_version
+                           ? "DRA needs Kubernetes 1.32 or later"
+                           : fmt::format("use {}", kube::dra_apis[kube::dra_api_of(*stated)]));
+    } else if (!api && contains(version.text(), "/v1alpha") &&
+               stated.value_or(kube::Version()) >= kube::Version()) {
+        context.report(unserved_dra_version, stated ? Severity::Error : Severity::Warning, version.offset(),
+                       fmt::format("Kubernetes 1.34 and later do not serve this kind in {}", version.text()),
+                       "use resource.k8s.io/v1, where a request's fields go under exactly");
+    }
+    return api;
+}
+
+void check_cel(const Context& context, const Node& owner) {
+    for (const Node& selector : owner["selectors"].items()) {
+        const Node& text = selector["cel"]["expression"];
+        if (!text.is_string()) {
+            context.report(malformed_dra_object, selector.offset(),
+                           "a selector has no cel.expression as a string",
+                           "write it as cel: {expression: \"...\"}");
+        } else if (const cel::Expression expression(text.text()); !expression.fault().empty() &&
+                                                                  !contains(text.text(), "${") &&
+                                                                  !contains(text.text(), "{{")) {
+            context.report(
+                invalid_cel, text.offset(), "the CEL selector is not valid: " + expression.fault(),
+                "a selector looks like device.attributes['gpu.nvidia.com'].productName == 'NVIDIA L4'");
+        }
+    }
+}
+
+void check_request_fields(const Context& context, const Node& fields) {
+    const auto refuse = [&](const Node& at, std::string message, std::string help) {
+        context.report(malformed_dra_object, at.offset(), std::move(message), std::move(help));
+    };
+    const Node& name = fields["deviceClassName"];
+    const Node& mode = fields["allocationMode"];
+    const Node& count = fields["count"];
+    if (!name.is_set()) {
+        refuse(fields, "the request has no deviceClassName", "add one, such as gpu.nvidia.com");
+    } else if (const NameFault fault =
+                   context.is_opaque(name) ? NameFault() : dns_subdomain_fault(name.text())) {
+        refuse(name, fmt::format("{} is no name of a DeviceClass: {}", quote(name.text()), *fault),
+               "NVIDIA's classes are gpu.nvidia.com and mig.nvidia.com");
+    }
+    if (mode.is_set() && mode.text() != "All" && mode.text() != "ExactCount" && !context.is_opaque(mode)) {
+        refuse(mode, quote(mode.text()) + " is no allocationMode", "use ExactCount or All");
+    } else if (count.is_set() && !context.is_opaque(count) &&
+               (count.is_string() || count.integer().value_or(-1) < 0 ||
+                (mode.text() == "All" && count.integer() != 0))) {
+        refuse(count,
+               mode.text() == "All"
+                   ? "a request for All has a count"
+                   : fmt::format("the count {} is no positive whole number", quote(count.text())),
+               mode.text() == "All" ? "remove the count" : "write one, without quotes");
+    } else if (count.integer() > kube::most_claim_devices) {
+        context.report(platform::too_many_devices, count.offset(),
+                       fmt::format("a claim holds at most {} devices", kube::most_claim_devices),
+                       "spread the work over several pods");
+    }
+    check_cel(context, fields);
+}
+
+void check_request(const Context& context, const Node& request, DraApi api) {
+    const auto refuse = [&](Offset offset, std::string message, std::string help) {
+        context.report(malformed_dra_object, offset, std::move(message), std::move(help));
+    };
+    const std::string_view version = kube::dra_apis[api];
+    const Strings flat = request_fields({"adminAccess"});
+    const auto stray = std::ranges::find_if(request.entries(),
+                                            [&](const Entry& entry) { return is_among(entry.key, flat); });
+    if (api == DraApi::V1beta1 && request.has("exactly")) {
+        refuse(request.find("exactly")->offset, fmt::format("{} has no field exactly", version),
+               "move its fields up beside name, or use resource.k8s.io/v1");
+    } else if (api != DraApi::V1beta1 && stray != request.entries().end()) {
+        refuse(stray->offset, fmt::format("in {}, {} goes under exactly", version, stray->key),
+               fmt::format("write exactly: {{{}: ...}}", stray->key));
+    } else if (request.has("firstAvailable") && (request.has("exactly") || request.has("deviceClassName"))) {
+        refuse(request.offset(), "the request has both a class of its own and firstAvailable",
+               "keep one of them");
+    } else if (request.has("firstAvailable")) {
+        for (const Node& alternative : request["firstAvailable"].items()) {
+            check_dra_fields(context, alternative, request_fields({"name"}));
+            check_request_fields(context, alternative);
+        }
+    } else {
+        const Node& fields = request.has("exactly") ? request["exactly"] : request;
+        check_dra_fields(context, fields,
+                         &fields == &request ? request_fields({"adminAccess", "name"}) : flat);
+        check_request_fields(context, fields);
+    }
+}
+
+void check_claim(const Context& context, DraApi api) {
+    const auto refuse = [&](const Node& at, std::string message, std::string help) {
+        context.report(malformed_dra_object, at.offset(), std::move(message), std::move(help));
+    };
+    const Node& spec = context.object["spec"];
+    const bool is_template = kube::is_claim_template(context.object);
+    if (const Node& astray = spec[is_template ? "devices" : "spec"]; astray.is_set()) {
+        refuse(astray,
+               is_template ? "a template has its devices under spec.spec"
+                           : "a ResourceClaim has its devices right under spec",
+               is_template ? "add a level: spec: {spec: {devices: ...}}"
+                           : "remove a level, or make it a ResourceClaimTemplate");
+        return;
+    }
+    const Node& devices = kube::claim_devices(context.object);
+    check_dra_fields(context, devices, {"requests", "constraints", "config"});
+    Strings names;
+    for (const Node& request : devices["requests"].items()) {
+        const std::string& name = request["name"].text();
+        if ((dns_label_fault(name) && !context.is_opaque(request["name"])) || is_among(name, names)) {
+            refuse(request,
+                   fmt::format("the request's name {} is missing, repeated or no DNS label", quote(name)),
+                   "give each request its own name, such as gpu");
+        }
+        names.push_back(name);
+        for (const Node& alternative : request["firstAvailable"].items()) {
+            names.push_back(name + "/" + alternative["name"].text());
+        }
+        check_request(context, request, api);
+    }
+    for (const Node& constraint : devices["constraints"].items()) {
+        const Node& attribute =
+            constraint[constraint.has("matchAttribute") ? "matchAttribute" : "distinctAttribute"];
+        if (constraint.has("matchAttribute") == constraint.has("distinctAttribute")) {
+            refuse(constraint, "a constraint needs exactly one of matchAttribute and distinctAttribute",
+                   "give one of them");
+        } else if (!contains(attribute.text(), "/")) {
+            refuse(attribute, fmt::format("the attribute {} lacks its domain", quote(attribute.text())),
+                   "write it as in gpu.nvidia.com/" + attribute.text());
+        } else if (constraint.has("distinctAttribute") &&
+                   context.target.kube_version.value_or(kube::Version()) < kube::first_sharing_version) {
+            refuse(attribute, "distinctAttribute needs Kubernetes 1.34", "remove the constraint, or upgrade");
+        }
+    }
+    for (const char* field : {"constraints", "config"}) {
+        for (const Node& item : devices[field].items()) {
+            for (const Node& name : item["requests"].items()) {
+                if (!is_among(name.text(), names)) {
+                    refuse(name, "the claim has no request " + quote(name.text()),
+                           "its requests are " + enumerate(names, "and"));
+                }
+            }
+        }
+    }
+}
+
+}  // namespace
+
+void check_dra_fields(const Context& context, const Node& map, const Strings& known) {
+    for (const Entry& entry : map.entries()) {
+        // A field far from every known one may be from a newer Kubernetes.
+        if (const Strings nearest = is_among(entry.key, known) ? Strings() : nearest_names(entry.key, known);
+            !nearest.empty()) {
+            context.report(malformed_dra_object, entry.offset, "unknown field " + quote(entry.key),
+                           fmt::format("did you mean {}?", nearest.front()));
+        }
+    }
+}
+
+void check_dra_object(const Context& context) {
+    const std::string& kind = context.object["kind"].text();
+    const bool is_claim = kind == "ResourceClaim" || kind == "ResourceClaimTemplate";
+    if (kube::group_of(context.object) != kube::dra_group ||
+        !(is_claim || kind == "ResourceSlice" || kind == "DeviceClass")) {
+        return;
+    }
+    const auto api = check_version(context);
+    if (api && kind == "ResourceSlice") {
+        check_slice(context, *api);
+    } else if (api && kind == "DeviceClass") {
+        check_cel(context, context.object["spec"]);
+    } else if (api) {
+        check_claim(context, *api);
+        const kube::ClaimSpec& claim =
+            context.links.claims[kube::claim_key(context.object, context.space())] =
+                kube::read_claim(context.object);
+        if (context.errors() == 0) {
+            check_driver_claim(context, claim);
+        }
+    }
+}
+
+}  // namespace gpuspec::check

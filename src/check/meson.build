@@ -1,0 +1,15 @@
+sources += files(
+  'check.cpp',
+  'claim_references.cpp',
+  'dra_driver.cpp',
+  'dra_objects.cpp',
+  'dra_slices.cpp',
+  'hardware.cpp',
+  'node_config.cpp',
+  'placement.cpp',
+  'quota.cpp',
+  'resources.cpp',
+  'rules.cpp',
+  'selectors.cpp',
+  'sharing.cpp',
+)

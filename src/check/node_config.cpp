@@ -1,0 +1,213 @@
+// The files of NVIDIA's device plugin and of mig-parted, inside ConfigMaps.
+#include <fmt/core.h>
+
+#include "context.hpp"
+#include "gpuspec/core/suggest.hpp"
+#include "gpuspec/spec/rules.hpp"
+
+namespace gpuspec::check {
+namespace {
+
+/// One file, held in a ConfigMap's value.
+class EmbeddedFile {
+public:
+    EmbeddedFile(const Context& context, const Node& value) : context_(context), value_(value) {}
+
+    void check_plugin(const Node& config) const {
+        if (config.has("version") && config["version"].text() != "v1") {
+            report(invalid_node_config, config["version"].offset(), "the device plugin knows only version v1",
+                   "write version: v1");
+        }
+        check_keys(config, {"version", "flags", "sharing", "resources", "imex"}, discarded_plugin_setting);
+        if (const Entry* resources = config.find("resources")) {
+            report(discarded_plugin_setting, resources->offset,
+                   "the device plugin discards the top-level resources, so no key is renamed",
+                   "remove it; only renameByDefault changes keys");
+        }
+        const Node& strategy = config["flags"]["migStrategy"];
+        if (strategy.is_set() && !is_among(strategy.text(), Strings{"none", "single", "mixed"})) {
+            report(invalid_node_config, strategy.offset(), quote(strategy.text()) + " is no MIG strategy",
+                   "write none, single or mixed");
+        }
+        const Node& sharing = config["sharing"];
+        check_keys(sharing, {"timeSlicing", "mps"}, discarded_plugin_setting);
+        if (sharing.has("timeSlicing") && sharing.has("mps")) {
+            report(discarded_plugin_setting, sharing.find("timeSlicing")->offset,
+                   "a node has one way of sharing, and mps wins over timeSlicing",
+                   "keep one block in each file");
+        }
+        if (sharing.has("mps") && strategy.text() == "mixed") {
+            report(invalid_node_config, strategy.offset(),
+                   "the device plugin does not start with MPS under the mixed strategy",
+                   "use none or single, or share by timeSlicing");
+        }
+        for (const Entry& method : sharing.entries()) {
+            if (method.key == "timeSlicing" || method.key == "mps") {
+                check_method(method, strategy.text());
+            }
+        }
+    }
+
+    void check_mig(const Node& config) const {
+        check_keys(config, {"version", "mig-configs"}, invalid_node_config);
+        for (const Entry& layout : config["mig-configs"].entries()) {
+            for (const Node& entry : layout.value.items()) {
+                check_mig_entry(entry);
+            }
+        }
+    }
+
+private:
+    /// In a block string, the lines of the file are lines of the manifest, further indented.
+    [[nodiscard]] Offset outer(Offset inner) const {
+        const std::string_view text = context_.subject.source.text();
+        if (text[value_.offset()] != '|') {
+            return value_.offset();
+        }
+        const std::string_view before = std::string_view(value_.text()).substr(0, inner);
+        const std::size_t line_begin = before.rfind('\n') + 1;
+        std::size_t at = value_.offset();
+        for (auto lines = std::ranges::count(before, '\n') + 1; lines > 0; --lines) {
+            at = std::min(text.find('\n', at), text.size() - 1) + 1;
+        }
+        const std::size_t own_indent = value_.text().find_first_not_of(' ', line_begin) - line_begin;
+        return static_cast<Offset>(text.find_first_not_of(' ', at) - own_indent + (inner - line_begin));
+    }
+
+    void report(const Rule& rule, Offset inner, std::string message, std::string help) const {
+        context_.report(rule, outer(inner), std::move(message), std::move(help));
+    }
+
+    /// The plugin ignores unknown keys, and may know newer ones; mig-parted refuses them.
+    void check_keys(const Node& map, const Strings& known, const Rule& rule) const {
+        for (const Entry& entry : map.entries()) {
+            const bool is_refused = &rule == &invalid_node_config;
+            if (!is_among(entry.key, known) && (is_refused || !nearest_names(entry.key, known).empty())) {
+                report(rule, entry.offset,
+                       fmt::format("the unknown key {} is {}", quote(entry.key),
+                                   is_refused ? "refused" : "ignored"),
+                       did_you_mean(entry.key, known, "the keys here are " + enumerate(known, "and")));
+            }
+        }
+    }
+
+    void check_method(const Entry& method, const std::string& strategy) const {
+        check_keys(method.value, {"renameByDefault", "failRequestsGreaterThanOne", "resources"},
+                   discarded_plugin_setting);
+        if (method.value["resources"].items().empty() && !method.value.is_empty()) {
+            report(invalid_node_config, method.offset, method.key + " lists no resources",
+                   "add resources: [{name: nvidia.com/gpu, replicas: 2}]");
+        }
+        for (const Node& resource : method.value["resources"].items()) {
+            const Node& replicas = resource["replicas"];
+            if (!kube::is_placeholder(replicas.text()) &&
+                (replicas.is_string() || replicas.integer().value_or(0) < 2)) {
+                report(invalid_node_config, (replicas.is_set() ? replicas : resource).offset(),
+                       "replicas must be a number of at least 2",
+                       "raise it, or leave the resource out to keep it unshared");
+            } else if (method.key == "mps" && replicas.integer() > 48) {
+                report(invalid_node_config, replicas.offset(), "MPS takes at most 48 replicas",
+                       "write 48 or less, and 16 or less before Turing");
+            }
+            for (const char* field : {"devices", "rename"}) {
+                if (const Entry* entry = resource.find(field);
+                    entry != nullptr && entry->value.text() != "all") {
+                    report(discarded_plugin_setting, entry->offset,
+                           fmt::format("the device plugin discards {}", field),
+                           entry->key == "rename" ? "use renameByDefault"
+                                                  : "every GPU of the node gets these replicas; counts can "
+                                                    "differ only by node or by MIG profile");
+                }
+            }
+            check_shared_name(resource["name"], method.key == "mps", strategy);
+        }
+    }
+
+    void check_shared_name(const Node& name, bool is_mps, const std::string& strategy) const {
+        const std::string full = contains(name.text(), "/") ? name.text() : "nvidia.com/" + name.text();
+        const auto key = catalog::describe_key(full);
+        const bool is_mig = key && !key->partition.empty();
+        if (is_mig && is_mps) {
+            report(invalid_node_config, name.offset(), "the device plugin cannot use MPS on MIG devices",
+                   "share them by timeSlicing");
+        } else if (const auto meant = catalog::intended_key(full); meant || (key && key->is_shared)) {
+            report(discarded_plugin_setting, name.offset(),
+                   fmt::format("{} matches no device, so nothing is shared", full),
+                   "write " + replace_all(meant.value_or(full), catalog::shared_suffix, ""));
+        } else if (is_mig && (strategy == "single" || is_unknown_profile(context_, key->partition))) {
+            report(discarded_plugin_setting, name.offset(),
+                   fmt::format("{} matches no device{}", full,
+                               strategy == "single" ? " under the single strategy" : ""),
+                   strategy == "single" ? "write nvidia.com/gpu" : "see 'gpuspec list-resources partitions'");
+        }
+    }
+
+    void check_mig_entry(const Node& entry) const {
+        check_keys(entry, {"devices", "mig-enabled", "mig-devices", "device-filter"}, invalid_node_config);
+        const Node& instances = entry["mig-devices"];
+        if (!entry.has("devices") || !entry.has("mig-enabled") ||
+            (entry["mig-enabled"].is_true() ? instances.is_missing() : !instances.is_empty())) {
+            report(invalid_node_config, entry.offset(),
+                   "an entry needs devices and mig-enabled, and has mig-devices exactly if MIG is enabled",
+                   "write it as in {devices: all, mig-enabled: true, mig-devices: {1g.10gb: 7}}");
+            return;
+        }
+        catalog::Layout layout;
+        for (const Entry& instance : instances.entries()) {
+            // The Operator's own file has profiles of every card, for filters that name them.
+            if (is_unknown_profile(context_, instance.key) && !entry.has("device-filter")) {
+                spec::Objection objection = object_to_unknown_profile(context_, instance.key);
+                report(unknown_mig_profile, instance.offset, std::move(objection.message),
+                       std::move(objection.help));
+            }
+            if (context_.catalog.with_profile(instance.key).empty() || !instance.value.integer()) {
+                return;
+            }
+            layout.push_back({instance.key, static_cast<int>(std::clamp<std::int64_t>(
+                                                *instance.value.integer(), 0, 1000))});
+        }
+        const catalog::MigTable* nearest = nullptr;
+        for (const catalog::MigTable& table : catalog::mig_tables()) {
+            if (catalog::place(table, layout)) {
+                return;
+            }
+            const bool has_all = std::ranges::all_of(layout, [&](const catalog::ProfileCount& part) {
+                return table.find(part.profile) != nullptr;
+            });
+            nearest = nearest == nullptr && has_all ? &table : nearest;
+        }
+        if (nearest != nullptr || !entry.has("device-filter")) {
+            report(spec::mig_layout_does_not_fit, instances.offset(),
+                   nearest != nullptr
+                       ? "the layout fits on no GPU: it " + catalog::explain_misfit(*nearest, layout)
+                       : "no GPU has all the profiles of this layout",
+                   "'gpuspec list-resources partitions --gpu MODEL' draws where each profile can sit");
+        }
+    }
+
+    const Context& context_;
+    const Node& value_;
+};
+
+}  // namespace
+
+void check_node_config(const Context& context) {
+    if (!kube::is_kind(context.object, "", "ConfigMap")) {
+        return;
+    }
+    for (const Entry& file : context.object["data"].entries()) {
+        const std::string& text = file.value.text();
+        const bool may_be_plugins =
+            contains(text, "migStrategy") ||
+            (contains(text, "sharing") && (contains(text, "nvidia") || contains(text, "timeSlicing")));
+        const Node config =
+            may_be_plugins || contains(text, "mig-configs") ? document::parse_embedded(text) : Node();
+        if (config.has("mig-configs")) {
+            EmbeddedFile(context, file.value).check_mig(config);
+        } else if (config["sharing"].is_map() || config["flags"].has("migStrategy")) {
+            EmbeddedFile(context, file.value).check_plugin(config);
+        }
+    }
+}
+
+}  // namespace gpuspec::check
