@@ -21,11 +21,18 @@ link_statically = get_option('static').require(
 
 cli11_dep = dependency('CLI11', include_type: 'system')
 json_dep = dependency('nlohmann_json', include_type: 'system')
-yaml_dep = dependency('yaml-cpp', include_type: 'system')
+yaml_dep = dependency('yaml-cpp', static: link_statically, include_type: 'system')
 # Headers alone: src/core/fmt_runtime.cpp compiles the rest, since Debian has no libfmt.a.
 fmt_dep = dependency('fmt', include_type: 'system').partial_dependency(compile_args: true, includes: true)
 threads_dep = dependency('threads')
 
 headers = include_directories('include')
 subdir('src')
+
+gpuspec = executable('gpuspec', 'src/main.cpp',
+  cpp_args: '-DGPUSPEC_VERSION="@0@"'.format(meson.project_version()),
+  link_args: (link_statically ? ['-static'] : []) + cxx.get_supported_link_arguments('-Wl,--gc-sections'),
+  dependencies: gpuspec_dep,
+  install: true)
+
 subdir('tests')

@@ -8,6 +8,10 @@ subdir('platform')
 subdir('render')
 subdir('cel')
 subdir('cluster')
+subdir('check')
+subdir('report')
+subdir('commands')
+subdir('cli')
 
 library = static_library('gpuspec', sources,
   include_directories: headers,

@@ -43,6 +43,13 @@ void Site::add(Config config, Rank rank, Diagnostics& diagnostics) {
     files_.push_back({std::make_shared<const Config>(std::move(config)), std::move(target)});
 }
 
+Site Site::without_overrides() const {
+    Site bare = *this;
+    bare.overrides_.clear();
+    std::erase_if(bare.files_, [](const File& file) { return file.target.rank == Rank::FileTarget; });
+    return bare;
+}
+
 std::vector<Value> Site::ignored_rules() const {
     std::vector<Value> names;
     for (const File& file : files_) {

@@ -32,6 +32,9 @@ public:
     /// `rank` is FileTarget or ProjectTarget. Later files win.
     void add(Config config, Rank rank, Diagnostics& diagnostics);
 
+    /// With the project files alone.
+    [[nodiscard]] Site without_overrides() const;
+
     [[nodiscard]] const catalog::Catalog& catalog() const { return catalog_; }
     [[nodiscard]] const NamedResources& resources() const { return resources_; }
     /// The rule names under every file's `rules.ignore`.

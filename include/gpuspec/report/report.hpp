@@ -1,0 +1,30 @@
+#pragma once
+
+#include "gpuspec/cluster/judge.hpp"
+#include "gpuspec/core/choice.hpp"
+#include "gpuspec/core/diagnostic.hpp"
+
+namespace gpuspec::report {
+
+struct Report {
+    Diagnostics diagnostics;
+    std::vector<cluster::Judgement> workloads;
+    Strings files;
+    std::int64_t documents = 0;
+};
+
+enum class Format { Text, Json, Sarif, Github, Junit };
+constexpr Choices<Format, 5> formats{{"text", "json", "sarif", "github", "junit"}};
+
+struct Style {
+    bool has_color = false;
+    Severity failing = Severity::Error;  ///< The least severity that fails a run.
+    std::string_view version;
+};
+
+std::string write(const Report& report, Format format, const Style& style);
+
+/// Each with its source line and a caret.
+std::string to_text(const Diagnostics& diagnostics, const Style& style);
+
+}  // namespace gpuspec::report

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "gpuspec/core/text.hpp"
+
+namespace gpuspec::report {
+
+/// With escapes in place of control characters, ill-formed bytes and marks that reorder text.
+std::string printable(std::string_view text);
+
+/// The columns that printable text takes.
+std::size_t display_width(std::string_view text);
+
+/// Rows in aligned columns; the first is the heading.
+std::string to_table(const std::vector<Strings>& rows);
+
+/// Lines of at most `width` columns, each after the first indented.
+std::string wrap(std::string_view text, std::size_t indent, std::size_t width = 100);
+
+}  // namespace gpuspec::report

@@ -1,0 +1,7 @@
+sources += files(
+  'cli.cpp',
+  'complete.cpp',
+  'help.cpp',
+  'interface.cpp',
+  'parse.cpp',
+)

@@ -1,0 +1,274 @@
+#include <fmt/core.h>
+
+#include "gpuspec/check/check.hpp"
+#include "gpuspec/cluster/survey.hpp"
+#include "gpuspec/core/suggest.hpp"
+#include "gpuspec/document/writer.hpp"
+#include "gpuspec/platform/rules.hpp"
+#include "gpuspec/report/terminal.hpp"
+#include "listings.hpp"
+
+namespace gpuspec::commands {
+namespace {
+
+using document::null_if_empty;
+
+std::string show(const std::optional<spec::Amount>& amount) {
+    return !amount ? ""
+                   : amount->request.to_string() +
+                         (amount->request == amount->limit ? "" : ":" + amount->limit.to_string());
+}
+
+spec::Request request_of(const spec::Declaration& declaration, const spec::ResourceTag& tag,
+                         const catalog::Catalog& catalog) {
+    spec::Settings settings;
+    settings.add(spec::instantiate(declaration, tag, catalog).layer);
+    Diagnostics reported_already;
+    spec::Faults faults(settings, reported_already);
+    spec::Request request = spec::read_request(faults, catalog);
+    request.quantity = spec::mentions_accelerator(settings) || request.machine ? request.quantity : 0;
+    return request;
+}
+
+std::string indented(std::string_view text) {
+    return "    " + replace_all(trim(text), "\n", "\n    ") + "\n";
+}
+
+std::string explain_rule(const Rule& rule) {
+    std::string out = fmt::format("{} ({})\n\n{}.\n\n{}\nSource: {}\n", rule.name, to_string(rule.severity),
+                                  rule.summary, report::wrap(rule.explanation, 0), rule.source);
+    if (!rule.failing.empty()) {
+        out += fmt::format("\nFails{}{}:\n\n{}\nPasses:\n\n{}",
+                           rule.flags.empty() ? "" : fmt::format(" with {}", rule.flags),
+                           rule.snapshot.empty() ? "" : " on a cluster with one GPU",
+                           indented(whole_example(rule.failing)), indented(whole_example(rule.passing)));
+    }
+    return out;
+}
+
+Listing list_topic(Topic topic, Planner& planner, const Filter& filter) {
+    const catalog::Catalog& catalog = planner.site().catalog();
+    switch (topic) {
+    case Topic::Gpus:
+        return list_gpus(catalog, filter);
+    case Topic::Partitions:
+        return list_partitions(catalog, filter);
+    case Topic::Named:
+        return list_named(planner.site(), filter);
+    case Topic::Platforms:
+        return list_platforms(filter);
+    case Topic::Rules:
+        return list_rules(filter);
+    case Topic::Cluster:
+        break;
+    }
+    planner.load_cluster();
+    if (planner.cluster() == nullptr) {
+        throw CannotRun{"the topic cluster needs a snapshot; add --cluster FILE"};
+    }
+    return list_cluster(*planner.cluster(), catalog, filter);
+}
+
+Outcome run(const Invocation& invocation) {
+    const Strings& operands = invocation.operands;
+    const auto topic = operands.empty() ? std::nullopt : topics.find(operands.front());
+    if ((!operands.empty() && !topic) || operands.size() > 2) {
+        throw CannotRun{
+            topic ? "list-resources takes a topic and one pattern; put quotes around a pattern with *"
+                  : fmt::format(
+                        "unknown topic {}; {}", quote(operands.front()),
+                        did_you_mean(operands.front(), topics.all(), "use " + enumerate(topics.all())))};
+    }
+    Outcome outcome;
+    Planner planner(invocation, outcome.diagnostics);
+    planner.add_named_files(outcome.diagnostics);
+    Job job(planner.site().settings(), outcome.diagnostics);
+    const Filter filter{operands.size() == 2 ? operands.back() : "",
+                        spec::read_request(job.faults, planner.site().catalog()).models};
+
+    Node all;
+    for (const Topic each : topic ? std::vector{*topic} : std::vector{Topic::Gpus, Topic::Named}) {
+        Listing listing = list_topic(each, planner, filter);
+        if (invocation.output == "name") {
+            Strings names;
+            for (const Node& item : listing.items.items()) {
+                append_unique(names, report::printable(item["name"].text()) + "\n");
+            }
+            outcome.output += join(names, "");
+        } else if (!listing.items.is_empty()) {
+            outcome.output += (outcome.output.empty() ? "" : "\n") +
+                              (listing.rows.empty() ? "" : report::to_table(listing.rows)) + listing.appendix;
+        }
+        (topic ? all : all.edit(topics[each])) = std::move(listing.items);
+    }
+    if (invocation.output == "json" || invocation.output == "yaml") {
+        outcome.output = invocation.output == "json" ? document::to_json(all) : document::to_yaml(all);
+    } else if (outcome.output.empty()) {
+        outcome.diagnostics.push_back(diagnose(platform::assumption, {}, "nothing matches",
+                                               "leave out the pattern or --gpu to see all"));
+    }
+    return conclude(planner, invocation, std::move(outcome));
+}
+
+}  // namespace
+
+bool Filter::admits(std::string_view name) const {
+    const bool is_glob = pattern.find_first_of("*?") != std::string::npos;
+    return is_glob ? matches_glob(to_lower(pattern), to_lower(name))
+                   : contains(to_lower(name), to_lower(pattern));
+}
+
+Listing list_named(const spec::Site& site, const Filter& filter) {
+    Listing listing{{{"NAME", "GPU", "COUNT", "CPU", "MEMORY", "FRACTIONS", "ALIASES"}}};
+    for (const spec::Declaration& declaration : site.resources().all()) {
+        const std::size_t before = listing.items.items().size();
+        const std::vector<spec::ResourceTag> tags = declaration.names();
+        const spec::Request whole = request_of(declaration, tags.front(), site.catalog());
+        for (const spec::ResourceTag& tag : tags) {
+            if (!filter.admits(tag.name) ||
+                !filter.admits(whole.models.empty() ? nullptr : whole.models.front())) {
+                continue;
+            }
+            const spec::Request request = request_of(declaration, tag, site.catalog());
+            Node devices = Node::map();
+            for (const spec::Device& device : request.devices) {
+                devices.set(device.key, Node::number(device.count));
+            }
+            listing.items.push(
+                Node::map({{"name", tag.name},
+                           {"base", tag.base},
+                           {"fraction", tag.fraction.to_string()},
+                           {"isFractional", Node::boolean(tag.is_fractional)},
+                           {"gpus", Node::flow_list(catalog::names_of(request.models))},
+                           {"quantity", Node::number(request.quantity)},
+                           {"partition", null_if_empty(request.partition)},
+                           {"cpu", null_if_empty(show(request.cpu))},
+                           {"memory", null_if_empty(show(request.memory))},
+                           {"disk", null_if_empty(show(request.disk))},
+                           {"devices", devices},
+                           {"machine", null_if_empty(request.machine_type)},
+                           {"platform", request.machine ? catalog::platforms[request.machine->platform]
+                                                        : Node::null()}}));
+        }
+        if (listing.items.items().size() > before) {
+            Strings suffixes;
+            for (const spec::Part& part : declaration.parts) {
+                suffixes.push_back("_" + part.suffix);
+            }
+            const std::string gpu = whole.quantity == 0    ? ""
+                                    : whole.models.empty() ? "any"
+                                                           : join(catalog::names_of(whole.models), ",");
+            listing.rows.push_back({declaration.base, gpu,
+                                    whole.quantity > 0 ? std::to_string(whole.quantity) : "", show(whole.cpu),
+                                    show(whole.memory), join(suffixes, " "), join(declaration.aliases, " ")});
+        }
+    }
+    return listing;
+}
+
+Listing list_rules(const Filter& filter) {
+    Listing listing{{{"NAME", "SEVERITY", "SUMMARY"}}};
+    const bool is_exact = std::ranges::any_of(check::all_rules(),
+                                              [&](const Rule* rule) { return rule->name == filter.pattern; });
+    for (const Rule* rule : check::all_rules()) {
+        if (is_exact ? rule->name != filter.pattern : !filter.admits(rule->name)) {
+            continue;
+        }
+        const auto example = [](std::string_view text) {
+            return text.empty() ? Node::null() : Node(whole_example(text));
+        };
+        listing.rows.push_back(
+            {std::string(rule->name), std::string(to_string(rule->severity)), std::string(rule->summary)});
+        listing.items.push(
+            Node::map({{"name", rule->name},
+                       {"severity", to_string(rule->severity)},
+                       {"summary", rule->summary},
+                       {"explanation", rule->explanation},
+                       {"source", rule->source},
+                       {"rejectedByApiServer", Node::boolean(rule->proof == Proof::ApiServerRejects)},
+                       {"flags", null_if_empty(rule->flags)},
+                       {"snapshot", example(rule->snapshot)},
+                       {"failing", example(rule->failing)},
+                       {"passing", example(rule->passing)}}));
+        if (is_exact) {
+            listing.rows.clear();
+            listing.appendix = explain_rule(*rule);
+        }
+    }
+    return listing;
+}
+
+Listing list_cluster(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter) {
+    Listing listing{
+        {{"NAME", "PARTITION", "KEY", "ALLOCATOR", "SHARING", "NODES", "TOTAL", "USED", "FREE", "LARGEST"}}};
+    for (const cluster::Stock& stock : cluster::take_stock(cluster, catalog)) {
+        const cluster::Offer& offer = stock.offer;
+        const std::string name = offer.model != nullptr  ? offer.model->name
+                                 : offer.product.empty() ? offer.key
+                                                         : offer.product;
+        if (!filter.admits(offer.model) || !filter.admits(name)) {
+            continue;
+        }
+        const Node item = Node::map({{"name", name},
+                                     {"partition", null_if_empty(offer.partition)},
+                                     {"key", offer.key},
+                                     {"allocator", spec::allocators[offer.allocator]},
+                                     {"sharing", spec::sharings[offer.sharing]},
+                                     {"nodes", Node::number(stock.nodes)},
+                                     {"total", Node::number(stock.total)},
+                                     {"used", Node::number(stock.total - stock.free)},
+                                     {"free", Node::number(stock.free)},
+                                     {"largest", Node::number(stock.largest)}});
+        Strings& row = listing.rows.emplace_back();
+        for (const document::Entry& field : item.entries()) {
+            row.push_back(field.value.text());
+        }
+        listing.items.push(item);
+    }
+    listing.appendix =
+        cluster.snapshot().has_pods ? "" : "\nThe snapshot has no pods, so usage is unknown.\n";
+    return listing;
+}
+
+Outcome list_resources(const Invocation& invocation) {
+    return run_guarded([&] { return run(invocation); });
+}
+
+Strings known_values(const Invocation& invocation, spec::Field field) {
+    Strings values =
+        field == Field::Kind ? spec::kinds.all() : spec::choices_in(spec::info(field).placeholder);
+    run_guarded([&] {
+        Diagnostics unreported;
+        Planner planner(invocation, unreported);
+        planner.add_named_files(unreported);
+        Job job(planner.site().settings(), unreported);
+        const catalog::Catalog& catalog = planner.site().catalog();
+        const Filter filter{"", spec::read_request(job.faults, catalog).models};
+        const Listing listing = field == Field::Partition  ? list_partitions(catalog, filter)
+                                : field == Field::Resource ? list_named(planner.site(), {})
+                                                           : Listing();
+        for (const Node& item : listing.items.items()) {
+            append_unique(values, item["name"].text());
+        }
+        if (field == Field::Gpu) {
+            values = catalog.names();
+        }
+        for (const catalog::Machine& machine :
+             field == Field::Machine ? catalog::machines() : std::span<const catalog::Machine>()) {
+            if (filter.admits(catalog.find(machine.model))) {
+                values.emplace_back(machine.name);
+            }
+        }
+        for (const spec::Rank rank : {spec::Rank::ProjectTarget, spec::Rank::FileTarget}) {
+            for (const spec::ConfigEntry& pool : field == Field::Pool
+                                                     ? planner.site().entries(spec::Section::Pools, rank)
+                                                     : std::vector<spec::ConfigEntry>()) {
+                values.push_back(pool.name());
+            }
+        }
+        return Outcome();
+    });
+    return values;
+}
+
+}  // namespace gpuspec::commands

@@ -1,0 +1,59 @@
+#include "formats.hpp"
+#include "gpuspec/document/writer.hpp"
+
+namespace gpuspec::report {
+namespace {
+
+using document::Node;
+using document::null_if_empty;
+
+Node number_or_null(int number) {
+    return number > 0 ? Node::number(number) : Node::null();
+}
+
+Node to_node(const Diagnostic& diagnostic) {
+    return Node::map({{"file", null_if_empty(diagnostic.position.file)},
+                      {"line", number_or_null(diagnostic.position.line)},
+                      {"column", number_or_null(diagnostic.position.column)},
+                      {"severity", to_string(diagnostic.severity)},
+                      {"rule", diagnostic.rule->name},
+                      {"object", null_if_empty(diagnostic.object)},
+                      {"message", diagnostic.message},
+                      {"help", diagnostic.help}});
+}
+
+Node to_node(const cluster::Judgement& workload) {
+    return Node::map({{"file", null_if_empty(workload.file)},
+                      {"kind", workload.kind},
+                      {"namespace", workload.space},
+                      {"name", workload.name},
+                      {"path", workload.path},
+                      {"verdict", cluster::verdicts[workload.verdict]},
+                      {"reason", null_if_empty(workload.reason)},
+                      {"replicas", Node::number(workload.replicas)},
+                      {"placed", Node::number(workload.placed)},
+                      {"nodeCount", Node::number(workload.node_count)},
+                      {"nodes", workload.nodes}});
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+    Node root = Node::map({{"diagnostics", Node::list()}, {"workloads", Node::list()}});
+    for (const Diagnostic& diagnostic : report.diagnostics) {
+        root.edit("diagnostics").push(to_node(diagnostic));
+    }
+    for (const cluster::Judgement& workload : report.workloads) {
+        root.edit("workloads").push(to_node(workload));
+    }
+    const auto count = [&](Severity severity) {
+        return Node::number(static_cast<std::int64_t>(count_severity(report.diagnostics, severity)));
+    };
+    root.set("summary", Node::map({{"files", Node::number(std::ssize(report.files))},
+                                   {"documents", Node::number(report.documents)},
+                                   {"errors", count(Severity::Error)},
+                                   {"warnings", count(Severity::Warning)}}));
+    return document::to_json(root);
+}
+
+}  // namespace gpuspec::report

@@ -1,0 +1,8 @@
+sources += files(
+  'github.cpp',
+  'json.cpp',
+  'junit.cpp',
+  'sarif.cpp',
+  'terminal.cpp',
+  'text.cpp',
+)

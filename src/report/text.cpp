@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include "formats.hpp"
+#include "gpuspec/report/terminal.hpp"
+
+namespace gpuspec::report {
+namespace {
+
+std::string paint(std::string_view text, std::string_view code, const Style& style) {
+    return style.has_color ? fmt::format("\x1B[{}m{}\x1B[0m", code, text) : std::string(text);
+}
+
+std::string describe_fits(const Report& report, const Style& style) {
+    std::string out;
+    for (const cluster::Judgement& workload : report.workloads) {
+        if (workload.verdict == cluster::Verdict::Fits) {
+            out += fmt::format("{}{}: {}: {}; {} could take one now\n",
+                               workload.file.empty() ? "" : printable(workload.file) + ": ",
+                               paint("fits", "1;32", style), printable(workload.kind + "/" + workload.name),
+                               count_of(workload.replicas, "replica"), count_of(workload.node_count, "node"));
+        }
+    }
+    return out;
+}
+
+}  // namespace
+
+std::string headline(const Diagnostic& diagnostic) {
+    return diagnostic.object.empty() ? diagnostic.message : diagnostic.object + ": " + diagnostic.message;
+}
+
+std::string summary_line(const Report& report) {
+    const auto count = [&](Severity severity) {
+        return count_of(static_cast<std::int64_t>(count_severity(report.diagnostics, severity)),
+                        to_string(severity));
+    };
+    const std::string inputs = report.files.empty()
+                                   ? ""
+                                   : fmt::format("{} in {}: ", count_of(report.documents, "document"),
+                                                 count_of(std::ssize(report.files), "file"));
+    return fmt::format("{}{}, {}\n", inputs, count(Severity::Error), count(Severity::Warning));
+}
+
+std::string to_text(const Diagnostics& diagnostics, const Style& style) {
+    std::string out;
+    for (const Diagnostic& diagnostic : diagnostics) {
+        const Position& at = diagnostic.position;
+        const std::string_view color = diagnostic.severity == Severity::Error     ? "1;31"
+                                       : diagnostic.severity == Severity::Warning ? "1;33"
+                                                                                  : "1;36";
+        if (!at.file.empty()) {
+            out += paint(printable(at.file) + (at.line > 0 ? fmt::format(":{}:{}", at.line, at.column) : ""),
+                         "1", style) +
+                   ": ";
+        }
+        out += fmt::format("{}: {} [{}]\n", paint(to_string(diagnostic.severity), color, style),
+                           printable(headline(diagnostic)), diagnostic.rule->name);
+        if (!at.excerpt.empty()) {
+            const std::string number = fmt::format("{:5}", at.line);
+            out += fmt::format("{} | {}\n{:{}} | {:{}}{}\n", number, printable(at.excerpt), "", number.size(),
+                               "", display_width(printable(std::string_view(at.excerpt).substr(0, at.caret))),
+                               paint("^", color, style));
+        }
+        out += fmt::format("  {}: {}\n", paint("help", "1", style), printable(diagnostic.help));
+    }
+    return out;
+}
+
+std::string write(const Report& report, Format format, const Style& style) {
+    switch (format) {
+    case Format::Json:
+        return to_json(report);
+    case Format::Sarif:
+        return to_sarif(report, style);
+    case Format::Github:
+        return to_github(report);
+    case Format::Junit:
+        return to_junit(report, style);
+    case Format::Text:
+        break;
+    }
+    return to_text(report.diagnostics, style) + describe_fits(report, style) + summary_line(report);
+}
+
+}  // namespace gpuspec::report
