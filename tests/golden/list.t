@@ -1,0 +1,178 @@
+$ gpuspec list-resources gpus 'a10*'
+| NAME       VENDOR  MEMORY  KEY             MIG  PLATFORMS
+| A10        nvidia  24 GB   nvidia.com/gpu  -    generic,aks
+| A10G       nvidia  24 GB   nvidia.com/gpu  -    generic,eks
+| A100-40GB  nvidia  40 GB   nvidia.com/gpu  yes  generic,gke,eks,aks
+| A100-80GB  nvidia  80 GB   nvidia.com/gpu  yes  generic,gke,eks,aks
+$ gpuspec list-resources gpus --gpu T4 -o yaml
+| - name: T4
+|   vendor: nvidia
+|   key: nvidia.com/gpu
+|   memoryGB: 16
+|   family: turing
+|   aliases: []
+|   products:
+|   - Tesla T4
+|   gkeTypes: [nvidia-tesla-t4]
+|   partitions: []
+|   platforms: [generic, gke, eks, aks]
+$ gpuspec list-resources partitions --gpu A100
+| GPU        NAME       MEMORY   PER GPU  SHAPE                    KEY
+| A100-40GB  1g.5gb     4864Mi   7        1/7 compute, 1/8 memory  nvidia.com/mig-1g.5gb
+| A100-40GB  1g.5gb+me  4864Mi   1        1/7 compute, 1/8 memory  nvidia.com/mig-1g.5gb.me
+| A100-40GB  1g.10gb    9984Mi   4        1/7 compute, 2/8 memory  nvidia.com/mig-1g.10gb
+| A100-40GB  2g.10gb    9984Mi   3        2/7 compute, 2/8 memory  nvidia.com/mig-2g.10gb
+| A100-40GB  3g.20gb    20096Mi  2        3/7 compute, 4/8 memory  nvidia.com/mig-3g.20gb
+| A100-40GB  4g.20gb    20096Mi  1        4/7 compute, 4/8 memory  nvidia.com/mig-4g.20gb
+| A100-40GB  7g.40gb    40320Mi  1        7/7 compute, 8/8 memory  nvidia.com/mig-7g.40gb
+|
+| Where each profile can sit on the A100-40GB:
+| memory slice     0    1    2    3    4    5    6    7
+| 1g.5gb          [===][===][===][===][===][===][===]
+| 1g.5gb+me       [===][===][===][===][===][===][===]
+| 1g.10gb         [========][========][========][========]
+| 2g.10gb         [========][========][========]
+| 3g.20gb         [==================][==================]
+| 4g.20gb         [==================]
+| 7g.40gb         [======================================]
+$ gpuspec list-resources partitions --gpu v6e -o name
+| 1x1
+| 2x2
+| 2x4
+| 4x4
+| 4x8
+| 8x8
+| 8x16
+| 16x16
+$ gpuspec list-resources platforms
+| NAME     MODEL LABEL                       TAINTS                                                DESCRIPTION
+| generic  nvidia.com/gpu.product            nvidia.com/gpu=present:NoSchedule                     Any cluster with the vendor's own node labels
+| gke      cloud.google.com/gke-accelerator  nvidia.com/gpu=present:NoSchedule                     Google Kubernetes Engine, with its own device plugin
+| eks      node.kubernetes.io/instance-type  nvidia.com/gpu=true:NoSchedule                        Amazon EKS, under any node provisioner
+| aks      node.kubernetes.io/instance-type  nvidia.com/gpu=present:NoSchedule,sku=gpu:NoSchedule  Azure Kubernetes Service
+$ gpuspec list-resources rules unknown-resource-key
+| unknown-resource-key (error)
+|
+| A resource key is a near miss of a real one.
+|
+| The API server accepts any well-formed key, and the pod then waits for a node that advertises it.
+| Keys of vendors that gpuspec does not know are left alone, as are the default key and the keys that
+| a snapshot advertises.
+|
+| Source: The device plugins of each vendor
+|
+| Fails:
+|
+|     apiVersion: v1
+|     kind: Pod
+|     metadata:
+|       name: train
+|     spec:
+|       containers:
+|       - name: main
+|         image: example.com/train:1
+|         resources: {limits: {nvidia.com/gpus: 1}}
+|
+| Passes:
+|
+|     apiVersion: v1
+|     kind: Pod
+|     metadata:
+|       name: train
+|     spec:
+|       containers:
+|       - name: main
+|         image: example.com/train:1
+|         resources: {limits: {nvidia.com/gpu: 1}}
+$ gpuspec list-resources gpu
+! gpuspec: unknown topic 'gpu'; did you mean gpus?
+? 2
+$ gpuspec list-resources cluster
+! gpuspec: the topic cluster needs a snapshot; add --cluster FILE
+? 2
+$ gpuspec --help
+| gpuspec writes and checks the GPU part of Kubernetes manifests, offline.
+|
+| Usage: gpuspec COMMAND [FLAG...]
+|
+| Commands:
+|   resolve         Print the resource key for a GPU request
+|   render          Print manifests for a workload or a pool, or change existing ones
+|   validate        Check manifests, config files or a request, offline
+|   list-resources  List GPUs, partitions, named resources, platforms, rules or a cluster's stock
+|
+| Examples:
+|   gpuspec resolve --gpu A100 --partition 1g.5gb
+|   gpuspec render --gpu H100:8 --image example.com/train:1 -- python train.py | kubectl apply -f -
+|   gpuspec validate k8s/ -o github
+|   gpuspec list-resources partitions --gpu H100
+|
+| 'gpuspec COMMAND --help' lists a command's flags, and 'gpuspec --version' prints the version.
+$ gpuspec resolve --help
+| Usage: gpuspec resolve [FLAG...]
+|
+| Prints the Kubernetes resource key of a request. The key is the first of: --key, the partition's
+| key, the default key, the platform's key. The other formats add the selectors, tolerations and
+| amounts that go with it.
+|
+| Examples:
+|   gpuspec resolve --gpu A100 --partition 1g.5gb
+|   gpuspec resolve --resource aws_p5.48xlarge_2 --explain -o json
+|
+| Request:
+|   --gpu TYPE[:N]                The accelerator and a count: H100:8. L4,A10G means either. Default:
+|                                 any NVIDIA GPU
+|   --quantity N                  Devices for the container, or a pool's GPUs on each node. Default 1
+|   --partition PROFILE           A MIG profile (1g.5gb), a TPU topology (2x2x1) or an AMD mode
+|                                 (cpx_nps4)
+|   --key KEY                     The exact resource key, or under dra the device class
+|   --resource NAME               A named resource; other settings override its fields
+|   --pool NAME                   A pool of the config file, which gives the model, partition and
+|                                 sharing
+|   --sharing none|time-slicing|mps
+|                                 How the device is shared
+|   --max-clients N               Containers that share one device. Pools take N1,N2 for each GPU or
+|                                 PROFILE=N for each profile
+|   --gpu-memory QUANTITY         The share of each device's memory (dra, hami)
+|   --gpu-cores PERCENT           The share of each device's cores (hami, or dra with mps)
+|   --distinct                    Guarantee different physical GPUs, or refuse
+|   --cpu Q[:LIMIT]               CPU: request and limit
+|   --memory Q[:LIMIT]            Memory: request and limit
+|   --disk Q[:LIMIT]              Ephemeral storage: request and limit
+|   --shm Q|auto                  A memory-backed /dev/shm
+|   --device KEY=N                Another device, such as vpc.amazonaws.com/efa=4 (repeatable)
+|   --machine TYPE                The cloud's machine type. A pool's default is the smallest with its
+|                                 GPUs
+|
+| Target:
+|   --platform generic|gke|eks|aks
+|                                 Where it runs. Default generic
+|   --allocator device-plugin|dra|hami
+|                                 What hands out the devices. Default device-plugin
+|   --mig-strategy mixed|single   The device plugin's strategy for partitions. Default mixed
+|   --rename-shared               The device plugin runs with renameByDefault
+|   --default-key KEY             The key to use in place of nvidia.com/gpu
+|   --gpu-label LABEL[=VALUE]     Select the model by this node label
+|   --kube-version X.Y            Picks the DRA API version and its limits. Default 1.34
+|   --cluster FILE                Saved kubectl output, or a config file with pools (repeatable)
+|
+| Checks:
+|   --ignore RULE                 Silence a rule, or several with commas (repeatable)
+|
+| Files:
+|   --stdin-name NAME             What findings call standard input
+|   --only NAME                   Take one workload or pool of the config file
+|   -f, --file FILE               A config file; flags override its entries (repeatable)
+|   --config FILE                 A project file in place of .gpuspec.yaml; later ones win
+|                                 (repeatable)
+|   --no-config                   Look for no project file
+|
+| Output:
+|   -o, --output text|json|yaml|env
+|                                 The format. The default is the first
+|   --explain                     Tell each step and assumption on standard error
+|   --strict                      Fail on warnings too
+|   --color auto|always|never     Colour in findings. Default auto, which honours NO_COLOR
+|   -j, --jobs N                  Threads. Default: one for each core, up to 8
+|   --version                     Print the version
+|   -h, --help                    Print this help

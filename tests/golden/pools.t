@@ -1,0 +1,356 @@
+$ gpuspec render --kind node-pool --platform gke --gpu A100 --partition 1g.5gb --sharing time-slicing --max-clients 2
+| variable "cluster" {
+|   description = "The cluster's name or ID"
+|   type        = string
+| }
+|
+| variable "location" {
+|   description = "The cluster's region or zone"
+|   type        = string
+|   default     = null
+| }
+|
+| variable "project" {
+|   description = "The cluster's project"
+|   type        = string
+|   default     = null
+| }
+|
+| resource "google_container_node_pool" "a100-40gb-1g-5gb" {
+|   name       = "a100-40gb-1g-5gb"
+|   cluster    = var.cluster
+|   location   = var.location
+|   project    = var.project
+|   node_count = 1
+|
+|   node_config {
+|     machine_type = "a2-highgpu-1g"
+|
+|     guest_accelerator {
+|       type               = "nvidia-tesla-a100"
+|       count              = 1
+|       gpu_partition_size = "1g.5gb"
+|
+|       gpu_sharing_config {
+|         gpu_sharing_strategy       = "TIME_SHARING"
+|         max_shared_clients_per_gpu = 2
+|       }
+|
+|       gpu_driver_installation_config {
+|         gpu_driver_version = "DEFAULT"
+|       }
+|     }
+|   }
+| }
+$ gpuspec render --kind node-pool --platform gke --gpu T4:2 --max-nodes 4 --spot --label team=ml --taint a=b -o tfvars
+| node_pools = [
+|   {
+|     name               = "t4"
+|     machine_type       = "n1-standard-8"
+|     autoscaling        = true
+|     initial_node_count = 1
+|     min_count          = 0
+|     max_count          = 4
+|     spot               = true
+|     accelerator_type   = "nvidia-tesla-t4"
+|     accelerator_count  = 2
+|     gpu_driver_version = "DEFAULT"
+|   },
+| ]
+| node_pools_labels = {
+|   t4 = {
+|     team = "ml"
+|   }
+| }
+| node_pools_taints = {
+|   t4 = [
+|     {
+|       key    = "a"
+|       value  = "b"
+|       effect = "NO_SCHEDULE"
+|     },
+|   ]
+| }
+$ gpuspec render --kind node-pool --gpu v5e --partition 4x4 --zone us-west4-a -o gcloud
+| gcloud container node-pools create tpu-v5e-4x4 \
+|   --cluster "${CLUSTER:?}" \
+|   --location "${LOCATION:?}" \
+|   --machine-type ct5lp-hightpu-4t \
+|   --tpu-topology 4x4 \
+|   --num-nodes 4 \
+|   --node-locations us-west4-a
+$ gpuspec render --kind node-pool --platform eks --gpu L40S:4 --max-nodes 3
+| apiVersion: karpenter.sh/v1
+| kind: NodePool
+| metadata:
+|   name: l40s
+| spec:
+|   template:
+|     spec:
+|       nodeClassRef:
+|         group: karpenter.k8s.aws
+|         kind: EC2NodeClass
+|         name: default
+|       requirements:
+|       - key: node.kubernetes.io/instance-type
+|         operator: In
+|         values: [g6e.12xlarge]
+|       - key: karpenter.sh/capacity-type
+|         operator: In
+|         values: [on-demand]
+|       taints:
+|       - key: nvidia.com/gpu
+|         value: "true"
+|         effect: NoSchedule
+|   limits:
+|     nvidia.com/gpu: "12"
+$ gpuspec render --kind device-plugin-config --gpu A100:2 --partitions 1g.5gb=4,3g.20gb=1 --max-clients 1g.5gb=4 --name mixed
+| apiVersion: v1
+| kind: ConfigMap
+| metadata:
+|   name: device-plugin-config
+|   namespace: gpu-operator
+|   annotations:
+|     gpuspec/node-labels: nvidia.com/device-plugin.config=mixed
+| data:
+|   mixed: |
+|     version: v1
+|     flags:
+|       migStrategy: mixed
+|     sharing:
+|       timeSlicing:
+|         renameByDefault: false
+|         resources:
+|         - name: nvidia.com/mig-1g.5gb
+|           replicas: 4
+! note: the node label nvidia.com/device-plugin.config=mixed selects this configuration [assumption]
+!   help: label the pool's nodes, and set the Operator's devicePlugin.config.name=device-plugin-config
+! note: the Operator's mig.strategy overrides the migStrategy of this file [assumption]
+!   help: set it to mixed
+$ gpuspec render --kind mig-config -f - <<'EOF'
+> pools: [{name: split, gpu: "A100:4", layouts: [{gpus: [0, 1], partitions: {1g.5gb: 7}}]}]
+> EOF
+| apiVersion: v1
+| kind: ConfigMap
+| metadata:
+|   name: mig-config
+|   namespace: gpu-operator
+|   annotations:
+|     gpuspec/node-labels: nvidia.com/mig.config=split
+| data:
+|   config.yaml: |
+|     version: v1
+|     mig-configs:
+|       all-disabled:
+|       - devices: all
+|         mig-enabled: false
+|       split:
+|       - devices: [0, 1]
+|         mig-enabled: true
+|         mig-devices:
+|           1g.5gb: 7
+|       - devices: [2, 3]
+|         mig-enabled: false
+! <stdin>:1:9: note: Pool/split: the node label nvidia.com/mig.config=split selects this configuration [assumption]
+!     1 | pools: [{name: split, gpu: "A100:4", layouts: [{gpus: [0, 1], partitions: {1g.5gb: 7}}]}]
+!       |         ^
+!   help: label the pool's nodes, and set the Operator's migManager.config.name=mig-config
+$ gpuspec render --kind node -f site.yaml --only shared
+| apiVersion: v1
+| kind: Node
+| metadata:
+|   name: shared-0
+|   labels:
+|     kubernetes.io/arch: amd64
+|     kubernetes.io/hostname: shared-0
+|     kubernetes.io/os: linux
+|     nvidia.com/device-plugin.config: shared
+|     nvidia.com/gpu.compute.major: "8"
+|     nvidia.com/gpu.compute.minor: "0"
+|     nvidia.com/gpu.count: "1"
+|     nvidia.com/gpu.family: ampere
+|     nvidia.com/gpu.memory: "40960"
+|     nvidia.com/gpu.present: "true"
+|     nvidia.com/gpu.product: NVIDIA-A100-SXM4-40GB
+|     nvidia.com/gpu.replicas: "0"
+|     nvidia.com/gpu.sharing-strategy: none
+|     nvidia.com/mig-1g.5gb.count: "7"
+|     nvidia.com/mig-1g.5gb.memory: "4864"
+|     nvidia.com/mig-1g.5gb.product: NVIDIA-A100-SXM4-40GB-MIG-1g.5gb-SHARED
+|     nvidia.com/mig-1g.5gb.replicas: "2"
+|     nvidia.com/mig-1g.5gb.sharing-strategy: time-slicing
+|     nvidia.com/mig.capable: "true"
+|     nvidia.com/mig.config: shared
+|     nvidia.com/mig.strategy: mixed
+|     nvidia.com/mps.capable: "false"
+| spec:
+|   taints:
+|   - key: nvidia.com/gpu
+|     value: present
+|     effect: NoSchedule
+| status:
+|   capacity:
+|     cpu: "32"
+|     ephemeral-storage: 1Ti
+|     memory: 256Gi
+|     nvidia.com/mig-1g.5gb: "14"
+|     pods: "110"
+|   allocatable:
+|     cpu: "32"
+|     ephemeral-storage: 1Ti
+|     memory: 256Gi
+|     nvidia.com/mig-1g.5gb: "14"
+|     pods: "110"
+|   conditions:
+|   - type: Ready
+|     status: "True"
+$ gpuspec render --kind resource-slice -f lab.yaml
+| apiVersion: resource.k8s.io/v1
+| kind: DeviceClass
+| metadata:
+|   name: accel.example.com
+| spec:
+|   selectors:
+|   - cel:
+|       expression: device.driver == 'accel.example.com'
+| ---
+| apiVersion: resource.k8s.io/v1
+| kind: ResourceSlice
+| metadata:
+|   name: lab-0-accel.example.com-0
+| spec:
+|   driver: accel.example.com
+|   nodeName: lab-0
+|   pool:
+|     name: lab-0
+|     generation: 1
+|     resourceSliceCount: 1
+|   sharedCounters:
+|   - name: card-0
+|     counters:
+|       engines:
+|         value: "4"
+|       memory:
+|         value: 40Gi
+|   - name: card-1
+|     counters:
+|       engines:
+|         value: "4"
+|       memory:
+|         value: 40Gi
+|   devices:
+|   - name: half-0
+|     attributes:
+|       model:
+|         string: x100
+|       tier:
+|         string: standard
+|     capacity:
+|       memory:
+|         value: 20Gi
+|     consumesCounters:
+|     - counterSet: card-0
+|       counters:
+|         engines:
+|           value: "2"
+|         memory:
+|           value: 20Gi
+|   - name: both
+|     attributes:
+|       model:
+|         string: x100
+|       tier:
+|         string: large
+|     consumesCounters:
+|     - counterSet: card-0
+|       counters:
+|         engines:
+|           value: "4"
+|         memory:
+|           value: 40Gi
+|     - counterSet: card-1
+|       counters:
+|         engines:
+|           value: "4"
+|         memory:
+|           value: 40Gi
+$ gpuspec render --kind resource-slice --gpu T4:2 --max-clients 4,1 | grep -E 'name: gpu-|allowMultiple|shares'
+|   - name: gpu-0
+|     allowMultipleAllocations: true
+|       shares:
+|   - name: gpu-1
+! note: NVIDIA's driver itself publishes one share count for all the devices of a node [assumption]
+!   help: counts that differ suit test clusters, planning, or a driver of your own
+$ gpuspec render --kind resource-slice --gpu B200:16 --dynamic-mig --kube-version 1.35 | grep -E '^  (sharedCounters|devices):' | uniq -c | tr -s ' '
+|  2 sharedCounters:
+|  16 devices:
+
+# Impossible pools.
+$ gpuspec render --kind node-pool --gpu A100 --platform aks
+! error: the kind node-pool does not apply to this pool on AKS under device-plugin [unsupported-request]
+!   help: the kinds that apply are device-plugin-config, mig-config and node; node-pool is for gke and eks
+? 1
+$ gpuspec render --kind node-pool --gpu A100:3 --platform gke
+! error: a node on GKE has 1, 2, 4, 8 or 16 of the A100-40GB, not 3 [conflicting-settings]
+!   help: change the count, or leave it out
+? 1
+$ gpuspec render --kind node-pool --gpu L4 --platform gke --sharing time-slicing --max-clients 49
+! error: 49 clients are over the limit of 48 for GKE's time-sharing on the L4 [unsupported-request]
+!   help: use --max-clients 48
+? 1
+$ gpuspec render --kind mig-config --gpu A100 --partitions 3g.20gb=2,1g.5gb=1
+! error: the layout does not fit on the A100-40GB: it needs 7 compute slices and 9 memory slices; the card has 7 and 8 [mig-layout-does-not-fit]
+!   help: remove an instance; 'gpuspec list-resources partitions --gpu A100-40GB' draws where each can sit
+? 1
+$ gpuspec render --kind device-plugin-config --gpu T4:2 --max-clients 4,2
+! error: the device plugin cannot give each GPU its own client count: it discards the 'devices' setting [unsupported-request]
+!   help: what works is a count for each profile (--max-clients 1g.5gb=4,whole=2), a pool for each count, or --allocator dra
+? 1
+$ gpuspec render --kind device-plugin-config --gpu T4 --max-clients 1
+! error: NVIDIA's device plugin needs at least 2 clients for a shared device [unsupported-request]
+!   help: give 2 or more, or leave sharing out
+? 1
+$ gpuspec render --kind resource-slice -f lab.yaml --kube-version 1.32
+! lab.yaml:4:5: error: Pool/lab: a shared counter needs Kubernetes 1.33, not 1.32 [unsupported-request]
+!     4 |   - name: lab
+!       |     ^
+!   help: upgrade the cluster, or use allocator: device-plugin or allocator: hami
+? 1
+$ sed 's/includes: \[common\],/includes: [comon],/; s/engines: 2/engines: 5, cores: 1/; s/}, card-1:/}, card-2:/' lab.yaml | gpuspec validate -
+| <stdin>:12:35: error: Pool/lab: sharedAttributes has no group 'comon' [unknown-name]
+|    12 |       - {name: half-0, includes: [comon], capacity: {memory: 20Gi}, consumes: {card-0: {memory: 20Gi, engines: 5, cores: 1}}}
+|       |                                   ^
+|   help: did you mean common?
+| <stdin>:12:112: error: Pool/lab: the device half-0 consumes 5 of engines, but the group card-0 has only 4 [undeclared-capacity]
+|    12 |       - {name: half-0, includes: [comon], capacity: {memory: 20Gi}, consumes: {card-0: {memory: 20Gi, engines: 5, cores: 1}}}
+|       |                                                                                                                ^
+|   help: lower the amount, or raise the group's
+| <stdin>:12:122: error: Pool/lab: the group card-0 has no item 'cores' [undeclared-capacity]
+|    12 |      - {name: half-0, includes: [comon], capacity: {memory: 20Gi}, consumes: {card-0: {memory: 20Gi, engines: 5, cores: 1}}}
+|       |                                                                                                                         ^
+|   help: its items are engines and memory
+| <stdin>:16:64: error: Pool/lab: sharedCapacity has no group 'card-2' [undeclared-capacity]
+|    16 |         consumes: {card-0: {memory: 40Gi, engines: 4}, card-2: {memory: 40Gi, engines: 4}}
+|       |                                                                ^
+|   help: did you mean card-0 or card-1?
+| 1 document in 1 file: 4 errors, 0 warnings
+? 1
+$ sed 's/pool: shared,/pool: shared, gpu: T4,/' site.yaml > clash.yaml; gpuspec render -f clash.yaml
+! clash.yaml:16:5: error: Workload/notebook: the T4 has no MIG, so it cannot be cut into 1g.5gb [profile-not-on-model]
+!    16 |   - {name: shared, gpu: A100, partition: 1g.5gb, sharing: time-slicing, maxClients: 2}
+!       |     ^
+!   help: ask for a whole GPU, share one by time-slicing, or use the A100-40GB
+? 1
+
+# A file's workloads are judged against its own pools.
+$ gpuspec validate site.yaml lab.yaml
+| site.yaml: fits: Job/train: 1 replica; 4 nodes could take one now
+| site.yaml: fits: Pod/notebook: 1 replica; 1 node could take one now
+| 2 documents in 2 files: 0 errors, 0 warnings
+$ gpuspec validate site.yaml --only train --gpu H100
+| site.yaml:18:5: error: Job/train: no node can take this pod: 4 nodes (big-0, ...) have nvidia.com/gpu.product=NVIDIA-A100-SXM4-80GB, where the pod needs nvidia.com/gpu.product in (NVIDIA-H100-80GB-HBM3, NVIDIA-H100-PCIe); 1 node (shared-0) has GPUs cut into nvidia.com/mig-1g.5gb under the mixed MIG strategy, and no nvidia.com/gpu, and also nvidia.com/gpu.product=NVIDIA-A100-SXM4-40GB, where the pod needs nvidia.com/gpu.product in (NVIDIA-H100-80GB-HBM3, NVIDIA-H100-PCIe) [never-schedulable]
+|    18 |   - {name: train, kind: job, resource: zion_4s_80g_2, image: example.com/train:1, command: [python, train.py]}
+|       |     ^
+|   help: select nvidia.com/gpu.product=NVIDIA-A100-SXM4-80GB
+| 1 document in 1 file: 1 error, 0 warnings
+? 1
