@@ -112,7 +112,7 @@ std::optional<Pool> Site::add_pool(Settings& settings, Faults& faults, Diagnosti
     std::optional<Pool> pool = read_pool(pool_faults, catalog_);
     if (pool) {
         Layer layer = target_part({Rank::Pool, *found->node, found->config->source});
-        describe_member(*pool, settings, layer.values);
+        describe_member(*pool, settings, catalog_, layer.values);
         settings.add(std::move(layer));
     }
     return pool;

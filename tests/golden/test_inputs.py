@@ -1,0 +1,101 @@
+"""Files as people save them, and input that is built to hurt."""
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from binary import BINARY, environment, gpuspec
+
+DATA = Path(__file__).parent / "data"
+NODE = """apiVersion: v1
+kind: Node
+metadata:
+  name: a
+  annotations: {owner: "Zoë 日本"}
+status:
+  allocatable: {cpu: 4, pods: 9, nvidia.com/gpu: 2}
+"""
+SAVED_AS = {
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "no final newline": lambda text: text.rstrip("\n").encode(),
+    "markers": lambda text: (text + "...\n---\n# nothing\n---\n").encode(),
+}
+READERS = {
+    "manifest": ((DATA / "faulty.yaml").read_text(), ["validate", "-"]),
+    "config": ((DATA / "site.yaml").read_text().replace("rules:", "rule:"), ["resolve", "-f", "-"]),
+    "template": ((DATA / "faulty.yaml").read_text(), ["render", "--template", "-", "--gpu", "L4", "-o", "json"]),
+    "snapshot": (NODE, ["list-resources", "cluster", "--cluster", "-"]),
+}
+
+
+def result(arguments: list[str], data: bytes) -> tuple[int, str, str]:
+    done = gpuspec(*arguments, "--no-config", stdin=data)
+    return done.returncode, done.stdout, done.stderr
+
+
+def alias_bomb() -> str:
+    lines = ["a0: &a0 [x]"] + [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
+    return "\n".join(lines)
+
+
+class Inputs(unittest.TestCase):
+    def test_each_way_of_saving_gives_the_same_result(self):
+        for reader, (text, arguments) in READERS.items():
+            clean = result(arguments, text.encode())
+            self.assertNotEqual(2, clean[0])
+            for way, save in SAVED_AS.items():
+                with self.subTest(f"{reader}, {way}"):
+                    self.assertEqual(clean, result(arguments, save(text)))
+
+    def test_invisible_faults_are_named(self):
+        for reader, (text, arguments) in READERS.items():
+            for cause, data in {"tab": text.replace("\n  ", "\n\t", 1).encode(),
+                                "non-breaking space": text.replace("\n  ", "\n\u00a0\u00a0", 1).encode(),
+                                "curly quote": text.replace("apiVersion:", "“apiVersion”:", 1).encode(),
+                                "encoding": ("# café\n" + text).encode("latin-1", "replace")}.items():
+                with self.subTest(f"{reader}, {cause}"):
+                    code, out, error = result(arguments, data)
+                    self.assertNotEqual(0, code)
+                    self.assertIn(cause, out + error)
+
+    def test_hard_input_is_refused(self):
+        pod = "apiVersion: v1\nkind: Pod\nspec: {containers: [{resources: {limits: {nvidia.com/gpu: %s}}}]}"
+        for data, words in [(b"[" * 5_000_000, "200 levels"), (b'{"a":' * 3_000_000, "200 levels"),
+                            (b"- " * 1_000_000, "200 levels"), (alias_bomb().encode(), "1,000,000 nodes"),
+                            (b"a: &x [*x]", "cycle"), (b"a: " + b"x" * 40_000_000, "32 MiB"),
+                            (bytes(range(256)) * 100, "binary"), (b'a: "open\n', "never closed"),
+                            (b",\n", "stray comma"), ((pod % "-1e999999999").encode(), "negative")]:
+            with self.subTest(words):
+                code, out, _ = result(["validate", "-"], data)
+                self.assertEqual(1, code)
+                self.assertIn(words, out)
+
+    def test_an_input_over_two_gib_is_refused_unread(self):
+        with tempfile.NamedTemporaryFile() as sparse:
+            sparse.truncate(2**31 + 1)
+            self.assertIn("2 GiB", gpuspec("validate", sparse.name, "--no-config").stdout)
+
+    def test_a_closed_pipe_ends_the_run_quietly(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        done = subprocess.run([BINARY, "list-resources", "--no-config"], stdout=writer, stderr=subprocess.PIPE,
+                              env=environment())
+        os.close(writer)
+        self.assertEqual((0, b""), (done.returncode, done.stderr))
+
+    def test_streams_and_lists_agree_at_any_number_of_jobs(self):
+        job = (DATA / "faulty.yaml").read_text()
+        jobs = [job.replace("name: train", f"name: train-{n}") for n in range(600)]
+        items = "".join("- " + text.rstrip("\n").replace("\n", "\n  ") + "\n" for text in jobs)
+        found = []
+        for text in ("---\n".join(jobs), f"apiVersion: v1\nitems:\n{items}kind: List\n"):
+            one, many = (result(["validate", "-", "-o", "json", "--jobs", n], text.encode()) for n in "17")
+            self.assertEqual(one, many)
+            found.append([(d["object"], d["rule"]) for d in json.loads(one[1])["diagnostics"]])
+        self.assertEqual(1200, len(found[0]))
+        self.assertEqual(found[0], found[1])
