@@ -25,16 +25,16 @@ struct Entry;
 /// lookups chain: `pod["spec"]["containers"].items()`.
 class Node {
 public:
-    Node() = default;
-    Node(std::string text) : kind_(Kind::String), text_(std::move(text)) {}
-    Node(std::string_view text) : Node(std::string(text)) {}
-    Node(const char* text) : Node(std::string(text)) {}
+    Node() noexcept;
+    Node(std::string text);
+    Node(std::string_view text);
+    Node(const char* text);
     Node(const Strings& texts);
-    Node(Kind kind, std::string text, Offset offset) : kind_(kind), offset_(offset), text_(std::move(text)) {}
+    Node(Kind kind, std::string text, Offset offset);
 
-    static Node null() { return {Kind::Null, "", 0}; }
-    static Node boolean(bool value) { return {Kind::Bool, value ? "true" : "false", 0}; }
-    static Node number(std::int64_t value) { return {Kind::Number, std::to_string(value), 0}; }
+    static Node null();
+    static Node boolean(bool value);
+    static Node number(std::int64_t value);
     /// Both leave out Missing values.
     static Node list(std::initializer_list<Node> items = {});
     static Node map(std::initializer_list<Entry> entries = {});
@@ -54,7 +54,7 @@ public:
     [[nodiscard]] bool is_string() const { return kind_ == Kind::String; }
     [[nodiscard]] bool is_list() const { return kind_ == Kind::List; }
     [[nodiscard]] bool is_map() const { return kind_ == Kind::Map; }
-    [[nodiscard]] bool is_empty() const { return text_.empty() && items_.empty() && entries_.empty(); }
+    [[nodiscard]] bool is_empty() const;
 
     /// A scalar as it was written (`on`, `010`); empty for anything else.
     [[nodiscard]] const std::string& text() const { return text_; }
@@ -102,6 +102,26 @@ struct Entry {
     Offset offset = 0;             ///< Of the key.
     Kind key_kind = Kind::String;  ///< An unquoted `on:` or `1:` is no string.
 };
+
+// These use members of `std::vector<Entry>`, which the standard allows only once Entry is complete.
+inline Node::Node() noexcept = default;
+inline Node::Node(std::string text) : kind_(Kind::String), text_(std::move(text)) {}
+inline Node::Node(std::string_view text) : Node(std::string(text)) {}
+inline Node::Node(const char* text) : Node(std::string(text)) {}
+inline Node::Node(Kind kind, std::string text, Offset offset)
+    : kind_(kind), offset_(offset), text_(std::move(text)) {}
+inline Node Node::null() {
+    return {Kind::Null, "", 0};
+}
+inline Node Node::boolean(bool value) {
+    return {Kind::Bool, value ? "true" : "false", 0};
+}
+inline Node Node::number(std::int64_t value) {
+    return {Kind::Number, std::to_string(value), 0};
+}
+inline bool Node::is_empty() const {
+    return text_.empty() && items_.empty() && entries_.empty();
+}
 
 /// Missing in place of an empty value, so that `Node::map` leaves the field out.
 Node unless_empty(Node value);
