@@ -13,6 +13,12 @@ add_project_arguments(
 if cxx.get_id() == 'gcc' and cxx.version().version_compare('<13')
   add_project_arguments('-Wno-restrict', language: 'cpp')
 endif
+if get_option('b_sanitize') != 'none'
+  add_project_arguments('-fno-sanitize-recover=all', '-D_GLIBCXX_ASSERTIONS', '-g1', language: 'cpp')
+endif
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+endif
 
 link_statically = get_option('static').require(
   get_option('b_sanitize') == 'none'

@@ -1,0 +1,70 @@
+"""Runs test suites against one build directory, and ends with their total.
+
+usage: run_suites.py BUILD_DIRECTORY SUITE...
+"""
+
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+
+
+def count_doctest(output: str) -> Counter[str]:
+    found = re.search(r"test cases: *\d+ \| *(\d+) passed \| *(\d+) failed", output)
+    return Counter(passed=int(found[1]), failed=int(found[2])) if found else Counter()
+
+
+def count_unittest(output: str) -> Counter[str]:
+    """Failed subtests count one each, so after a failure `passed` is a lower bound."""
+    summaries = re.findall(r"^Ran (\d+) tests? in .*\n\n(.*)", output, re.MULTILINE)
+    if not summaries:
+        return Counter()
+    ran, verdict = summaries[-1]
+    details = Counter({name: int(count) for name, count in re.findall(r"(\w[\w ]*)=(\d+)", verdict)})
+    failed, skipped = details["failures"] + details["errors"], details["skipped"]
+    return Counter(passed=max(int(ran) - failed - skipped, 0), failed=failed, skipped=skipped)
+
+
+def run_and_show(command: list[str], build: Path) -> tuple[int, str]:
+    environment = {**os.environ, "GPUSPEC": str(build / "gpuspec")}
+    output = b""
+    with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT) as process:
+        while chunk := process.stdout.read1():
+            output += chunk
+            sys.stdout.buffer.write(chunk)
+            sys.stdout.flush()
+    return process.returncode, output.decode(errors="replace")
+
+
+def run_suite(name: str, build: Path) -> Counter[str]:
+    print(f"== {name}", flush=True)
+    if name == "unit":
+        status, output = run_and_show([str(build / "tests/unit/unit-tests")], build)
+        counts = count_doctest(output)
+    else:
+        status, output = run_and_show([sys.executable, "-m", "unittest", "discover", "-s", str(TESTS / name)],
+                                      build)
+        counts = count_unittest(output)
+    if counts["skipped"]:
+        print(f"{name}: {counts['skipped']} skipped")
+    # A crash, or a suite that found no tests, leaves no failure to count.
+    if not counts["failed"] and (status != 0 or not counts["passed"] + counts["skipped"]):
+        print(f"{name}: exited {status} after {counts['passed']} tests")
+        counts["failed"] = 1
+    return counts
+
+
+def main(build: str, *suites: str) -> int:
+    total = sum((run_suite(name, Path(build).resolve()) for name in suites), Counter())
+    skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
+    print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
+    return 1 if total["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
