@@ -34,4 +34,5 @@ threads_dep = dependency('threads')
 
 headers = include_directories('include')
 subdir('src')
+subdir('completions')
 subdir('tests')

@@ -1,0 +1,122 @@
+"""The benchmark's inputs. They vary as real ones do, and are the same on every run."""
+
+import json
+import random
+import textwrap
+from pathlib import Path
+from typing import Any, Iterator
+
+Object = dict[str, Any]
+
+# Product label, memory in MiB, GPUs on a node.
+MODELS = [("NVIDIA-A100-SXM4-40GB", 40960, 8), ("NVIDIA-A100-SXM4-80GB", 81920, 8),
+          ("NVIDIA-H100-80GB-HBM3", 81559, 8), ("NVIDIA-L4", 23034, 4), ("Tesla-T4", 15360, 4)]
+TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedule"}
+
+
+def pod(index: int) -> str:
+    """One of 480 different demands, under a name of its own."""
+    choose = random.Random(index).choice
+    cpu, memory = choose(range(1, 9)), choose((8, 16, 32, 64))
+    return f"""\
+apiVersion: v1
+kind: Pod
+metadata:
+  name: train-{index}
+  namespace: team-{index % 40}
+  labels:
+    app.kubernetes.io/name: train-{index}
+spec:
+  restartPolicy: Never
+  nodeSelector:
+    nvidia.com/gpu.product: {choose(MODELS)[0]}
+  tolerations:
+  - key: nvidia.com/gpu
+    operator: Exists
+    effect: NoSchedule
+  containers:
+  - name: main
+    image: example.com/train:{index % 100}
+    command: [python, train.py]
+    env:
+    - name: SEED
+      value: "{index}"
+    resources:
+      requests:
+        cpu: {cpu}
+        memory: {memory}Gi
+      limits:
+        memory: {memory}Gi
+        nvidia.com/gpu: {choose((1, 2, 4))}
+"""
+
+
+def write_stream(path: Path, pods: int) -> Path:
+    path.write_text("---\n".join(pod(index) for index in range(pods)))
+    return path
+
+
+def write_list(path: Path, pods: int) -> Path:
+    """In the layout of `kubectl get -o yaml`, where the kind follows the items."""
+    items = "".join("- " + textwrap.indent(pod(index), "  ")[2:] for index in range(pods))
+    path.write_text(f"apiVersion: v1\nitems:\n{items}kind: List\n")
+    return path
+
+
+def write_tree(path: Path, pods: int) -> Path:
+    for index in range(pods):
+        folder = path / f"team-{index // 1000}/app-{index // 50}"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"train-{index}.yaml").write_text(pod(index))
+    return path
+
+
+def write_named_resources(path: Path, count: int) -> Path:
+    """Declares box0, box1 and so on, each with an alias and fractions."""
+    lines = [f"  box{index}: {{gpu: A100-80GB, quantity: 8, cpu: 96, memory: {1024 + index}Gi, "
+             f"aliases: [host{index}], fractionals: powers-of-two-gpus}}\n" for index in range(count)]
+    path.write_text("apiVersion: gpuspec/v1\nresources:\n" + "".join(lines))
+    return path
+
+
+def node(index: int) -> Object:
+    product, memory, count = MODELS[index % len(MODELS)]
+    amounts = {"cpu": "96", "memory": "768Gi", "pods": "110", "nvidia.com/gpu": str(count)}
+    labels = {"kubernetes.io/hostname": f"node-{index}", "kubernetes.io/os": "linux",
+              "topology.kubernetes.io/zone": f"zone-{index % 3}", "nvidia.com/gpu.present": "true",
+              "nvidia.com/gpu.product": product, "nvidia.com/gpu.count": str(count),
+              "nvidia.com/gpu.memory": str(memory)}
+    return {"apiVersion": "v1", "kind": "Node", "metadata": {"labels": labels, "name": f"node-{index}"},
+            "spec": {"taints": [{"effect": "NoSchedule", "key": "nvidia.com/gpu", "value": "present"}]},
+            "status": {"allocatable": amounts, "capacity": amounts,
+                       "conditions": [{"reason": "KubeletReady", "status": "True", "type": "Ready"}]}}
+
+
+def running_pod(index: int, node_index: int, has_gpu: bool) -> Object:
+    amounts = {"cpu": f"{250 * (1 + index % 7)}m", "memory": f"{1 + index % 11}Gi"}
+    amounts.update({"nvidia.com/gpu": "1"} if has_gpu else {})
+    owner = {"apiVersion": "apps/v1", "controller": True, "kind": "ReplicaSet",
+             "name": f"serve-{index // 20}"}
+    container = {"image": f"example.com/serve:{index % 100}", "name": "main",
+                 "resources": {"limits": amounts, "requests": amounts}}
+    return {"apiVersion": "v1", "kind": "Pod",
+            "metadata": {"labels": {"app": owner["name"]}, "name": f"{owner['name']}-{index}",
+                         "namespace": f"team-{index // 20 % 40}", "ownerReferences": [owner]},
+            "spec": {"containers": [container], "nodeName": f"node-{node_index}",
+                     "tolerations": [TOLERATION]},
+            "status": {"conditions": [{"status": "True", "type": "Ready"}], "phase": "Running"}}
+
+
+def cluster_objects(nodes: int, pods_per_node: int) -> Iterator[Object]:
+    yield from map(node, range(nodes))
+    for node_index in range(nodes):
+        busy_gpus = random.Random(node_index).randint(0, 4)
+        for slot in range(pods_per_node):
+            yield running_pod(node_index * pods_per_node + slot, node_index, slot < busy_gpus)
+
+
+def write_snapshot(path: Path, nodes: int, pods_per_node: int) -> Path:
+    """In the layout of `kubectl get -o json`."""
+    snapshot = {"apiVersion": "v1", "items": list(cluster_objects(nodes, pods_per_node)), "kind": "List"}
+    path.write_text(json.dumps(snapshot, indent=4))
+    return path
