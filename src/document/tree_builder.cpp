@@ -113,6 +113,10 @@ Node& TreeBuilder::place(Node node) {
         throw Refusal{node.offset(), "a key is a list or a map",
                       "put quotes around text that starts with '{' or '['"};
     }
+    if (node.kind() == Kind::Null) {
+        throw Refusal{node.offset(), "a key is empty or null",
+                      "give the key a name, in quotes if it is 'null' or '~'"};
+    }
     if (parent.entries().empty()) {
         parent.entries().reserve(4);
     }

@@ -46,6 +46,18 @@ std::string repair_escapes(std::string_view text) {
     return out.append(text);
 }
 
+/// Checked first, because yaml-cpp 0.7 reads far outside its table for a byte above 127.
+std::string decode_binary(const std::string& base64, Offset at) {
+    const auto is_allowed = [](char c) {
+        return is_alnum(c) || is_space(c) || c == '+' || c == '/' || c == '=';
+    };
+    if (!std::all_of(base64.begin(), base64.end(), is_allowed)) {
+        throw Refusal{at, "this !!binary value is not base64", "encode it as base64, or remove the tag"};
+    }
+    const auto bytes = YAML::DecodeBase64(base64);
+    return repair_escapes(std::string(bytes.begin(), bytes.end()));
+}
+
 /// Feeds the builder, and refuses what yaml-cpp accepts but kubectl does not.
 class Handler : public YAML::EventHandler {
 public:
@@ -87,10 +99,6 @@ public:
         if (builder_.expects_key() || (!in_flow_map_.empty() && !in_flow_map_.back())) {
             refuse_stray_comma(mark);
         }
-        if (builder_.expects_key()) {
-            throw Refusal{offset(mark), "a key is empty or null",
-                          "give the key a name, in quotes if it is 'null' or '~'"};
-        }
         builder_.scalar(Node(Kind::Null, "", offset(mark)), anchor);
     }
 
@@ -111,12 +119,9 @@ public:
         const std::string_view type =
             tag.starts_with("tag:yaml.org,2002:") ? std::string_view(tag).substr(tag.rfind(':') + 1) : "";
         if (type == "int" || type == "float" || type == "bool" || type == "null") {
-            on_plain(offset(mark), anchor, value);
+            on_plain(offset(mark), anchor, repair_escapes(value));
         } else if (type == "binary") {
-            const auto bytes = YAML::DecodeBase64(value);
-            builder_.scalar(
-                Node(Kind::String, repair_escapes(std::string(bytes.begin(), bytes.end())), offset(mark)),
-                anchor);
+            builder_.scalar(Node(Kind::String, decode_binary(value, offset(mark)), offset(mark)), anchor);
         } else {
             builder_.scalar(Node(Kind::String, repair_escapes(value), offset(mark)), anchor);
         }

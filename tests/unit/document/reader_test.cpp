@@ -87,6 +87,21 @@ TEST_CASE("a fault names its cause and costs one document") {
     CHECK(read("a: \x01") == "1:4: the file holds binary data (byte 0x01)");
 }
 
+TEST_CASE("a binary value must be base64") {
+    CHECK(read("a: !!binary |\n  aGk=") == R"({"a":"hi"})");
+    CHECK(read("a: !!binary é") == "1:4: this !!binary value is not base64");
+}
+
+TEST_CASE("a null key is refused however it is written") {
+    CHECK(read("~: 1") == "1:1: a key is empty or null");
+    CHECK(read("!!null null: 1") == "1:1: a key is empty or null");
+    CHECK(read("a: &n ~\n*n : 1") == "1:4: a key is empty or null");
+}
+
+TEST_CASE("a tagged scalar's escapes become UTF-8") {
+    CHECK(read(R"(a: !!int "1\_2")") == "{\"a\":\"1\u00A02\"}");
+}
+
 TEST_CASE("limits are enforced") {
     CHECK(read("a: &x [*x]") == "1:8: this alias is inside its own anchor, which makes a cycle");
     CHECK(read(repeat("[", 200) + repeat("]", 200)).starts_with("[[["));
