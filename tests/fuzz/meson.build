@@ -1,6 +1,6 @@
-foreach target : ['quantity', 'profile', 'cel']
-  executable('fuzz-' + target, 'entry.cpp', target + '.cpp',
+foreach target : ['cel', 'config', 'document', 'profile', 'quantity']
+  executable('fuzz-' + target, 'entry.cpp', 'no_files.cpp', target + '.cpp',
     dependencies: gpuspec_dep,
-    link_args: '-fsanitize=fuzzer',
+    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=open64'],
     build_by_default: false)
 endforeach
