@@ -20,19 +20,32 @@ if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
 endif
 
-link_statically = get_option('static').require(
-  get_option('b_sanitize') == 'none'
-  and cxx.links('#include <string>\nint main() { return std::string("a").empty(); }', args: '-static', name: 'static linking'),
-  error_message: 'this toolchain cannot link statically').allowed()
+wants_static = get_option('static').allowed() and get_option('b_sanitize') == 'none'
 
 cli11_dep = dependency('CLI11', include_type: 'system')
 json_dep = dependency('nlohmann_json', include_type: 'system')
-yaml_dep = dependency('yaml-cpp', include_type: 'system')
+yaml_dep = dependency('yaml-cpp', include_type: 'system', static: wants_static)
 # Headers alone: src/core/fmt_runtime.cpp compiles the rest, since Debian has no libfmt.a.
 fmt_dep = dependency('fmt', include_type: 'system').partial_dependency(compile_args: true, includes: true)
 threads_dep = dependency('threads')
 
+# A subproject is not built yet, so only a system's yaml-cpp can be tried.
+link_statically = get_option('static').require(
+  wants_static and cxx.links('#include <string>\nint main() { return std::string("a").empty(); }',
+    args: '-static',
+    dependencies: yaml_dep.type_name() == 'internal' ? [] : [yaml_dep],
+    name: 'static linking'),
+  error_message: 'it takes static C, C++ and yaml-cpp libraries, and no sanitizer').allowed()
+
 headers = include_directories('include')
 subdir('src')
+
+gpuspec = executable('gpuspec', 'src/main.cpp',
+  cpp_args: '-DGPUSPEC_VERSION="@0@"'.format(meson.project_version()),
+  link_args: (link_statically ? ['-static'] : []) + cxx.get_supported_link_arguments('-Wl,--gc-sections'),
+  dependencies: gpuspec_dep,
+  install: true)
+install_symlink('kubectl-gpuspec', pointing_to: 'gpuspec', install_dir: get_option('bindir'))
+
 subdir('completions')
 subdir('tests')
