@@ -18,7 +18,7 @@ CASES = [
     ("render --platform gk", "gke"),
     ("render --platform=gk", "--platform=gke"),
     ("resolve --gpu H100-N", "H100-NVL"),
-    ("resolve --gpu L4,H100-N", "L4,H100-NVL"),
+    ("resolve --gpu h100-n", "H100-NVL"),
     ("resolve --gpu A100 --partition 7", "7g.40gb"),
     ("resolve --gpu H100:2 --partition 7", "7g.80gb"),
     ("resolve --gpu=H100:2 --partition=7", "--partition=7g.80gb"),
