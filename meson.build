@@ -48,4 +48,6 @@ gpuspec = executable('gpuspec', 'src/main.cpp',
 install_symlink('kubectl-gpuspec', pointing_to: 'gpuspec', install_dir: get_option('bindir'))
 
 subdir('completions')
+subdir('man')
+install_data('docs/gpuspec.schema.json', install_dir: get_option('datadir') / 'gpuspec')
 subdir('tests')

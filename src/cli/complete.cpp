@@ -11,7 +11,7 @@ constexpr std::string_view files = ":files\n";
 
 class Candidates {
 public:
-    /// `lead` is the `--flag=` that `typed` follows, if any.
+    /// `lead` is the `--flag=` or the start of a list that `typed` follows, if any.
     Candidates(std::string_view lead, std::string_view typed) : lead_(lead), typed_(to_lower(typed)) {}
 
     void add(std::string_view value, std::string_view description = "") {
@@ -53,7 +53,8 @@ std::string complete(Strings words) {
         words.pop_back();
     }
     const auto equals = current.starts_with("--") ? current.find('=') : std::string::npos;
-    Candidates candidates(std::string_view(current).substr(0, equals + 1), current.substr(equals + 1));
+    const std::size_t lead = std::max(equals + 1, current.rfind(',') + 1);
+    Candidates candidates(std::string_view(current).substr(0, lead), current.substr(lead));
     if (words.empty()) {
         for (const Command& command : all_commands()) {
             candidates.add(command.name, command.summary);

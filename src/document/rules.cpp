@@ -46,14 +46,14 @@ const Rule lookalike_character{
     .explanation =
         "Word processors and web pages swap these in for straight quotes and spaces. YAML gives them no "
         "meaning, so they end up inside the value. In a manifest this is reported for the fields that decide "
-        "scheduling; in a config file or a snapshot it is an error.",
+        "scheduling.",
     .source = "The YAML 1.1 specification",
     .failing =
         "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  nodeSelector:\n    pool: “gpu”\n  "
-        "containers:\n  - {name: a, image: a}\n",
+        "containers:\n  - {name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}}\n",
     .passing =
         "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  nodeSelector:\n    pool: \"gpu\"\n  "
-        "containers:\n  - {name: a, image: a}\n"};
+        "containers:\n  - {name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}}\n"};
 
 Rules rules() {
     static constexpr std::array all{&syntax_error, &wrong_encoding, &input_limit_exceeded,

@@ -8,11 +8,6 @@ namespace {
 /// No scalar has this kind, so it marks a merge key until `finish`.
 constexpr Kind merge_mark = Kind::Missing;
 
-[[noreturn]] void refuse_depth(Offset offset) {
-    throw Refusal{offset, "values nest deeper than the limit of 200 levels",
-                  "look for brackets that are never closed", &input_limit_exceeded};
-}
-
 bool needs_settling(const std::vector<Entry>& entries) {
     constexpr std::size_t small_map = 24;
     if (entries.size() > small_map) {
@@ -96,6 +91,11 @@ void settle(Node& node, std::vector<HiddenKey>& hidden_keys) {
 }
 
 }  // namespace
+
+void refuse_depth(Offset offset) {
+    throw Refusal{offset, "values nest deeper than the limit of 200 levels",
+                  "look for brackets that are never closed", &input_limit_exceeded};
+}
 
 Node& TreeBuilder::place(Node node) {
     if (open_.empty()) {

@@ -15,6 +15,8 @@ struct Refusal {
     const Rule* rule = &syntax_error;
 };
 
+[[noreturn]] void refuse_depth(Offset offset);
+
 /// Builds one tree from a parser's events, within the limits.
 class TreeBuilder {
 public:

@@ -147,6 +147,10 @@ private:
     }
 
     void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
+        // yaml-cpp takes brackets that never close for a key, so their depth would go unseen.
+        if (builder_.expects_key()) {
+            refuse_open_brackets(index(mark));
+        }
         Node& node = builder_.open(kind, offset(mark), anchor);
         if (style == YAML::EmitterStyle::Flow || !in_flow_map_.empty()) {
             node.set_flow();
@@ -185,6 +189,17 @@ private:
             if (text_[at - 1] == '\t') {
                 throw Refusal{base_ + static_cast<Offset>(at - 1), "this line is indented with a tab",
                               "indent YAML with spaces"};
+            }
+        }
+    }
+
+    void refuse_open_brackets(std::size_t at) const {
+        for (std::size_t depth = 0; at < text_.size(); ++at) {
+            if ((text_[at] == '[' || text_[at] == '{') && ++depth > deepest_nesting) {
+                refuse_depth(base_ + static_cast<Offset>(at));
+            }
+            if ((text_[at] == ']' || text_[at] == '}') && depth-- <= 1) {
+                return;
             }
         }
     }

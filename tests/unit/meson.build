@@ -2,10 +2,13 @@ unit_sources = files(
   'main.cpp',
   'core/quantity_test.cpp',
   'core/text_test.cpp',
+  'document/hcl_test.cpp',
   'document/reader_test.cpp',
   'document/writer_test.cpp',
   'catalog/catalog_test.cpp',
+  'kube/pod_test.cpp',
   'cel/expression_test.cpp',
+  'report/terminal_test.cpp',
 )
 
 unit_tests = executable('unit-tests', unit_sources,
