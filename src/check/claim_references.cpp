@@ -1,4 +1,6 @@
 // The references between containers, pods, claims and counter sets.
+#include <set>
+
 #include <fmt/core.h>
 
 #include "context.hpp"
@@ -29,7 +31,8 @@ bool check_entry(const Context& context, const kube::PodView& pod, const Node& e
            });
 }
 
-void check_use(const Links& links, const Links::ClaimUse& use, Diagnostics& diagnostics) {
+void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const Links::ClaimUse& use,
+               Diagnostics& diagnostics) {
     const auto report = [&](Severity severity, std::string message, std::string help) {
         diagnostics.push_back({&dangling_claim_reference, severity, use.position, use.object,
                                std::move(message), std::move(help)});
@@ -58,16 +61,16 @@ void check_use(const Links& links, const Links::ClaimUse& use, Diagnostics& diag
         return;
     }
     constexpr std::size_t most_to_compare = 200;
-    for (auto claim = links.claims.begin();
-         claim != links.claims.end() && links.claims.size() <= most_to_compare; ++claim) {
-        const kube::ClaimKey& key = claim->first;
-        const bool is_unused = std::ranges::none_of(
-            links.uses, [&](const Links::ClaimUse& other) { return other.claim == key; });
-        if (key.is_template == use.claim.is_template &&
-            (key.space == use.claim.space
-                 ? !nearest_names(use.claim.name, {key.name}).empty()
-                 : key.name == use.claim.name && key.space != "default" && use.claim.space != "default") &&
-            is_unused) {
+    if (unused.size() > most_to_compare) {
+        return;
+    }
+    for (const kube::ClaimKey& key : unused) {
+        // An object without a namespace may be applied to any.
+        const bool is_elsewhere =
+            key.name == use.claim.name && key.space != "default" && use.claim.space != "default";
+        const bool is_near =
+            key.space == use.claim.space ? !nearest_names(use.claim.name, {key.name}).empty() : is_elsewhere;
+        if (key.is_template == use.claim.is_template && is_near) {
             report(Severity::Warning,
                    fmt::format("the input has no {} in the namespace {}", use.claim.name, use.claim.space),
                    fmt::format("did you mean {} in {}?", key.name, key.space));
@@ -147,8 +150,15 @@ void Links::append(Links other) {
 }
 
 void check_links(const Links& links, Diagnostics& diagnostics) {
+    std::set<kube::ClaimKey> unused;
+    for (const auto& claim : links.claims) {
+        unused.insert(claim.first);
+    }
     for (const Links::ClaimUse& use : links.uses) {
-        check_use(links, use, diagnostics);
+        unused.erase(use.claim);
+    }
+    for (const Links::ClaimUse& use : links.uses) {
+        check_use(links, unused, use, diagnostics);
     }
     for (const auto& [name, pool] : links.pools) {
         for (const Links::CounterUse& use : pool.uses) {

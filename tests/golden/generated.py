@@ -128,7 +128,8 @@ def map_of(value: dict) -> dict:
 
 def key_schema(key: dict) -> dict:
     words = {"anyOf": [SCALAR, list_of(SCALAR)]}
-    groups = list_of(closed({"name": SCALAR, "items": {"type": "object", "minProperties": 1}})) | {"maxItems": 16}
+    attributes = map_of({"anyOf": [SCALAR, closed({"version": SCALAR})]})
+    groups = list_of(closed({"name": SCALAR, "items": attributes | {"minProperties": 1}})) | {"maxItems": 16}
     taint = {"key": SCALAR, "value": SCALAR, "effect": {"enum": ["NoSchedule", "PreferNoSchedule", "NoExecute"]}}
     toleration = taint | {"operator": {"enum": ["Exists", "Equal"]}, "tolerationSeconds": {"type": "integer"}}
     special = {
@@ -142,7 +143,7 @@ def key_schema(key: dict) -> dict:
         "tolerations": {"anyOf": [SCALAR, list_of({"anyOf": [SCALAR, closed(toleration)]})]},
         "sharedCapacity": groups,
         "sharedAttributes": groups,
-        "publishes": list_of(closed({"name": SCALAR, "includes": list_of(SCALAR), "attributes": {"type": "object"},
+        "publishes": list_of(closed({"name": SCALAR, "includes": list_of(SCALAR), "attributes": attributes,
                                      "capacity": map_of(SCALAR), "consumes": map_of(map_of(SCALAR))})),
         "fractionals": {"anyOf": [{"const": "powers-of-two-gpus"},
                                   closed({"halveMemoryDownTo": SCALAR, "suffixes": map_of(SCALAR)})]},
