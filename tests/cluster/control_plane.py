@@ -21,7 +21,7 @@ import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Callable, Iterable
+from typing import Any, Callable, Container, Iterable
 
 Object = dict[str, Any]
 Completed = subprocess.CompletedProcess[str]
@@ -38,6 +38,7 @@ DISPOSABLE = (
     (DRA, "ResourceClaim"), (DRA, "ResourceSlice"), (DRA, "DeviceClass"), ("v1", "Node"),
     ("node.k8s.io/v1", "RuntimeClass"), ("v1", "Service"),
 )
+REFUSALS = ("Unschedulable", "SchedulerError")
 DELETE_AT_ONCE = {"gracePeriodSeconds": 0, "propagationPolicy": "Background"}
 
 
@@ -98,9 +99,9 @@ def object_path(item: Object) -> str:
 
 
 def refusal(pod: Object) -> str | None:
-    """The scheduler's message, if it has tried the pod and found no node."""
+    """The scheduler's message, if it found no node for the pod or gave up, as on a failing selector."""
     for condition in pod.get("status", {}).get("conditions", []):
-        if condition["type"] == "PodScheduled" and condition.get("reason") == "Unschedulable":
+        if condition["type"] == "PodScheduled" and condition.get("reason") in REFUSALS:
             return condition.get("message", "Unschedulable")
     return None
 
@@ -207,9 +208,10 @@ class ControlPlane:
 
         return wait_for(f"the scheduler to decide on {count} pods", decided, timeout) if count else []
 
-    def reset(self) -> None:
-        """Removes every node, pod, workload and DRA object. Namespaces stay."""
-        wait_for("an empty cluster", lambda: not sum(self._remove(*each) for each in DISPOSABLE))
+    def reset(self, only: Container[str] | None = None) -> None:
+        """Removes every node, pod, workload and DRA object, or `only` those kinds. Namespaces stay."""
+        kinds = [each for each in DISPOSABLE if only is None or each[1] in only]
+        wait_for("an empty cluster", lambda: not sum(self._remove(*each) for each in kinds))
 
     def _remove(self, api_version: str, kind: str) -> int:
         """Deletes the objects of a kind, and returns how many there were."""
