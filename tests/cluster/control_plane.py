@@ -21,7 +21,7 @@ import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Callable, Container, Iterable
+from typing import Any, Callable, Iterable
 
 Object = dict[str, Any]
 Completed = subprocess.CompletedProcess[str]
@@ -29,6 +29,9 @@ Completed = subprocess.CompletedProcess[str]
 PROGRAMS = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "kubectl", "openssl")
 FEATURE_GATES = "--feature-gates=DRAPartitionableDevices=true,DRAConsumableCapacity=true"
 CONTROLLERS = "resourceclaim-controller,job-controller,deployment-controller,replicaset-controller"
+# Nothing reads events, and storing them is much of the API server's work.
+SERVED_APIS = ("resource.k8s.io/v1beta1=true", "resource.k8s.io/v1beta2=true", "/v1/events=false",
+               "events.k8s.io/v1=false")
 DRA = "resource.k8s.io/v1"
 CLUSTER_SCOPED = {"Namespace", "Node", "DeviceClass", "ResourceSlice", "RuntimeClass", "PriorityClass"}
 # What `reset` removes. Owners come before what they own, or a controller would make it again.
@@ -79,7 +82,7 @@ def wait_for(what: str, probe: Callable[[], Any], timeout: float = 120) -> Any:
         if time.monotonic() > deadline:
             raise AssertionError(f"waited {timeout} s for {what}")
         time.sleep(pause)
-        pause = min(pause * 1.5, 0.5)
+        pause = min(pause * 1.5, 1)
     return result
 
 
@@ -123,7 +126,7 @@ class ControlPlane:
         self._certificate = self.directory / "server.crt"
         self._token = secrets.token_hex(16)
         self._port, self._etcd_port, self._etcd_peer_port = _free_ports(3)
-        self._environment = {"PATH": os.environ["PATH"], "HOME": str(self.directory), "GOGC": "300"}
+        self._environment = {"PATH": os.environ["PATH"], "HOME": str(self.directory), "GOGC": "600"}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._per_thread = threading.local()
         self._connections: list[http.client.HTTPSConnection] = []
@@ -139,6 +142,7 @@ class ControlPlane:
         self._spawn("kube-controller-manager", *client, f"--controllers={CONTROLLERS}")
 
     def stop(self) -> None:
+        self._workers.shutdown(cancel_futures=True)
         for connection in self._connections:
             connection.close()
         for process in reversed(self._processes.values()):
@@ -208,10 +212,9 @@ class ControlPlane:
 
         return wait_for(f"the scheduler to decide on {count} pods", decided, timeout) if count else []
 
-    def reset(self, only: Container[str] | None = None) -> None:
-        """Removes every node, pod, workload and DRA object, or `only` those kinds. Namespaces stay."""
-        kinds = [each for each in DISPOSABLE if only is None or each[1] in only]
-        wait_for("an empty cluster", lambda: not sum(self._remove(*each) for each in kinds))
+    def reset(self) -> None:
+        """Removes every node, pod, workload and DRA object. Namespaces stay."""
+        wait_for("an empty cluster", lambda: not sum(self._remove(*each) for each in DISPOSABLE))
 
     def _remove(self, api_version: str, kind: str) -> int:
         """Deletes the objects of a kind, and returns how many there were."""
@@ -271,7 +274,7 @@ class ControlPlane:
             f"--service-account-signing-key-file={key}", "--service-account-issuer=gpuspec-test",
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
             "--enable-priority-and-fairness=false",
-            "--runtime-config=resource.k8s.io/v1beta1=true,resource.k8s.io/v1beta2=true", FEATURE_GATES)
+            f"--runtime-config={','.join(SERVED_APIS)}", FEATURE_GATES)
         wait_for("the API server", self._is_ready)
 
     def _is_ready(self) -> bool:
@@ -293,9 +296,8 @@ class ControlPlane:
             "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
 
 
-@functools.cache
-def shared() -> ControlPlane:
-    """The control plane of this process, started on first use and stopped at exit."""
+def start() -> ControlPlane:
+    """A new control plane, which is stopped at exit at the latest."""
     missing = [program for program in PROGRAMS if not shutil.which(program)]
     if missing:
         raise skip_or_fail(f"not on PATH: {', '.join(missing)}. Install conda-forge's etcd, openssl, "
@@ -306,3 +308,9 @@ def shared() -> ControlPlane:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     plane.start()
     return plane
+
+
+@functools.cache
+def shared() -> ControlPlane:
+    """The control plane that the tests of this process share, started on first use."""
+    return start()

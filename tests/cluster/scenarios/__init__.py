@@ -1,0 +1,1 @@
+"""Seeded random clusters and workloads for the differential test."""
