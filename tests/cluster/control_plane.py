@@ -75,15 +75,15 @@ def _run(command: list[str], stdin: str, check: bool, environment: dict[str, str
 
 
 def wait_for(what: str, probe: Callable[[], Any], timeout: float = 120) -> Any:
-    """Polls until `probe` returns something true, and returns that."""
+    """Polls until `probe` returns something true, and returns that. A costly probe is run less often."""
     deadline = time.monotonic() + timeout
-    pause = 0.02
-    while not (result := probe()):
-        if time.monotonic() > deadline:
+    while True:
+        started = time.monotonic()
+        if result := probe():
+            return result
+        if started > deadline:
             raise AssertionError(f"waited {timeout} s for {what}")
-        time.sleep(pause)
-        pause = min(pause * 1.5, 1)
-    return result
+        time.sleep(min(0.05 + 5 * (time.monotonic() - started), 5))
 
 
 def collection_path(api_version: str, kind: str, namespace: str | None = None) -> str:

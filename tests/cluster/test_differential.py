@@ -37,6 +37,10 @@ def emptied(index: int) -> Scenario:
     return replace(generate(index, "-emptied"), residents=[], tenants=[], kind="Pod", replicas=1)
 
 
+def is_empty(scenario: Scenario) -> bool:
+    return not scenario.residents and not scenario.tenants
+
+
 def as_list(items: list[Object]) -> str:
     return json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
 
@@ -47,7 +51,10 @@ def bound_nodes(pods: list[Object]) -> list[str]:
 
 def agrees(scenario: Scenario, row: Object, bound: list[str]) -> bool:
     """Whether the verdict, the count of replicas and the named nodes are what the scheduler made of it."""
-    verdicts = ["fits"] if len(bound) == scenario.replicas else ["busy"] if bound else ["busy", "never"]
+    if bound:
+        verdicts = ["fits" if len(bound) == scenario.replicas else "busy"]
+    else:
+        verdicts = ["never"] if is_empty(scenario) else ["busy", "never"]
     # Where a replica is left over, each named node has got one, unless the nodes compete for something.
     compete = any("nodeSelector" in each["spec"] for each in scenario.slices) or \
         any(each["kind"] == "ResourceClaim" for each in scenario.claims)
@@ -77,7 +84,7 @@ class Round:
         self._ask_gpuspec()
 
         twins = {each.name: emptied(index) for index, each in self.scenarios.items()
-                 if self.rows[each.name]["placed"] == 0 and not each.joins_tenant}
+                 if self.rows[each.name]["placed"] == 0 and not is_empty(each) and not each.joins_tenant}
         self._build(list(twins.values()), "second")
         expected = {name: row["placed"] for name, row in self.rows.items()}
         expected |= {twin.name: int(self.rows[name]["verdict"] == "busy") for name, twin in twins.items()}

@@ -113,18 +113,18 @@ def resident(dice: Dice, name: str, node: str, key: str) -> Object:
 
 def add_node(dice: Dice, scenario: Scenario, usual_key: str) -> None:
     key = usual_key if dice.chance(0.9) else dice.choice([GPU, *OTHER_DEVICES])
-    allocatable = {"cpu": dice.choice(["3", "4", "7500m", "16"]),
-                   "memory": dice.choice(["4Gi", "8G", "16Gi"]),
-                   "pods": dice.choice(["1", "2", "3", "110", "110", "110"]),
-                   key: str(dice.choice([0, 1, 2, 2, 4, 4, 4, 8]))}
-    if dice.chance(0.9):
+    allocatable = {"cpu": dice.choice(["4", "7500m", "8", "16"]),
+                   "memory": dice.choice(["4Gi", "8G", "8Gi", "16Gi"]),
+                   "pods": dice.choice(["1", "2", "110", "110", "110"]),
+                   key: str(dice.choice([0, 1, 2, 2, 4, 4, 4, 4, 8, 8]))}
+    if dice.chance(0.95):
         allocatable["ephemeral-storage"] = dice.choice(["4Gi", "20Gi"])
     if dice.chance(0.6):
         allocatable[NIC] = str(dice.randint(1, 3))
     labels = {label: dice.choice(values) for label, values in LABELS.items() if dice.chance(0.8)}
-    spec = {"taints": dice.some(TAINTS, 1, 2) if dice.chance(0.35) else [], "unschedulable": dice.chance(0.1)}
+    spec = {"taints": dice.some(TAINTS, 1, 2) if dice.chance(0.25) else [], "unschedulable": dice.chance(0.1)}
     node = scenario.add_node(allocatable, labels, spec)
-    for index in range(dice.choice([0, 1, 1, 2, 3])):
+    for index in range(dice.choice([0, 0, 1, 1, 1, 2])):
         scenario.residents.append(resident(dice, f"{node}-r{index}", node, key))
 
 
@@ -162,12 +162,12 @@ def toleration(dice: Dice, taint: Object) -> Object:
 def placement(dice: Dice, scenario: Scenario) -> Object:
     present = [taint for node in scenario.nodes
                for taint in node["spec"]["taints"] + [CORDON] * node["spec"]["unschedulable"]]
-    spec: Object = {"tolerations": [toleration(dice, taint) for taint in present if dice.chance(0.6)]}
-    if dice.chance(0.15):
+    spec: Object = {"tolerations": [toleration(dice, taint) for taint in present if dice.chance(0.8)]}
+    if dice.chance(0.08):
         label = dice.choice(list(LABELS))
         spec["nodeSelector"] = {label: dice.choice(LABELS[label])}
     affinity: Object = {}
-    if dice.chance(0.45):
+    if dice.chance(0.35):
         terms = [term(dice, scenario.node_names()) for _ in range(dice.randint(1, 3))]
         affinity["requiredDuringSchedulingIgnoredDuringExecution"] = {"nodeSelectorTerms": terms}
     if dice.chance(0.1):
@@ -179,12 +179,12 @@ def placement(dice: Dice, scenario: Scenario) -> Object:
 def generate(dice: Dice, name: str) -> Scenario:
     scenario = Scenario(name)
     key = GPU if dice.chance(0.8) else dice.choice(OTHER_DEVICES)
-    for _ in range(dice.randint(1, 4)):
+    for _ in range(dice.choice([1, 1, 2, 2, 3])):
         add_node(dice, scenario, key)
     devices = {key: dice.choice([1, 1, 1, 2, 2, 4])}
     if dice.chance(0.1):
         devices[NIC] = 1
     scenario.pod_spec = {**pod_spec(dice, devices), **placement(dice, scenario)}
-    if dice.chance(0.3):
+    if dice.chance(0.25):
         scenario.replicate(dice)
     return scenario

@@ -224,14 +224,14 @@ def generate(dice: Dice, name: str) -> Scenario:
         scenario.replicate(dice)
     may_fail = scenario.replicas == 1 and dice.chance(0.12)
     held = []
-    for _ in range(dice.randint(1, 3)):
+    for _ in range(dice.choice([1, 1, 2, 2, 3])):
         node = scenario.add_node({"pods": "110"}, {}, {"unschedulable": dice.chance(0.05)})
         if style == "partitioned":
             add_partitionable_cards(dice, scenario, node)
         else:
             add_gpus(dice, scenario, node, style, may_split=scenario.replicas == 1 and not may_fail)
         held += [add_tenant(dice, scenario, f"{node}-t{index}", node, style)
-                 for index in range(dice.choice([0, 1, 2, 3]))]
+                 for index in range(dice.choice([0, 1, 1, 2, 3]))]
     if held and dice.chance(0.05):
         scenario.pod_spec = pod_spec([dice.choice(held)])
         scenario.joins_tenant = True

@@ -63,7 +63,7 @@ class Scenario:
 
     def replicate(self, dice: Dice) -> None:
         self.kind = dice.choice(["Deployment", "Deployment", "Job"])
-        self.replicas = dice.choice([2, 2, 3, 5])
+        self.replicas = dice.choice([2, 2, 3, 4])
 
     def workload(self) -> Object:
         labels = {APPLICANT_LABEL: self.name}
