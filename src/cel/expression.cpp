@@ -131,6 +131,10 @@ std::string type_fault(const Syntax& node) {
                                node.text, node.text);
         }
     }
+    if (node.is(Form::Operator, "!=") && is_quantity(node.parts[0]) && is_quantity(node.parts[1])) {
+        return "the API server finds '!=' between quantities too costly; write .compareTo(quantity('40Gi')) "
+               "!= 0";
+    }
     if (node.is(Form::Method, "matches") && node.parts.size() == 2 && node.parts[1].form == Form::String) {
         const Outcome outcome = search(node.parts[1].text, "");
         return outcome.result == Result::Error ? outcome.detail : "";

@@ -74,9 +74,9 @@ Cluster::Cluster(Snapshot snapshot)
     }
     for (const Allocation& allocation : snapshot_.allocations) {
         devices_.book(allocation, 1, current_.devices);
-        if (allocation.users.size() == 1) {
-            allocations_by_user_.emplace(allocation.claim.space + "/" + allocation.users.front(),
-                                         &allocation);
+        if (!allocation.users.empty()) {
+            allocations_by_first_user_.emplace(allocation.claim.space + "/" + allocation.users.front(),
+                                               &allocation);
         }
     }
 }
@@ -119,7 +119,8 @@ void Cluster::book(const RunningPod& pod, int sign, Usage& usage) const {
     }
 }
 
-void Cluster::release(const std::string& space, const std::string& title, Usage& usage) const {
+void Cluster::release(const std::string& space, const std::string& title,
+                      const std::vector<kube::ClaimKey>& kept, Usage& usage) const {
     std::vector<const RunningPod*> own;
     for (auto [entry, end] = pods_by_owner_.equal_range(space + "/" + title); entry != end; ++entry) {
         own.push_back(entry->second);
@@ -134,11 +135,19 @@ void Cluster::release(const std::string& space, const std::string& title, Usage&
             own.push_back(&*found);
         }
     }
+    std::set<std::string_view> names;
+    for (const RunningPod* pod : own) {
+        names.insert(pod->name);
+    }
+    const auto is_own = [&](const std::string& user) { return names.contains(user); };
     for (const RunningPod* pod : own) {
         book(*pod, -1, usage);
-        for (auto [entry, end] = allocations_by_user_.equal_range(space + "/" + pod->name); entry != end;
-             ++entry) {
-            devices_.book(*entry->second, -1, usage.devices);
+        for (auto [entry, end] = allocations_by_first_user_.equal_range(space + "/" + pod->name);
+             entry != end; ++entry) {
+            const Allocation& allocation = *entry->second;
+            if (!is_among(allocation.claim, kept) && std::ranges::all_of(allocation.users, is_own)) {
+                devices_.book(allocation, -1, usage.devices);
+            }
         }
     }
 }

@@ -23,7 +23,7 @@ class Devices::Search {
 public:
     Search(const Devices& devices, std::size_t node, const std::vector<const kube::ClaimSpec*>& claims,
            DeviceUsage& usage)
-        : devices_(devices), local_(devices.on_node(node)), usage_(usage) {
+        : devices_(devices), local_(devices.on_node(node)), usage_(usage), claim_count_(claims.size()) {
         for (std::size_t claim = 0; claim < claims.size(); ++claim) {
             for (const auto& alternatives : claims[claim]->requests) {
                 slots_.push_back({claim, claims[claim], &alternatives});
@@ -35,8 +35,12 @@ public:
         if (slots_.size() > most_requests) {
             return {DeviceOutcome::Kind::Unknown, "a search over hundreds of device requests"};
         }
+        list_what_all_means();
         const bool is_found = fill(0);
-        while (!picks_.empty() && (!is_found || booking == Booking::Undo)) {
+        if (is_found && booking == Booking::Keep) {
+            return keep();
+        }
+        while (!picks_.empty()) {
             undo();
         }
         return is_found ? DeviceOutcome() : stop_ ? *stop_ : explain();
@@ -90,6 +94,30 @@ private:
         return is_of_class(request, device) && passes(request.selectors, device);
     }
 
+    /// Before the search, as the scheduler does it: a shareable device that is full is no part of `All`.
+    void list_what_all_means() {
+        std::vector<std::int64_t> least_of_claim(claim_count_);
+        for (const Slot& slot : slots_) {
+            std::int64_t least = kube::most_claim_devices + 1;
+            for (const kube::DeviceRequest& request : *slot.alternatives) {
+                if (!request.count) {
+                    std::ranges::copy_if(local_, std::back_inserter(all_[&request]), [&](std::size_t device) {
+                        return selects(request, device) && devices_.share(device, request.capacity, usage_);
+                    });
+                }
+                least = std::min(least, request.count ? *request.count : std::ssize(all_[&request]));
+            }
+            least_of_claim[slot.claim_index] += least;
+            if (least_of_claim[slot.claim_index] > kube::most_claim_devices && !stop_) {
+                stop_ = {DeviceOutcome::Kind::Failed,
+                         fmt::format("a claim comes to more than the {} devices that one can hold, and the "
+                                     "scheduler then gives up on the pod",
+                                     kube::most_claim_devices),
+                         "ask for fewer devices, or split the claim"};
+            }
+        }
+    }
+
     [[nodiscard]] bool meets_constraints(const Slot& slot, const kube::DeviceRequest& request,
                                          std::size_t device) const {
         return std::ranges::all_of(slot.claim->constraints, [&](const kube::Constraint& constraint) {
@@ -106,9 +134,20 @@ private:
         });
     }
 
-    [[nodiscard]] bool is_taken(std::size_t device, const kube::DeviceRequest& request) const {
-        return !request.admin_access && usage_.holders[device] > 0 &&
-               !properties(device).allows_multiple_allocations;
+    /// Admin access reaches a device that other claims hold, but not one that its own claim has.
+    [[nodiscard]] bool is_taken(const Slot& slot, const kube::DeviceRequest& request,
+                                std::size_t device) const {
+        return usage_.holders[device] > 0 && !properties(device).allows_multiple_allocations &&
+               (!request.admin_access || std::ranges::any_of(picks_, [&](const Pick& pick) {
+                   return pick.claim_index == slot.claim_index && pick.device == device;
+               }));
+    }
+
+    [[nodiscard]] std::optional<kube::Quantities> offer(const kube::DeviceRequest& request,
+                                                        std::size_t device) const {
+        return request.admin_access && usage_.holders[device] > 0
+                   ? devices_.share(device, request.capacity, usage_)
+                   : devices_.offer(device, request.capacity, usage_);
     }
 
     bool pick(const Slot& slot, const kube::DeviceRequest& request, std::size_t device) {
@@ -119,24 +158,40 @@ private:
         const auto repels = [&](const kube::Taint& taint) {
             return taint.repels() && !kube::is_tolerated(taint, request.tolerations);
         };
-        auto consumed =
-            request.admin_access ? kube::Quantities() : devices_.offer(device, request.capacity, usage_);
-        if (stop_ || !consumed || std::ranges::any_of(devices_[device].source->taints, repels) ||
-            !meets_constraints(slot, request, device)) {
+        auto consumed = offer(request, device);
+        if (stop_ || !consumed || std::ranges::any_of(devices_[device].source->taints, repels)) {
             return false;
         }
-        if (!request.admin_access) {
-            devices_.book(device, *consumed, 1, usage_);
+        if (!meets_constraints(slot, request, device)) {
+            if (!request.count) {
+                stop_ = {DeviceOutcome::Kind::Failed,
+                         fmt::format("the request {} asks for all devices, but {} breaks a constraint of the "
+                                     "claim, and the scheduler then gives up on the pod",
+                                     request.name, devices_[device].source->name),
+                         "ask for a count, or leave that request out of the constraint"};
+            }
+            return false;
         }
+        devices_.book(device, *consumed, 1, usage_);
         picks_.push_back({slot.claim_index, &request, device, std::move(*consumed)});
         return true;
     }
 
     void undo() {
-        if (const Pick& last = picks_.back(); !last.request->admin_access) {
-            devices_.book(last.device, last.consumed, -1, usage_);
-        }
+        devices_.book(picks_.back().device, picks_.back().consumed, -1, usage_);
         picks_.pop_back();
+    }
+
+    /// Admin access keeps a device from the pod's other requests, but not from later pods.
+    DeviceOutcome keep() {
+        DeviceOutcome outcome{.devices = std::vector<std::vector<std::size_t>>(claim_count_)};
+        for (const Pick& pick : picks_) {
+            outcome.devices[pick.claim_index].push_back(pick.device);
+            if (pick.request->admin_access) {
+                devices_.book(pick.device, pick.consumed, -1, usage_);
+            }
+        }
+        return outcome;
     }
 
     [[nodiscard]] std::int64_t room_in_claim(const Slot& slot) const {
@@ -163,7 +218,7 @@ private:
         }
         for (std::size_t at = from; at < local_.size() && !stop_; ++at) {
             const std::size_t device = local_[at];
-            if (is_taken(device, request) || !selects(request, device) ||
+            if (is_taken(slots_[index], request, device) || !selects(request, device) ||
                 !pick(slots_[index], request, device)) {
                 continue;
             }
@@ -172,7 +227,7 @@ private:
                 return true;
             }
             undo();
-            if (!has_enough(request, needed, at + 1)) {
+            if (!has_enough(slots_[index], request, needed, at + 1)) {
                 return false;
             }
         }
@@ -180,9 +235,10 @@ private:
     }
 
     /// A quick bound that spares the search from trying every subset of too few devices.
-    bool has_enough(const kube::DeviceRequest& request, std::int64_t needed, std::size_t from) {
+    bool has_enough(const Slot& slot, const kube::DeviceRequest& request, std::int64_t needed,
+                    std::size_t from) {
         for (std::size_t at = from; at < local_.size() && needed > 0; ++at) {
-            if (!is_taken(local_[at], request) && selects(request, local_[at])) {
+            if (!is_taken(slot, request, local_[at]) && selects(request, local_[at])) {
                 needed = properties(local_[at]).allows_multiple_allocations ? 0 : needed - 1;
             }
         }
@@ -191,14 +247,8 @@ private:
 
     bool take_all(std::size_t index, const kube::DeviceRequest& request) {
         const std::size_t before = picks_.size();
-        const auto has_capacity = [&](std::size_t device) {
-            return std::ranges::all_of(request.capacity, [&](const auto& asked) {
-                return properties(device).capacity.contains(asked.first) &&
-                       properties(device).capacity.at(asked.first) >= asked.second;
-            });
-        };
-        const bool has_all = std::ranges::all_of(local_, [&](std::size_t device) {
-            return !selects(request, device) || !has_capacity(device) || pick(slots_[index], request, device);
+        const bool has_all = std::ranges::all_of(all_.at(&request), [&](std::size_t device) {
+            return !is_taken(slots_[index], request, device) && pick(slots_[index], request, device);
         });
         if (has_all && !stop_ && picks_.size() > before && room_in_claim(slots_[index]) >= 0 &&
             fill(index + 1)) {
@@ -230,7 +280,7 @@ private:
                                                                     : ""));
                     selected += selects(request, device) ? 1 : 0;
                     usable +=
-                        selects(request, device) && devices_.offer(device, request.capacity, usage_)
+                        selects(request, device) && offer(request, device)
                             ? (properties(device).allows_multiple_allocations ? request.count.value_or(1) : 1)
                             : 0;
                 }
@@ -260,7 +310,9 @@ private:
     const Devices& devices_;
     const std::vector<std::size_t>& local_;
     DeviceUsage& usage_;
+    std::size_t claim_count_;
     std::vector<Slot> slots_;
+    std::map<const kube::DeviceRequest*, std::vector<std::size_t>> all_;
     std::vector<Pick> picks_;
     std::map<const kube::Selector*, Selector*> known_;
     std::int64_t steps_ = 0;

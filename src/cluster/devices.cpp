@@ -121,16 +121,21 @@ void Devices::book(const Allocation& allocation, int sign, DeviceUsage& usage) c
 std::optional<kube::Quantities> Devices::offer(std::size_t device, const kube::Quantities& asked,
                                                const DeviceUsage& usage) const {
     const Device& entry = devices_[device];
-    const cel::Device& properties = entry.source->properties;
-    const bool is_held = usage.holders[device] > 0;
     const auto is_left = [&](const auto& counter) { return counter.second <= usage.counters[counter.first]; };
+    const bool is_free = usage.holders[device] > 0 ? entry.source->properties.allows_multiple_allocations
+                                                   : std::ranges::all_of(entry.counters, is_left);
+    return is_free && !entry.lacks_counters ? share(device, asked, usage) : std::nullopt;
+}
+
+std::optional<kube::Quantities> Devices::share(std::size_t device, const kube::Quantities& asked,
+                                               const DeviceUsage& usage) const {
+    const Device& entry = devices_[device];
+    const cel::Device& properties = entry.source->properties;
     const auto is_there = [&](const auto& amount) {
         const auto capacity = properties.capacity.find(amount.first);
         return capacity != properties.capacity.end() && amount.second <= capacity->second;
     };
-    if (entry.lacks_counters ||
-        (is_held ? !properties.allows_multiple_allocations : !std::ranges::all_of(entry.counters, is_left)) ||
-        !std::ranges::all_of(asked, is_there)) {
+    if (!std::ranges::all_of(asked, is_there)) {
         return std::nullopt;
     }
     kube::Quantities consumed;

@@ -43,6 +43,7 @@ Fit::Fit(const Cluster& cluster, const Demand& demand, const kube::Claims& claim
     }
     prepare_taints(target);
     prepare_claims(claims);
+    failure_ = missing_class_;
 }
 
 void Fit::prepare_taints(const spec::StatedTarget& target) {
@@ -97,11 +98,11 @@ void Fit::prepare_claims(const kube::Claims& claims) {
                 if (names.empty()) {
                     doubt_ = "the cluster's DeviceClasses, of which the snapshot has none";
                 } else {
-                    failure_ = {DeviceOutcome::Kind::Failed,
-                                fmt::format("the cluster has no DeviceClass {}", request.device_class),
-                                did_you_mean(request.device_class, names,
-                                             "install its DRA driver; the classes here are " +
-                                                 enumerate(names, "and"))};
+                    missing_class_ = {DeviceOutcome::Kind::Failed,
+                                      fmt::format("the cluster has no DeviceClass {}", request.device_class),
+                                      did_you_mean(request.device_class, names,
+                                                   "install its DRA driver; the classes here are " +
+                                                       enumerate(names, "and"))};
                 }
             }
         }
@@ -177,6 +178,29 @@ std::optional<Miss> Fit::refusal(std::size_t node) const {
                 "ask for 1, or select nodes with whole GPUs"};
 }
 
+bool Fit::shares_new_claim(const Usage& usage) const {
+    return std::ranges::any_of(claims_, [&](const auto& claim) {
+        return !claim.first.is_template && cluster_.allocation_of(claim.first) == nullptr &&
+               !usage.placed_claims.contains(claim.first);
+    });
+}
+
+std::optional<bool> Fit::reaches(std::size_t node, const kube::ClaimKey& claim, const Usage& usage) const {
+    if (const Allocation* allocation = cluster_.allocation_of(claim)) {
+        const ClusterNode& host = cluster_.nodes()[node];
+        return allocation->nodes.empty() ||
+               std::ranges::any_of(allocation->nodes, [&](const kube::Term& term) {
+                   return kube::matches(term, host.labels, host.name);
+               });
+    }
+    if (const auto placed = usage.placed_claims.find(claim); placed != usage.placed_claims.end()) {
+        return std::ranges::all_of(placed->second, [&](std::size_t device) {
+            return is_among(device, cluster_.devices().on_node(node));
+        });
+    }
+    return std::nullopt;
+}
+
 std::optional<Miss> Fit::take_devices(std::size_t node, Usage& usage, Devices::Booking booking) {
     const ClusterNode& host = cluster_.nodes()[node];
     const auto first_load = usage.cards.begin() + static_cast<std::ptrdiff_t>(cluster_.first_card(node));
@@ -189,40 +213,34 @@ std::optional<Miss> Fit::take_devices(std::size_t node, Usage& usage, Devices::B
             return miss;
         }
     }
+    std::vector<const kube::ClaimKey*> keys;
     std::vector<const kube::ClaimSpec*> wanted;
     for (const auto& [key, claim] : claims_) {
-        const Allocation* allocation = cluster_.allocation_of(key);
-        const auto placed = usage.placed_claims.find(key);
-        const kube::Terms* nodes = allocation != nullptr                 ? &allocation->nodes
-                                   : placed != usage.placed_claims.end() ? &placed->second
-                                                                         : nullptr;
-        if (nodes == nullptr) {
+        const std::optional<bool> has_access = reaches(node, key, usage);
+        if (!has_access) {
+            keys.push_back(&key);
             wanted.push_back(claim);
-        } else if (!nodes->empty() && std::ranges::none_of(*nodes, [&](const kube::Term& term) {
-                       return kube::matches(term, host.labels, host.name);
-                   })) {
+        } else if (!*has_access) {
             return Miss{Miss::Kind::Other, 0,
                         fmt::format("no access to the devices that the claim {} already holds", key.name),
                         "use a claim template, which gives each pod its own devices"};
         }
     }
-    if (!wanted.empty()) {
-        DeviceOutcome outcome = cluster_.devices().allocate(node, wanted, usage.devices, booking);
-        if (outcome.kind == DeviceOutcome::Kind::Unknown) {
-            doubt_ = outcome.reason;
-        } else if (outcome.kind == DeviceOutcome::Kind::Failed) {
-            failure_ = outcome;
-        }
-        if (outcome.kind != DeviceOutcome::Kind::Allocated) {
-            return Miss{Miss::Kind::Devices, 0, std::move(outcome.reason), std::move(outcome.cure)};
-        }
+    DeviceOutcome outcome =
+        wanted.empty() ? DeviceOutcome() : cluster_.devices().allocate(node, wanted, usage.devices, booking);
+    if (outcome.kind == DeviceOutcome::Kind::Unknown) {
+        doubt_ = outcome.reason;
+    } else if (outcome.kind == DeviceOutcome::Kind::Failed) {
+        failure_ = outcome;
+    }
+    if (outcome.kind != DeviceOutcome::Kind::Allocated) {
+        return Miss{Miss::Kind::Devices, 0, std::move(outcome.reason), std::move(outcome.cure)};
     }
     if (booking == Devices::Booking::Keep) {
         std::ranges::copy(loads, first_load);
-        for (const auto& claim : claims_) {
-            if (!claim.first.is_template) {
-                usage.placed_claims.try_emplace(
-                    claim.first, kube::Terms{{{"metadata.name", kube::Operator::In, {host.name}, true}}});
+        for (std::size_t index = 0; index < keys.size(); ++index) {
+            if (!keys[index]->is_template) {
+                usage.placed_claims.emplace(*keys[index], std::move(outcome.devices[index]));
             }
         }
     }

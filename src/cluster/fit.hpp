@@ -48,6 +48,10 @@ public:
     /// Set once something has stopped the pod on every node, or made the answer unknown.
     [[nodiscard]] const std::optional<DeviceOutcome>& failure() const { return failure_; }
     [[nodiscard]] const std::string& doubt() const { return doubt_; }
+    /// Forgets a failure that a search met, since a search under another usage may not reach that device.
+    void forget_search_failure() { failure_ = missing_class_; }
+    /// Whether the first replica allocates a claim that the others then share.
+    [[nodiscard]] bool shares_new_claim(const Usage& usage) const;
 
     /// By name, cordon, taints and selectors, which no other pod changes.
     [[nodiscard]] bool is_eligible(std::size_t node) const;
@@ -70,6 +74,9 @@ private:
     void prepare_claims(const kube::Claims& claims);
     [[nodiscard]] bool uses_cards(std::size_t node) const;
     [[nodiscard]] std::int64_t room_for(const Need& need, std::size_t node, const Usage& usage) const;
+    /// Whether the node has access to the devices of a claim; nothing if the claim has none yet.
+    [[nodiscard]] std::optional<bool> reaches(std::size_t node, const kube::ClaimKey& claim,
+                                              const Usage& usage) const;
     std::optional<Miss> take_devices(std::size_t node, Usage& usage, Devices::Booking booking);
 
     const Cluster& cluster_;
@@ -83,6 +90,7 @@ private:
     std::optional<spec::Allocator> allocator_;
     bool wants_cards_ = false;
     std::vector<std::pair<kube::ClaimKey, const kube::ClaimSpec*>> claims_;
+    std::optional<DeviceOutcome> missing_class_;
     std::optional<DeviceOutcome> failure_;
     std::string doubt_;
 };

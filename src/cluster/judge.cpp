@@ -65,33 +65,72 @@ private:
         }
     }
 
-    /// The replicas are alike, so their order does not change how many fit. A claim that they share pins them
-    /// all to the first node.
+    /// The replicas are alike, so their order does not change how many fit, unless they share a claim.
     void place_replicas() {
+        if (out_.replicas > 1 && !demand_.runs_on_every_node && fit_.shares_new_claim(usage_)) {
+            put_roomiest_first();
+        }
         for (auto node = open_.begin(); node != open_.end() && out_.placed < out_.replicas; ++node) {
             out_.placed +=
                 fit_.place(*node, demand_.runs_on_every_node ? 1 : out_.replicas - out_.placed, usage_);
         }
     }
 
-    void decide() {
-        std::vector<std::size_t> capable;
-        const bool is_short = out_.placed < out_.replicas || open_.empty();
-        const std::string doubt_now = fit_.doubt();
-        const bool failed_now = fit_.failure().has_value();
-        for (const std::size_t node : is_short ? eligible_ : std::vector<std::size_t>()) {
-            if (!failed_now && fit_.has_room(node, empty_)) {
-                capable.push_back(node);
+    /// A shared claim on a node's own devices ties every replica to the node that the first one gets.
+    void put_roomiest_first() {
+        const Devices& devices = fit_.cluster().devices();
+        const auto is_local = [&](std::size_t device) { return !devices[device].source->node.empty(); };
+        const auto ties = [&](const kube::ClaimKey& claim, const Usage& usage) {
+            const auto placed = usage.placed_claims.find(claim);
+            return placed != usage.placed_claims.end() && std::ranges::any_of(placed->second, is_local);
+        };
+        Usage trial = usage_;
+        std::vector<std::int64_t> counts;
+        for (const std::size_t node : open_) {
+            counts.push_back(fit_.place(node, out_.replicas, trial));
+            if (std::ranges::none_of(demand_.claims, [&](const auto& claim) { return ties(claim, trial); })) {
+                return;
+            }
+            // A trial on one node changes nothing for the next, unless they reach the same devices.
+            if (std::ranges::all_of(devices.on_node(node), is_local)) {
+                trial.placed_claims = usage_.placed_claims;
+            } else {
+                trial = usage_;
             }
         }
-        if (failed_now ||
-            (is_short && capable.empty() && (fit_.doubt().empty() || !has_room_but_for_devices(empty_)))) {
+        if (!counts.empty()) {
+            const auto most = std::ranges::max_element(counts);
+            depends_on_first_node_ = std::ranges::min(counts) < *most;
+            std::iter_swap(open_.begin(), open_.begin() + (most - counts.begin()));
+        }
+    }
+
+    /// The nodes that could take one replica if they were empty.
+    std::vector<std::size_t> find_capable_nodes() {
+        std::vector<std::size_t> capable;
+        fit_.forget_search_failure();
+        for (auto node = eligible_.begin(); node != eligible_.end() && !fit_.failure(); ++node) {
+            if (fit_.has_room(*node, empty_)) {
+                capable.push_back(*node);
+            }
+        }
+        return fit_.failure() || capable.empty() ? open_ : capable;
+    }
+
+    void decide() {
+        const bool is_short = out_.placed < out_.replicas || open_.empty();
+        const std::string doubt_now = fit_.doubt();
+        const std::optional<DeviceOutcome> failure_now = fit_.failure();
+        const std::vector<std::size_t> capable = is_short ? find_capable_nodes() : open_;
+        if (capable.empty() &&
+            (fit_.failure() || fit_.doubt().empty() || !has_room_but_for_devices(empty_))) {
             never();
         } else if (is_short && !fit_.doubt().empty() &&
                    (capable.empty() || (!doubt_now.empty() && has_room_but_for_devices(usage_)))) {
             doubt(fit_.doubt());
         } else if (out_.placed < out_.replicas) {
-            const Explanation why = explain_busy(fit_, capable, usage_);
+            const Explanation why = failure_now ? Explanation{failure_now->reason, failure_now->cure}
+                                                : explain_busy(fit_, capable, usage_);
             conclude(Verdict::Busy, cluster_busy,
                      out_.placed == 0
                          ? "no replica fits now"
@@ -115,6 +154,11 @@ private:
             if (!question.empty()) {
                 questions.push_back(question);
             }
+        }
+        if (depends_on_first_node_) {
+            questions.emplace_back(
+                "the node that the first replica gets, since the others must follow the "
+                "claim that they share, and not every node has room for all");
         }
         for (const RunningPod* pod : fit_.cluster().pods_that_repel()) {
             if (std::ranges::any_of(pod->repelled, [&](const kube::Term& term) {
@@ -188,6 +232,7 @@ private:
     std::vector<std::size_t> eligible_;
     std::vector<std::size_t> open_;
     std::optional<std::size_t> refusing_;
+    bool depends_on_first_node_ = false;
     std::vector<Finding> findings_;
 };
 
@@ -198,7 +243,11 @@ std::vector<Judgement> Judge::judge(const Applicant& applicant, Diagnostics& dia
         usage_ = cluster_.current();
     }
     const std::string title = applicant.kind + "/" + applicant.name;
-    cluster_.release(applicant.space, title, usage_);
+    std::vector<kube::ClaimKey> claims;
+    for (const Applicant::Template& each : applicant.templates) {
+        claims.insert(claims.end(), each.demand.claims.begin(), each.demand.claims.end());
+    }
+    cluster_.release(applicant.space, title, claims, usage_);
     std::vector<Judgement> judgements;
     for (const auto& [demand, position] : applicant.templates) {
         Judgement judgement{position.file, applicant.kind, applicant.space, applicant.name, demand.path};

@@ -6,6 +6,10 @@ unit_sources = files(
   'document/writer_test.cpp',
   'catalog/catalog_test.cpp',
   'cel/expression_test.cpp',
+  'cluster/trial.cpp',
+  'cluster/judge_test.cpp',
+  'cluster/hami_cards_test.cpp',
+  'cluster/devices_test.cpp',
 )
 
 unit_tests = executable('unit-tests', unit_sources,

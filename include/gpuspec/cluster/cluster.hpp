@@ -17,7 +17,8 @@ struct Usage {
     std::vector<std::int64_t> amounts;  ///< For each node, one for each resource.
     std::vector<CardLoad> cards;
     DeviceUsage devices;
-    std::map<kube::ClaimKey, kube::Terms> placed_claims;  ///< Allocated since the snapshot, with their nodes.
+    /// The claims that were allocated since the snapshot, with their devices.
+    std::map<kube::ClaimKey, std::vector<std::size_t>> placed_claims;
 };
 
 /// A snapshot, indexed for asking many questions. Not safe to share between threads.
@@ -48,8 +49,10 @@ public:
 
     [[nodiscard]] const Usage& empty() const { return empty_; }
     [[nodiscard]] const Usage& current() const { return current_; }
-    /// Frees what the running pods of an object hold. `title` is as "Deployment/serve".
-    void release(const std::string& space, const std::string& title, Usage& usage) const;
+    /// Frees what the running pods of an object hold, but for the claims that it goes on using. `title` is as
+    /// "Deployment/serve".
+    void release(const std::string& space, const std::string& title, const std::vector<kube::ClaimKey>& kept,
+                 Usage& usage) const;
 
     [[nodiscard]] const std::vector<const RunningPod*>& pods_on(std::size_t node) const {
         return pods_by_node_[node];
@@ -74,7 +77,7 @@ private:
     std::vector<std::vector<const RunningPod*>> pods_by_node_;
     std::vector<const RunningPod*> repelling_;
     std::unordered_multimap<std::string, const RunningPod*> pods_by_owner_;
-    std::unordered_multimap<std::string, const Allocation*> allocations_by_user_;
+    std::unordered_multimap<std::string, const Allocation*> allocations_by_first_user_;
     bool is_gke_ = false;
     Usage empty_;
     Usage current_;

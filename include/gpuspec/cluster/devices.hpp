@@ -18,12 +18,13 @@ struct DeviceOutcome {
     enum class Kind {
         Allocated,
         Lacking,  ///< On this node.
-        Failed,   ///< A selector is in error, which stops the pod on every node.
+        Failed,   ///< An error, as of a selector, which stops the pod on every node.
         Unknown,
     };
     Kind kind = Kind::Allocated;
     std::string reason;  ///< Follows "N nodes have", or for Failed and Unknown stands alone.
     std::string cure;
+    std::vector<std::vector<std::size_t>> devices;  ///< For each claim, if they are allocated and kept.
 };
 
 class Devices {
@@ -46,7 +47,10 @@ public:
     void book(const Allocation& allocation, int sign, DeviceUsage& usage) const;
     void book(std::size_t device, const kube::Quantities& consumed, int sign, DeviceUsage& usage) const;
 
-    /// What a request with those amounts would consume of a device now; nothing if it cannot have it.
+    /// What a request with those amounts would consume of a device's capacity; nothing if too little is left.
+    [[nodiscard]] std::optional<kube::Quantities> share(std::size_t device, const kube::Quantities& asked,
+                                                        const DeviceUsage& usage) const;
+    /// The same, but nothing too if the device is taken or its counters are.
     [[nodiscard]] std::optional<kube::Quantities> offer(std::size_t device, const kube::Quantities& asked,
                                                         const DeviceUsage& usage) const;
 

@@ -52,9 +52,9 @@ TEST_CASE("errors, faults and what is not evaluated are told apart") {
     CHECK(run("[1, 2].exists(n, n == A.index)") == "unsupported: exists()");
     CHECK(run("A.index > 2.5") == "unsupported: the number 2.5");
     CHECK(run("!A.fast && A.?gone.hasValue()") == "false");
-    for (const char* text :
-         {"", "A.model = 'x'", "A.model == 'x", "A.model == x", "device.model == 'x'",
-          "C.memory > quantity('1Gi')", "C.memory == 40Gi", "(true", "A.model.matches('(')", "1"}) {
+    for (const char* text : {"", "A.model = 'x'", "A.model == 'x", "A.model == x", "device.model == 'x'",
+                             "C.memory > quantity('1Gi')", "C.memory == 40Gi", "C.memory != quantity('1Gi')",
+                             "(true", "A.model.matches('(')", "1"}) {
         INFO(text);
         CHECK(run(text) == "invalid");
     }

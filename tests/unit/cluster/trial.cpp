@@ -1,0 +1,85 @@
+#include "trial.hpp"
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include "gpuspec/document/reader.hpp"
+
+namespace gpuspec::cluster::test {
+namespace {
+
+template <class Visitor>
+void for_each_object(const std::string& text, const Visitor& visitor) {
+    const auto source = document::decode("test.yaml", text).source;
+    for (const document::Piece& piece : document::split_objects(*source)) {
+        const document::Parsed parsed = document::parse(*source, piece);
+        REQUIRE_MESSAGE(!parsed.fault, text.substr(piece.begin, piece.end - piece.begin));
+        if (parsed.root.is_set()) {
+            visitor(parsed.root, *source);
+        }
+    }
+}
+
+}  // namespace
+
+std::string node(std::string_view name, std::string_view allocatable, std::string_view metadata) {
+    return fmt::format(
+        "---\napiVersion: v1\nkind: Node\nmetadata: {{name: {}, {}}}\nstatus: {{allocatable: {{{}}}}}\n",
+        name, metadata, allocatable);
+}
+
+std::string pod(std::string_view name, std::string_view spec, std::string_view metadata) {
+    return fmt::format("---\napiVersion: v1\nkind: Pod\nmetadata: {{name: {}, {}}}\nspec: {{{}}}\n", name,
+                       metadata, spec);
+}
+
+std::string deployment(std::string_view name, int replicas, std::string_view spec) {
+    return fmt::format(
+        "---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: {}}}\n"
+        "spec: {{replicas: {}, template: {{spec: {{{}}}}}}}\n",
+        name, replicas, spec);
+}
+
+std::string limits(std::string_view amounts) {
+    return fmt::format("containers: [{{name: main, image: app, resources: {{limits: {{{}}}}}}}]", amounts);
+}
+
+Trial::Trial(const std::string& snapshot, const std::string& workloads, Judge::Company company) {
+    Snapshot read;
+    Diagnostics diagnostics;
+    for_each_object(snapshot,
+                    [&](const Node& object, const Source& source) { read.add(object, source, diagnostics); });
+    REQUIRE(diagnostics.empty());
+
+    kube::Claims claims;
+    std::vector<Applicant> applicants;
+    for_each_object(workloads, [&](const Node& object, const Source&) {
+        if (kube::is_claim(object) || kube::is_claim_template(object)) {
+            claims[kube::claim_key(object)] = kube::read_claim(object);
+            return;
+        }
+        applicants.push_back({object["kind"].text(), "default", kube::name_of(object)});
+        for (const kube::PodView& view : kube::find_pods(object)) {
+            applicants.back().templates.push_back({demand_of(object, view, "default", "")});
+        }
+    });
+
+    const Cluster cluster(std::move(read));
+    const spec::StatedTarget target;
+    Judge judge(cluster, claims, target, company);
+    Strings lines;
+    for (const Applicant& applicant : applicants) {
+        for (const Judgement& judged : judge.judge(applicant, diagnostics)) {
+            lines.push_back(fmt::format("{} {}/{}{}{}", gpuspec::cluster::verdicts[judged.verdict],
+                                        judged.placed, judged.replicas, judged.nodes.empty() ? "" : " on ",
+                                        join(judged.nodes, ", ")));
+            reason = judged.reason;
+        }
+    }
+    verdicts = join(lines, "; ");
+    for (const Diagnostic& diagnostic : diagnostics) {
+        rules.emplace_back(diagnostic.rule->name);
+    }
+}
+
+}  // namespace gpuspec::cluster::test
