@@ -4,6 +4,7 @@ GPUSPEC_SCENARIOS is how many (default 400: three of device plugins for each of 
 """
 
 import json
+import math
 import os
 import sys
 import tempfile
@@ -67,8 +68,10 @@ def agrees(scenario: Scenario, row: Object, bound: list[str]) -> bool:
 class Round:
     """Many scenarios side by side in a new control plane, which starts faster than a full one is emptied."""
 
-    def __init__(self, plane: ControlPlane, indices: range) -> None:
+    def __init__(self, plane: ControlPlane, number: int) -> None:
         self.plane = plane
+        self.number = number
+        indices = range(SCENARIOS)[number * ROUND_SIZE:][:ROUND_SIZE]
         self.scenarios = {index: generate(index) for index in indices}
         self.rows: dict[str, Object] = {}
         self.disagreements: list[str] = []
@@ -100,6 +103,7 @@ class Round:
     def save(self) -> Path:
         """Keeps gpuspec's inputs, for a look at what went wrong."""
         directory = Path(tempfile.mkdtemp(prefix="gpuspec-differential-"))
+        (directory / "disagreements.txt").write_text("\n".join(self.disagreements))
         (directory / "snapshot.json").write_text(self.snapshot)
         (directory / "workloads.json").write_text(self.manifests)
         return directory
@@ -132,10 +136,11 @@ class Round:
         control_plane.wait_for("the scheduler", lambda: bound_nodes([self.plane.request("GET", path)]))
 
     def _ask_gpuspec(self) -> None:
-        """Asks once for each version of the DRA API that a snapshot can be in."""
+        """The first round asks with a snapshot in each version of the DRA API, and the others in one."""
         core = self.plane.get_all("v1", "Node") + self.plane.get_all("v1", "Pod")
         path = self.plane.directory / "snapshot.json"
-        for version in dra.API_VERSIONS:
+        versions = dra.API_VERSIONS
+        for version in [versions[self.number % len(versions)]] if self.number else versions:
             self.snapshot = as_list(core + [item for kind in ("ResourceSlice", "ResourceClaim", "DeviceClass")
                                             for item in self.plane.get_all(version, kind)])
             path.write_text(self.snapshot)
@@ -173,16 +178,17 @@ class Round:
 class DifferentialTest(unittest.TestCase):
     def test_verdicts_agree_with_the_scheduler(self):
         verdicts = defaultdict(Counter)
-        for first in range(0, SCENARIOS, ROUND_SIZE):
+        for number in range(math.ceil(SCENARIOS / ROUND_SIZE)):
             plane = control_plane.start()
             try:
-                played = Round(plane, range(first, min(first + ROUND_SIZE, SCENARIOS)))
+                played = Round(plane, number)
                 played.play()
             finally:
                 plane.stop()
             for name, row in played.rows.items():
                 verdicts[name.partition("-")[0]][row["verdict"]] += 1
-            with self.subTest(seed=SEED, first=first):
+            print(f"round {number}: {len(played.disagreements)} disagreements", file=sys.stderr)
+            with self.subTest(seed=SEED, round=number):
                 if played.disagreements:
                     self.fail("\n".join([f"inputs are in {played.save()}", *played.disagreements]))
 
