@@ -5,6 +5,7 @@ sources += files(
   'dra_claim.cpp',
   'dra_devices.cpp',
   'eks.cpp',
+  'fate.cpp',
   'generic.cpp',
   'gke.cpp',
   'hami.cpp',
@@ -13,6 +14,7 @@ sources += files(
   'nvidia_plugin.cpp',
   'pools.cpp',
   'read_back.cpp',
+  'read_claim.cpp',
   'resolution.cpp',
   'rules.cpp',
 )

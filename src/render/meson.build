@@ -1,4 +1,5 @@
 sources += files(
+  'candidates.cpp',
   'gke_pool.cpp',
   'manifests.cpp',
   'operator_config.cpp',

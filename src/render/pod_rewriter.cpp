@@ -5,6 +5,7 @@
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/core/names.hpp"
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/fate.hpp"
 #include "gpuspec/platform/labels.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "pod_editor.hpp"

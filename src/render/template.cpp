@@ -1,10 +1,11 @@
-// Picks the containers to change, and keeps the claim templates of the input in step with its pods.
+// Changes the picked containers, and keeps the claim templates of the input in step with its pods.
 #include "gpuspec/render/template.hpp"
 
 #include <set>
 
 #include <fmt/core.h>
 
+#include "candidates.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "gpuspec/spec/values.hpp"
@@ -16,76 +17,6 @@ namespace gpuspec::render {
 namespace {
 
 using spec::Field;
-
-/// An object with pods. The views are of a copy, so that the object itself can change.
-struct Owner {
-    Node* object = nullptr;
-    std::unique_ptr<const Node> before;
-    std::vector<kube::PodView> pods;
-};
-
-struct Candidate {
-    const Owner* owner;
-    const kube::PodView* pod;
-    const kube::Container* container;
-};
-
-bool is_selected(const Node& object, std::string_view selection) {
-    return selection.empty() || to_lower(kube::title_of(object)) == to_lower(selection) ||
-           kube::name_of(object) == selection;
-}
-
-std::string list_choices(const std::vector<Candidate>& candidates) {
-    Strings choices;
-    for (const Candidate& candidate : candidates) {
-        const auto is_namesake = [&](const Candidate& other) {
-            return other.owner == candidate.owner && other.container->name == candidate.container->name;
-        };
-        const bool name_tells = !candidate.container->name.empty() &&
-                                std::count_if(candidates.begin(), candidates.end(), is_namesake) == 1;
-        choices.push_back(fmt::format(
-            "--select {} --container {}", kube::title_of(*candidate.owner->before),
-            shell_word(name_tells ? candidate.container->name : candidate.container->path.to_string())));
-    }
-    return choices.empty() ? "give a file with a Pod, a Job or another workload"
-                           : "choose with " + enumerate(choices);
-}
-
-std::vector<Candidate> pick(const std::vector<Owner>& owners, const TemplateRequest& request,
-                            const platform::Reading& reading, Diagnostics& diagnostics) {
-    const std::string selection = reading.stated.text(Field::Select);
-    const std::string name = reading.stated.text(Field::Container);
-    std::vector<Candidate> all;
-    std::vector<Candidate> allowed;
-    std::vector<Candidate> asking;
-    for (const Owner& owner : owners) {
-        for (const kube::PodView& pod : owner.pods) {
-            for (const kube::Container& container : pod.containers) {
-                all.push_back({&owner, &pod, &container});
-                if (!is_selected(*owner.before, selection) ||
-                    (!name.empty() && name != container.name && name != container.path.to_string())) {
-                    continue;
-                }
-                if (reading.asks_for_accelerator(pod, container, kube::namespace_of(*owner.before))) {
-                    asking.push_back(all.back());
-                }
-                if (container.role == kube::Role::App || !name.empty()) {
-                    allowed.push_back(all.back());
-                }
-            }
-        }
-    }
-    if (!asking.empty() || allowed.size() == 1) {
-        return asking.empty() ? allowed : asking;
-    }
-    const char* message = all.empty() ? "the template has no workload"
-                          : allowed.empty()
-                              ? "no container of the template matches the choice"
-                              : "no container asks for an accelerator yet, and there are several";
-    diagnostics.push_back(diagnose(platform::ambiguous_target, {.file = request.source->name()}, message,
-                                   list_choices(allowed.empty() ? all : allowed)));
-    return {};
-}
 
 void put_object_settings(Node& object, const spec::Workload& workload, spec::Faults& faults) {
     for (const auto& [field, value] : {std::pair{"name", &workload.name}, {"namespace", &workload.space}}) {
@@ -187,8 +118,9 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
         }
     }
     const platform::Reading reading{request.catalog, faults.settings(), claims};
-    const std::vector<Candidate> picked =
-        has_errors(diagnostics) ? std::vector<Candidate>() : pick(owners, request, reading, diagnostics);
+    const std::vector<Candidate> picked = has_errors(diagnostics)
+                                              ? std::vector<Candidate>()
+                                              : pick(owners, *request.source, reading, diagnostics);
     if (picked.empty()) {
         return {};
     }

@@ -19,6 +19,13 @@ struct ReadBack {
     Strings claims;  ///< The entries of the pod's `resourceClaims` that hold the container's GPUs.
     bool needs_host_ipc = false;
     std::vector<Obstacle> obstacles;
+
+    void set(spec::Field field, std::string_view text, Offset offset);
+    /// No models leave the setting as it is.
+    void set_models(const catalog::Models& models, Offset offset);
+    [[nodiscard]] const Node& get(spec::Field field) const;
+    void drop(spec::Field field);
+    void obstruct(Offset offset, std::string what) { obstacles.push_back({offset, std::move(what)}); }
 };
 
 /// What a manifest is read against.
@@ -30,6 +37,10 @@ struct Reading {
     /// Whether the settings name other hardware, so that what cannot be read back is replaced anyway.
     [[nodiscard]] bool replaces_model() const;
     [[nodiscard]] bool is_accelerator_key(std::string_view key) const;
+    /// For a label of the site's own that names models, or the `accelerator` of AKS's and Kubernetes'
+    /// examples.
+    [[nodiscard]] std::optional<catalog::Models> models_by_own_label(
+        const kube::Requirement& requirement) const;
     /// The container's claims that are for GPUs, or that the input lacks.
     [[nodiscard]] Strings gpu_claims(const kube::PodView& pod, const kube::Container& container,
                                      const std::string& space) const;
@@ -39,14 +50,5 @@ struct Reading {
     [[nodiscard]] ReadBack read(const kube::PodView& pod, const kube::Container& container,
                                 const std::string& space) const;
 };
-
-/// What becomes of a node requirement when a pod gets a new resolution.
-enum class Fate {
-    Kept,
-    Replaced,    ///< The resolution says it anew.
-    Obstructed,  ///< It is about the GPU, but neither read back nor valid on the new target.
-};
-
-Fate fate_of(const kube::Requirement& requirement, const Resolution& resolution, const Reading& reading);
 
 }  // namespace gpuspec::platform

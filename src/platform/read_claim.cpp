@@ -1,0 +1,132 @@
+#include "read_claim.hpp"
+
+#include <fmt/core.h>
+
+#include "gpuspec/cel/expression.hpp"
+#include "gpuspec/platform/allocators.hpp"
+#include "parts.hpp"
+
+namespace gpuspec::platform {
+namespace {
+
+class ClaimReader {
+public:
+    ClaimReader(const Reading& reading, ReadBack& out) : reading_(reading), out_(out) {}
+
+    void read(const Node& entry, const std::string& space) {
+        out_.set(Field::Allocator, "dra", entry.offset());
+        const auto found = reading_.claims.find(kube::referenced_claim(entry, space));
+        if (found == reading_.claims.end() || !found->first.is_template ||
+            out_.get(Field::Quantity).is_set()) {
+            out_.obstruct(entry.offset(), found == reading_.claims.end() ? "a claim that is not in the input"
+                                          : !found->first.is_template
+                                              ? "a ResourceClaim, which several pods may share"
+                                              : "a second claim on accelerators");
+            return;
+        }
+        const kube::ClaimSpec& claim = found->second;
+        std::int64_t count = 0;
+        for (const auto& alternatives : claim.requests) {
+            const Node before = out_.request;
+            const kube::DeviceRequest& request = alternatives.front();
+            read_device_request(request);
+            if (alternatives.size() > 1 || !request.count || request.admin_access ||
+                !request.tolerations.empty()) {
+                out_.obstruct(request.offset,
+                              "a request with firstAvailable, All, adminAccess or tolerations");
+            } else if (count > 0 && before != out_.request) {
+                out_.obstruct(request.offset, "a claim on different kinds of device");
+            }
+            count += std::min(request.count.value_or(1), kube::most_claim_devices + 1);
+        }
+        out_.set(Field::Quantity, std::to_string(count), entry.offset());
+        for (const kube::Constraint& constraint : claim.constraints) {
+            if (constraint.kind == kube::Constraint::Kind::Distinct && constraint.requests.empty() &&
+                to_lower(constraint.attribute).ends_with("uuid")) {
+                out_.request.set("distinct", Node(document::Kind::Bool, "true", constraint.offset));
+            } else {
+                out_.obstruct(constraint.offset, "the constraint on " + constraint.attribute);
+            }
+        }
+        for (const Node& config : claim.config.items()) {
+            read_mps(config);
+        }
+    }
+
+private:
+    void read_device_request(const kube::DeviceRequest& request) {
+        if (request.device_class != gpu_class && request.device_class != mig_class) {
+            out_.set(Field::Key, request.device_class, request.offset);
+        }
+        for (const kube::Selector& selector : request.selectors) {
+            const cel::Conditions conditions = cel::Expression(selector.expression).conditions();
+            bool is_read = !conditions.has_others &&
+                           std::all_of(conditions.absences.begin(), conditions.absences.end(),
+                                       [](const cel::Reference& r) { return r.name == "shares"; });
+            for (const cel::Reference& equality : conditions.equalities) {
+                is_read = read_equality(equality, selector.offset) && is_read;
+            }
+            if (!is_read) {
+                out_.obstruct(selector.offset, "the CEL selector " + quote(trim(selector.expression)));
+            }
+        }
+        if (request.device_class == mig_class && !out_.get(Field::Partition).is_set() &&
+            !reading_.stated.has(Field::Partition)) {
+            out_.obstruct(request.offset, "a claim on a MIG device of any profile");
+        }
+        for (const auto& [name, amount] : request.capacity) {
+            if (name == "shares" && amount == Quantity::of(1)) {
+                out_.set(Field::Sharing, "time-slicing", request.offset);
+            } else if (name == "memory") {
+                out_.set(Field::GpuMemory, amount.to_string(), request.offset);
+            } else {
+                out_.obstruct(request.offset,
+                              fmt::format("a request for {} of {}", amount.to_string(), name));
+            }
+        }
+    }
+
+    bool read_equality(const cel::Reference& equality, Offset offset) {
+        if (equality.name == "productName") {
+            catalog::Models models;
+            for (const std::string& name : equality.compared_with) {
+                append_unique(models, reading_.catalog.find(name));
+            }
+            const bool are_known = !is_among(nullptr, models);
+            out_.set_models(are_known ? models : catalog::Models(), offset);
+            return are_known;
+        }
+        if (equality.name == "profile" && equality.compared_with.size() == 1) {
+            out_.set(Field::Partition, equality.compared_with.front(), offset);
+            return true;
+        }
+        return equality.name == "type";
+    }
+
+    void read_mps(const Node& config) {
+        const Node& sharing = config["opaque"]["parameters"]["sharing"];
+        if (sharing["strategy"].text() != "MPS" ||
+            sharing["mpsConfig"].has("defaultPerDevicePinnedMemoryLimit")) {
+            out_.obstruct(config.offset(), "the claim's driver configuration");
+            return;
+        }
+        out_.set(Field::Sharing, "mps", sharing.offset());
+        for (const auto& [field, key] : {std::pair{Field::GpuCores, "defaultActiveThreadPercentage"},
+                                         {Field::GpuMemory, "defaultPinnedDeviceMemoryLimit"}}) {
+            if (const Node& value = sharing["mpsConfig"][key]; value.is_set()) {
+                out_.set(field, value.text(), value.offset());
+            }
+        }
+    }
+
+    const Reading& reading_;
+    ReadBack& out_;
+};
+
+}  // namespace
+
+void read_claim_back(const Reading& reading, const Node& entry, const std::string& space, ReadBack& out) {
+    ClaimReader(reading, out).read(entry, space);
+}
+
+}  // namespace gpuspec::platform
