@@ -33,14 +33,16 @@ bool is_read_back(const kube::Requirement& requirement, const catalog::Catalog& 
 }
 
 /// A choice of machines is the user's own for as long as each still has what is asked for.
-Fate fate_of_machines(const kube::Requirement& requirement, const Resolution& resolution) {
+Fate fate_of_machines(const kube::Requirement& requirement, const Resolution& resolution, bool moves) {
     const spec::Request& request = resolution.request;
     bool all_serve = request.machine_type.empty();
     for (const std::string& name : requirement.values) {
         const catalog::Machine* machine = catalog::find_machine(name);
         if (machine == nullptr || requirement.op != Operator::In) {
-            return request.machine_type.empty() || requirement.op != Operator::In ? Fate::Kept
-                                                                                  : Fate::Replaced;
+            return requirement.op != Operator::In  ? Fate::Kept
+                   : !request.machine_type.empty() ? Fate::Replaced
+                   : moves                         ? Fate::Doubtful
+                                                   : Fate::Kept;
         }
         all_serve = all_serve && machine->platform == resolution.target.platform &&
                     is_among(machine->model, catalog::names_of(request.models)) &&
@@ -63,13 +65,15 @@ Fate fate_of_machines(const kube::Requirement& requirement, const Resolution& re
 Fate fate_of(const kube::Requirement& requirement, const Resolution& resolution, const Reading& reading) {
     const Platform platform = resolution.target.platform;
     if (requirement.key.ends_with("kubernetes.io/instance-type")) {
-        return fate_of_machines(requirement, resolution);
+        return fate_of_machines(requirement, resolution,
+                                reading.replaces_model() || reading.stated.has(Field::Platform));
     }
     if (reading.models_by_own_label(requirement) || requirement.key == resolution.target.gpu_label) {
         return Fate::Replaced;
     }
+    const auto cloud = platform_of_label(requirement.key);
     if (!is_hardware_label(requirement.key)) {
-        return Fate::Kept;
+        return cloud && cloud != platform && !requirement.accepts(nullptr) ? Fate::Doubtful : Fate::Kept;
     }
     if (is_read_back(requirement, reading.catalog)) {
         return Fate::Replaced;
@@ -80,7 +84,6 @@ Fate fate_of(const kube::Requirement& requirement, const Resolution& resolution,
                                 parse_integer(requirement.values.front()) >= resolution.request.quantity);
         return platform == Platform::Gke && is_enough ? Fate::Kept : Fate::Replaced;
     }
-    const auto cloud = platform_of_label(requirement.key);
     const bool exists_there = cloud ? cloud == platform : describe(platform).runs_nvidia_plugin;
     return exists_there && !reading.replaces_model() ? Fate::Kept : Fate::Obstructed;
 }

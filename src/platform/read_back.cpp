@@ -31,6 +31,7 @@ public:
     }
 
     ReadBack read(const std::string& space) {
+        read_hints();
         read_selection();
         read_hami_types();
         read_amounts();
@@ -48,6 +49,19 @@ public:
     }
 
 private:
+    /// What shows the target where no label or key does.
+    void read_hints() {
+        for (const Node& item : pod_.field("tolerations").items()) {
+            if (item["key"].text() == aks.extra_taint.first &&
+                item["value"].text() == aks.extra_taint.second) {
+                out_.set(Field::Platform, catalog::platforms[Platform::Aks], item.offset());
+            }
+        }
+        if (const Node& scheduler = pod_.field("schedulerName"); scheduler.text() == hami_scheduler) {
+            out_.set(Field::Allocator, "hami", scheduler.offset());
+        }
+    }
+
     /// Terms are alternatives, so the pod accepts the models of any of them.
     void read_selection() {
         const Node& selector = pod_.field("nodeSelector");
@@ -231,7 +245,8 @@ private:
             out_.drop(Field::GpuMemory);
         }
         if (stated.has(Field::Platform) || stated.has(Field::Allocator)) {
-            for (const Field field : {Field::MigStrategy, Field::RenameShared, Field::GpuLabel}) {
+            for (const Field field :
+                 {Field::MigStrategy, Field::RenameShared, Field::GpuLabel, Field::KubeVersion}) {
                 out_.drop(field);
             }
         }

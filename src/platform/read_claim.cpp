@@ -25,6 +25,11 @@ public:
             return;
         }
         const kube::ClaimSpec& claim = found->second;
+        for (const kube::Version version : {kube::first_dra_version, kube::first_counters_version}) {
+            if (claim.api_version == kube::dra_apis[kube::dra_api_of(version)]) {
+                out_.set(Field::KubeVersion, version.to_string(), entry.offset());
+            }
+        }
         std::int64_t count = 0;
         for (const auto& alternatives : claim.requests) {
             const Node before = out_.request;

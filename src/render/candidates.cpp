@@ -56,6 +56,14 @@ std::vector<Candidate> pick(const std::vector<Owner>& owners, const Source& sour
             }
         }
     }
+    if (asking.empty() && allowed.size() == 1 && !reading.replaces_model() &&
+        !spec::mentions_accelerator(reading.stated)) {
+        diagnostics.push_back({&platform::unreadable_request, Severity::Warning,
+                               source.position(allowed.front().container->node->offset()),
+                               kube::title_of(*allowed.front().owner->before),
+                               "the container has no accelerator key or claim to move, so it gets one device",
+                               "if that is meant, say so with --gpu, --quantity or --resource"});
+    }
     if (!asking.empty() || allowed.size() == 1) {
         return asking.empty() ? allowed : asking;
     }

@@ -36,6 +36,35 @@ void erase_entries(Node& owner, std::string_view field, Predicate is_unwanted) {
     edit_field(owner, field, [&](Node& map) { std::erase_if(map.entries(), is_unwanted); });
 }
 
+/// Removes the requirements for which `goes` holds, from the node selector and the required affinity.
+template <class Predicate>
+void strip_selection(Node& spec, const Resolution& resolution, Predicate goes) {
+    erase_entries(spec, "nodeSelector", [&](const document::Entry& entry) {
+        return goes({entry.key, kube::Operator::In, {entry.value.text()}}, entry.offset) &&
+               !resolution.node_selector.contains(entry.key);
+    });
+    const auto strip_terms = [&](Node& terms) {
+        std::vector<Node> kept;
+        for (Node& term : terms.items()) {
+            erase_items(term, "matchExpressions", [&](const Node& expression) {
+                return goes(kube::read_requirement(expression), expression.offset());
+            });
+            append_unique(kept, std::move(term));
+        }
+        // A term that held only the GPU now admits every node, unless new requirements come to fill it.
+        const bool admits_all =
+            std::any_of(kept.begin(), kept.end(), [](const Node& term) { return term.is_empty(); });
+        terms.items() = admits_all && (resolution.terms.empty() || kept.size() == 1) ? std::vector<Node>()
+                                                                                     : std::move(kept);
+    };
+    edit_field(spec, "affinity", [&](Node& affinity) {
+        edit_field(affinity, "nodeAffinity", [&](Node& node_affinity) {
+            edit_field(node_affinity, kube::required_terms_field,
+                       [&](Node& required) { edit_field(required, "nodeSelectorTerms", strip_terms); });
+        });
+    });
+}
+
 /// A toleration of a GPU taint goes unless it is as wide as one that the new target needs.
 void strip_tolerations(Node& spec, const Resolution& resolution) {
     erase_items(spec, "tolerations", [&](const Node& item) {
@@ -115,41 +144,45 @@ bool PodRewriter::goes(const kube::Requirement& requirement, Offset offset, cons
     const auto cloud = platform::platform_of_label(requirement.key);
     if (fate == platform::Fate::Obstructed) {
         obstruct({offset, "the selector " + requirement.to_string()});
-    } else if (fate == platform::Fate::Kept && cloud && cloud != resolution.target.platform &&
-               !requirement.accepts(nullptr)) {
+    } else if (fate == platform::Fate::Doubtful) {
         report(Severity::Warning, offset,
-               fmt::format("the selector {} stays, but only {} sets that label", requirement.to_string(),
-                           catalog::platform_titles[*cloud]),
-               "remove it, or the pod will wait for a node");
+               fmt::format("the selector {} stays, but {}", requirement.to_string(),
+                           cloud ? fmt::format("only {} sets that label", catalog::platform_titles[*cloud])
+                                 : "gpuspec does not know what those machines have"),
+               "remove it if the new nodes lack it, or the pod will wait for a node");
     }
-    return fate != platform::Fate::Kept;
+    return fate == platform::Fate::Replaced || fate == platform::Fate::Obstructed;
 }
 
-void PodRewriter::strip_selection(Node& spec, const Resolution& resolution) {
-    erase_entries(spec, "nodeSelector", [&](const document::Entry& entry) {
-        return goes({entry.key, kube::Operator::In, {entry.value.text()}}, entry.offset, resolution) &&
-               !resolution.node_selector.contains(entry.key);
+void PodRewriter::replace_inherited_selection(const Resolution& resolution) {
+    Node stripped = Node::map(
+        {{"nodeSelector", (*pod_.defaults)["nodeSelector"]}, {"affinity", (*pod_.defaults)["affinity"]}});
+    strip_selection(stripped, {}, [&](const kube::Requirement& requirement, Offset /*offset*/) {
+        const platform::Fate fate = platform::fate_of(requirement, resolution, reading_);
+        return fate == platform::Fate::Replaced || fate == platform::Fate::Obstructed;
     });
-    const auto strip_terms = [&](Node& terms) {
-        std::vector<Node> kept;
-        for (Node& term : terms.items()) {
-            erase_items(term, "matchExpressions", [&](const Node& expression) {
-                return goes(kube::read_requirement(expression), expression.offset(), resolution);
-            });
-            append_unique(kept, std::move(term));
+    for (const char* field : {"nodeSelector", "affinity"}) {
+        if (!reading_.stated.has(spec::Field::Container)) {
+            pod_.defaults_path.edit(object_).set(field, stripped[field]);
+        } else if (!pod_.path.in(object_).has(field) && stripped[field] != (*pod_.defaults)[field]) {
+            // The other steps still need the default, and only a selection of its own shields this one.
+            pod_.path.edit(object_).set(field, std::string_view(field) == "affinity"
+                                                   ? Node::map()
+                                                   : Node::map({{"kubernetes.io/os", "linux"}}));
         }
-        // A term that held only the GPU now admits every node, unless new requirements come to fill it.
-        const bool admits_all =
-            std::any_of(kept.begin(), kept.end(), [](const Node& term) { return term.is_empty(); });
-        terms.items() = admits_all && (resolution.terms.empty() || kept.size() == 1) ? std::vector<Node>()
-                                                                                     : std::move(kept);
-    };
-    edit_field(spec, "affinity", [&](Node& affinity) {
-        edit_field(affinity, "nodeAffinity", [&](Node& node_affinity) {
-            edit_field(node_affinity, kube::required_terms_field,
-                       [&](Node& required) { edit_field(required, "nodeSelectorTerms", strip_terms); });
-        });
-    });
+    }
+}
+
+void PodRewriter::check_runtime_class(const Resolution& resolution) {
+    const Node& name = pod_.field("runtimeClassName");
+    const bool leaves_runtime =
+        (resolution.request.vendor && !resolution.request.is_nvidia()) ||
+        (resolution.target.platform == spec::Platform::Gke && reading_.stated.has(spec::Field::Platform));
+    if (name.text() == "nvidia" && request_.workload.runtime_class.empty() && leaves_runtime) {
+        report(Severity::Warning, name.offset(),
+               "the runtime class nvidia stays, but the new nodes may not have it",
+               "remove it unless the GPU Operator runs there");
+    }
 }
 
 void PodRewriter::rewrite_annotations(const Resolution& resolution) {
@@ -242,7 +275,10 @@ Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
         }
         erase_items(spec, "resourceClaims",
                     [&](const Node& entry) { return is_among(entry["name"].text(), freed_claims); });
-        strip_selection(spec, first);
+        strip_selection(spec, first, [&](const kube::Requirement& requirement, Offset offset) {
+            return goes(requirement, offset, first);
+        });
+        check_runtime_class(first);
         strip_tolerations(spec, first);
         if (changes.front().before.needs_host_ipc && !first.host_ipc) {
             spec.erase("hostIPC");
@@ -263,6 +299,9 @@ Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
             put_placement(pod_.path.edit(object_), change.after);
             put_pod_settings(pod_.path.edit(object_), request_.workload, change.after.request);
         }
+    }
+    if (pod_.defaults != nullptr) {
+        replace_inherited_selection(first);
     }
     return templates;
 }

@@ -27,9 +27,11 @@ private:
     void report(Severity severity, Offset offset, std::string message, std::string help);
     void obstruct(const platform::Obstacle& obstacle);
     bool can_express(const Change& change);
-    void strip_selection(Node& spec, const platform::Resolution& resolution);
     [[nodiscard]] bool goes(const kube::Requirement& requirement, Offset offset,
                             const platform::Resolution& resolution);
+    /// Keeps a step from falling back on the old GPU selectors of its workflow.
+    void replace_inherited_selection(const platform::Resolution& resolution);
+    void check_runtime_class(const platform::Resolution& resolution);
     void rewrite_annotations(const platform::Resolution& resolution);
     std::string add_claim(Node& spec, const Change& change, Objects& templates);
 

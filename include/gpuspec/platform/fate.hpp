@@ -7,6 +7,7 @@ namespace gpuspec::platform {
 /// What becomes of a node requirement when a pod gets a new resolution.
 enum class Fate {
     Kept,
+    Doubtful,    ///< Kept, although the new nodes may not meet it.
     Replaced,    ///< The resolution says it anew.
     Obstructed,  ///< It is about the GPU, but neither read back nor valid on the new target.
 };
