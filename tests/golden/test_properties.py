@@ -1,0 +1,171 @@
+"""Properties that tie render, validate and render --template together, over the whole catalog.
+
+GPUSPEC_TEST_SEED picks another sample of requests.
+"""
+import itertools
+import json
+import os
+import random
+import re
+import subprocess
+import tempfile
+import unittest
+from collections import Counter, defaultdict
+from functools import cache
+from pathlib import Path
+from typing import Any, Iterator
+
+Words = tuple[str, ...]
+
+SEED = int(os.environ.get("GPUSPEC_TEST_SEED", "1"))
+ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith(("GPUSPEC_", "FLYTE_"))}
+TARGETS: list[Words] = [
+    ("--platform", platform, "--allocator", allocator)
+    for platform in ("generic", "gke", "eks", "aks")
+    for allocator in ("device-plugin", "dra", "hami")
+]
+TARGET_OPTIONS = ["", "", "", "--mig-strategy single", "--rename-shared", "--kube-version 1.32",
+                  "--kube-version 1.33", "--kube-version 1.35"]
+SHARES = ["", "", "", "--sharing time-slicing --max-clients 4", "--sharing time-slicing", "--sharing mps",
+          "--sharing mps --max-clients 2", "--gpu-memory 4Gi", "--gpu-memory 3Gi --gpu-cores 30"]
+POOL_KINDS = ("node", "node-pool", "device-plugin-config", "mig-config", "resource-slice")
+
+
+def gpuspec(*words: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
+    """Runs a command that may refuse its input, but must not crash or print half a result."""
+    result = subprocess.run([os.environ["GPUSPEC"], words[0], "--no-config", *words[1:]], input=stdin,
+                            env=ENVIRONMENT, capture_output=True, text=True, timeout=60)
+    if result.returncode not in (0, 1) or (result.returncode and words[0] == "render" and result.stdout):
+        raise AssertionError(f"{' '.join(words)}: exit {result.returncode}\n{result.stderr}")
+    return result
+
+
+@cache
+def names(*topic: str) -> list[str]:
+    return [row["name"] for row in json.loads(gpuspec("list-resources", *topic, "-o", "json").stdout or "[]")]
+
+
+def some(rng: random.Random, choices: list[str]) -> Words:
+    return tuple(rng.choice(choices).split())
+
+
+def some_hardware(rng: random.Random, model: str) -> Words:
+    partitions = names("partitions", "--gpu", model)
+    partition = ("--partition", rng.choice(partitions)) if partitions and rng.random() < 0.4 else ()
+    return ("--gpu", model + rng.choice(["", "", ":2", ":4"]), *partition, *some(rng, SHARES))
+
+
+def some_target(rng: random.Random) -> Words:
+    return rng.choice(TARGETS) + some(rng, TARGET_OPTIONS)
+
+
+def objects_of(text: str) -> list[Any]:
+    root = json.loads(text)
+    return list(root["items"]) if root["kind"] == "List" else [root]
+
+
+class RenderedOutputValidates(unittest.TestCase):
+    def check(self, commands: Iterator[tuple[Words, Words]], at_least: int) -> None:
+        """Validates what each command prints, both with its target stated and with none."""
+        given: dict[str, tuple[Words, set[str]]] = {}
+        files_of: dict[Words, list[str]] = defaultdict(list)
+        with tempfile.TemporaryDirectory() as folder:
+            for index, (target, request) in enumerate(commands):
+                result = gpuspec("render", *target, *request)
+                if result.returncode == 0:
+                    file = str(Path(folder, f"{index}.yaml"))
+                    Path(file).write_text(result.stdout)
+                    warned = re.findall(r"warning\b.*\[([a-z0-9-]+)\]", result.stderr)
+                    given[file] = (target + request, set(warned))
+                    files_of[target].append(file)
+                    files_of[()].append(file)
+            surplus = []
+            for target, files in files_of.items():
+                report = json.loads(gpuspec("validate", "-o", "json", *target, *files).stdout)
+                self.assertEqual(report["summary"]["files"], len(files))
+                for finding in report["diagnostics"]:
+                    words, warned_of = given[finding["file"]]
+                    if finding["severity"] == "error" or finding["rule"] not in warned_of:
+                        surplus.append(f"{' '.join(words)}: {finding['rule']}: {finding['message']}")
+        self.assertFalse(surplus, "\n" + "\n".join(surplus[:30]))
+        self.assertGreaterEqual(len(given), at_least, "render refused too many requests")
+
+    def test_every_model_on_every_target(self):
+        self.check(((target, ("--gpu", model, "--image", "example.com/app:1"))
+                    for model, target in itertools.product(names("gpus"), TARGETS)), at_least=180)
+
+    def test_partitions_shares_and_kinds(self):
+        rng = random.Random(SEED)
+        self.check(((some_target(rng),
+                     (*some_hardware(rng, model), *some(rng, ["", "--distinct"]), "--image", "app:1",
+                      *some(rng, ["", "--kind job", "--kind job --replicas 2", "--kind deployment"])))
+                    for model in names("gpus") * 12), at_least=60)
+
+    def test_requests_without_a_model(self):
+        self.check(((target, ("--image", "app:1", *share.split()))
+                    for share, target in itertools.product(sorted(set(SHARES)), TARGETS)), at_least=40)
+
+    def test_named_resources(self):
+        sample = random.Random(SEED).sample(names("named"), 60)
+        self.check((((), ("--resource", name, "--image", "app:1")) for name in sample), at_least=60)
+
+    def test_pools(self):
+        rng = random.Random(SEED)
+        pools = []
+        for model, kind in itertools.product(names("gpus") * 2, POOL_KINDS):
+            allocator = {"resource-slice": "dra", "device-plugin-config": "device-plugin"}.get(kind)
+            platform = "eks" if kind == "node-pool" else rng.choice(["generic", rng.choice(TARGETS)[1]])
+            target = ("--platform", platform, "--allocator", allocator or rng.choice(TARGETS)[3])
+            is_dynamic = kind == "resource-slice" and rng.random() < 0.5
+            hardware = ("--gpu", model, "--dynamic-mig") if is_dynamic else some_hardware(rng, model)
+            pools.append((target + some(rng, TARGET_OPTIONS), ("--kind", kind, *hardware)))
+        self.check(iter(pools), at_least=50)
+
+
+class MovedManifests(unittest.TestCase):
+    WORKLOAD = ("--name", "app", "--image", "app:1", "--cpu", "1", "--node-selector", "team=red")
+
+    def requests(self, rng: random.Random) -> Iterator[tuple[Words, Words, Words]]:
+        """Requests with two targets, the first of which records all that the request says."""
+        common = ["A100-40GB", "A100-80GB", "H100", "H200", "T4", "L4", "L4,T4"]
+        for model in names("gpus") * 4 + common * 60:
+            source, destination = some_target(rng), some_target(rng)
+            request = some_hardware(rng, model)
+            allocator = source[3]
+            loses_clients = allocator == "dra" and "--max-clients" in request
+            if not loses_clients:
+                yield request, source, destination
+
+    def test_a_move_equals_a_direct_render_and_a_second_run_changes_nothing(self):
+        rng = random.Random(SEED)
+        moves: Counter[tuple[str, str]] = Counter()
+        for request, source, destination in self.requests(rng):
+            workload = (*self.WORKLOAD, "--kind", rng.choice(["pod", "job", "deployment"]))
+            before = gpuspec("render", *request, *workload, *source)
+            direct = before.returncode or gpuspec("render", *request, *workload, *destination, "-o", "json")
+            if isinstance(direct, int):
+                continue
+            with self.subTest(" ".join((*request, "|", *source, "|", *destination))):
+                move = ("render", "--template", "-", *destination)
+                moved = gpuspec(*move, stdin=before.stdout)
+                self.assertEqual(moved.returncode, direct.returncode, moved.stderr + direct.stderr)
+                if moved.returncode == 0:
+                    moves[source[3], destination[3]] += 1
+                    again = gpuspec(*move, stdin=moved.stdout)
+                    self.assertEqual(again.stdout, moved.stdout, again.stderr)
+                    as_json = gpuspec(*move, "-o", "json", stdin=before.stdout)
+                    self.assertEqual(objects_of(as_json.stdout), objects_of(direct.stdout))
+        self.assertEqual(len(moves), 9, "some pair of allocators was never tried")
+
+    def test_a_template_without_flags_stays_as_it_is(self):
+        rng = random.Random(SEED)
+        count = 0
+        for model in names("gpus") * 8:
+            words = (*some_hardware(rng, model), *some_target(rng))
+            rendered = gpuspec("render", *words, *self.WORKLOAD)
+            if rendered.returncode == 0:
+                count += 1
+                with self.subTest(" ".join(words)):
+                    again = gpuspec("render", "--template", "-", stdin=rendered.stdout)
+                    self.assertEqual(again.stdout, rendered.stdout, again.stderr)
+        self.assertGreaterEqual(count, 40)
