@@ -83,7 +83,6 @@ ClaimSpec read_claim(const Node& object) {
                                      attribute.text(), constraint["requests"].texts(),
                                      attribute.is_set() ? attribute.offset() : constraint.offset()});
     }
-    claim.api_version = object["apiVersion"].text();
     return claim;
 }
 

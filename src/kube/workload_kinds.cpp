@@ -236,7 +236,6 @@ void read_argo_workflow(const Cursor& object, Pods& pods) {
     for (const Cursor& step : steps) {
         PodView& pod = add_pod(pods, step, step / "metadata", std::nullopt, Form::Fragment);
         pod.defaults = spec.node;
-        pod.defaults_path = spec.path;
         add_container(pod, step / "container", Role::App, "main");
         add_container(pod, step / "script", Role::App, "main");
         add_containers(pod, step, "sidecars", Role::App);

@@ -26,7 +26,7 @@ public:
         }
         const kube::ClaimSpec& claim = found->second;
         for (const kube::Version version : {kube::first_dra_version, kube::first_counters_version}) {
-            if (claim.api_version == kube::dra_apis[kube::dra_api_of(version)]) {
+            if (reading_.claim_api_versions.at(found->first) == kube::dra_apis[kube::dra_api_of(version)]) {
                 out_.set(Field::KubeVersion, version.to_string(), entry.offset());
             }
         }

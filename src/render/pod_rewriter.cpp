@@ -155,6 +155,8 @@ bool PodRewriter::goes(const kube::Requirement& requirement, Offset offset, cons
 }
 
 void PodRewriter::replace_inherited_selection(const Resolution& resolution) {
+    Node& defaults = object_["spec"].has("workflowSpec") ? object_.edit("spec").edit("workflowSpec")
+                                                         : object_.edit("spec");
     Node stripped = Node::map(
         {{"nodeSelector", (*pod_.defaults)["nodeSelector"]}, {"affinity", (*pod_.defaults)["affinity"]}});
     strip_selection(stripped, {}, [&](const kube::Requirement& requirement, Offset /*offset*/) {
@@ -163,7 +165,7 @@ void PodRewriter::replace_inherited_selection(const Resolution& resolution) {
     });
     for (const char* field : {"nodeSelector", "affinity"}) {
         if (!reading_.stated.has(spec::Field::Container)) {
-            pod_.defaults_path.edit(object_).set(field, stripped[field]);
+            defaults.set(field, stripped[field]);
         } else if (!pod_.path.in(object_).has(field) && stripped[field] != (*pod_.defaults)[field]) {
             // The other steps still need the default, and only a selection of its own shields this one.
             pod_.path.edit(object_).set(field, std::string_view(field) == "affinity"

@@ -108,16 +108,18 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
     }
     Manifests manifests(*request.source, diagnostics);
     kube::Claims claims;
+    std::map<kube::ClaimKey, std::string> api_versions;
     std::vector<Owner> owners;
     for (Node* object : manifests.objects()) {
         if (kube::is_claim(*object) || kube::is_claim_template(*object)) {
             claims[kube::claim_key(*object)] = kube::read_claim(*object);
+            api_versions[kube::claim_key(*object)] = (*object)["apiVersion"].text();
         } else if (kube::is_object(*object)) {
             Owner& owner = owners.emplace_back(Owner{object, std::make_unique<const Node>(*object)});
             owner.pods = kube::find_pods(*owner.before);
         }
     }
-    const platform::Reading reading{request.catalog, faults.settings(), claims};
+    const platform::Reading reading{request.catalog, faults.settings(), claims, api_versions};
     const std::vector<Candidate> picked = has_errors(diagnostics)
                                               ? std::vector<Candidate>()
                                               : pick(owners, *request.source, reading, diagnostics);

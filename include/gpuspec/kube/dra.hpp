@@ -72,7 +72,6 @@ struct ClaimSpec {
         requests;  ///< Each with its alternatives, in order of preference.
     std::vector<Constraint> constraints;
     Node config;  ///< The `config` list, as written.
-    std::string api_version;
 };
 
 bool is_claim(const Node& object);

@@ -39,7 +39,6 @@ struct PodView {
     const Node* spec = nullptr;
     const Node* metadata = nullptr;
     const Node* defaults = nullptr;  ///< Pod-level fields that apply where `spec` has none; may be null.
-    Path defaults_path;
     std::vector<Container> containers;
 
     std::optional<std::int64_t> replicas;  ///< Nothing if the kind does not say, or the value is no number.

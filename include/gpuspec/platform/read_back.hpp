@@ -33,6 +33,7 @@ struct Reading {
     const catalog::Catalog& catalog;
     const spec::Settings& stated;  ///< What was read gives way to these.
     const kube::Claims& claims;    ///< Those of the same input.
+    const std::map<kube::ClaimKey, std::string>& claim_api_versions;
 
     /// Whether the settings name other hardware, so that what cannot be read back is replaced anyway.
     [[nodiscard]] bool replaces_model() const;
