@@ -86,11 +86,29 @@ bool check_distinct(const Resolver& resolver) {
         }
         return false;
     }
+    if (!request.partition.empty() && resolver.target.kube_version == kube::first_sharing_version) {
+        resolver.faults.add(unconfirmed_setting, Field::Distinct,
+                            "the scheduler of Kubernetes 1.34.3 accepts distinctAttribute, but still takes "
+                            "several partitions from one GPU",
+                            fmt::format("check it on your release, or ask for shares of whole GPUs with {}",
+                                        resolver.faults.spell(Field::GpuMemory)));
+    }
     if (takes_share(request) || !request.partition.empty()) {
         return check_dra_version(resolver.target, kube::first_sharing_version, "distinctAttribute",
                                  resolver.faults);
     }
     return request.is_nvidia() && resolver.target.kube_version >= kube::first_sharing_version;
+}
+
+/// One request with a count, or one for each device where scheduler 1.34.3 mishandles a count.
+std::int64_t count_requests(const Resolver& resolver, bool is_distinct) {
+    const spec::Request& request = resolver.request;
+    // It compares a device only with the previous one of the same request, so the third may equal the first.
+    const bool may_repeat = is_distinct && request.quantity > 2;
+    // It crashes on a request for more shares than a slice has devices.
+    const bool may_crash =
+        !is_distinct && takes_share(request) && resolver.target.kube_version == kube::first_sharing_version;
+    return may_repeat || may_crash ? std::min(request.quantity, kube::most_claim_devices) : 1;
 }
 
 void check_request(const Resolver& resolver) {
@@ -145,10 +163,7 @@ void resolve_dra(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
     check_request(resolver);
     const bool is_distinct = check_distinct(resolver);
-    // Kubernetes 1.34.3 compares a device only with the previous one of the same request, so that the third
-    // may equal the first. It does compare separate requests with each other.
-    const std::int64_t parts =
-        is_distinct && request.quantity > 2 ? std::min(request.quantity, kube::most_claim_devices) : 1;
+    const std::int64_t parts = count_requests(resolver, is_distinct);
     const Node fields =
         Node::map({{"deviceClassName", resolver.out.key},
                    {"count", parts == 1 && request.quantity > 1 ? Node::number(request.quantity) : Node()},

@@ -148,6 +148,16 @@ private:
                 models.push_back(&model);
             }
         }
+        const auto place_in_list = [&](const catalog::Model* model) {
+            const auto types = split(use.text(), ',');
+            return std::ranges::find_if(types,
+                                        [&](std::string_view type) {
+                                            return hami_accepts(model->products.front().name, type, "");
+                                        }) -
+                   types.begin();
+        };
+        std::stable_sort(models.begin(), models.end(),
+                         [&](const auto* a, const auto* b) { return place_in_list(a) < place_in_list(b); });
         const Offset offset = (use.is_set() ? use : avoid).offset();
         out_.set(Field::Allocator, "hami", offset);
         out_.set_models(models, offset);

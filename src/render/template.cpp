@@ -98,6 +98,28 @@ std::vector<Addition> rewrite_pods(const std::vector<Candidate>& picked, const T
     return additions;
 }
 
+/// `claims` are those that the manifests have already.
+void add_claim_templates(Manifests& manifests, const std::vector<Addition>& additions, kube::Claims claims) {
+    std::vector<std::pair<Node, Node>> insertions;
+    for (const Addition& addition : additions) {
+        if (claims.try_emplace(kube::claim_key(addition.claim)).second) {
+            insertions.emplace_back(*addition.user, addition.claim);
+        }
+    }
+    // Two API versions can have the same spec, and so the same name.
+    for (Node* object : manifests.objects()) {
+        for (const Addition& addition : additions) {
+            if (kube::is_claim_template(*object) &&
+                kube::claim_key(*object) == kube::claim_key(addition.claim)) {
+                object->set("apiVersion", addition.claim["apiVersion"]);
+            }
+        }
+    }
+    for (auto& [user, claim] : insertions) {
+        manifests.insert_before(user, std::move(claim));
+    }
+}
+
 }  // namespace
 
 Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, Diagnostics& diagnostics) {
@@ -143,15 +165,7 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
             put_labels(object.edit("metadata"), "annotations", request.workload.annotations);
         }
     }
-    std::vector<std::pair<Node, Node>> insertions;
-    for (const Addition& addition : additions) {
-        if (claims.try_emplace(kube::claim_key(addition.claim)).second) {
-            insertions.emplace_back(*addition.user, addition.claim);
-        }
-    }
-    for (auto& [user, claim] : insertions) {
-        manifests.insert_before(user, std::move(claim));
-    }
+    add_claim_templates(manifests, additions, claims);
     const std::set<kube::ClaimKey> used = used_claims(manifests);
     manifests.remove_if([&](const Node& object) {
         return kube::is_claim_template(object) && used_before.contains(kube::claim_key(object)) &&

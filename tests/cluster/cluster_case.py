@@ -13,7 +13,9 @@ _serial = itertools.count()
 
 
 def render(flags: str, stdin: str = "") -> list[Object]:
-    root = json.loads(gpuspec("render", "-o", "json", *shlex.split(flags), stdin=stdin).stdout)
+    """Keys are sorted as kubectl sends them: the server compares a claim's opaque parameters as bytes."""
+    root = json.loads(gpuspec("render", "-o", "json", *shlex.split(flags), stdin=stdin).stdout,
+                      object_pairs_hook=lambda pairs: dict(sorted(pairs)))
     return list(root["items"]) if root["kind"] == "List" else [root]
 
 

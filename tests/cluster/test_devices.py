@@ -1,7 +1,7 @@
 """Which DRA devices the real scheduler gives to rendered claims."""
 
 from cluster_case import ClusterCase, nodes_of, render
-from control_plane import Object
+from control_plane import Object, gpuspec
 
 DRA = "--allocator dra"
 SHARE = f"{DRA} --sharing time-slicing"
@@ -71,21 +71,28 @@ class Distinct(ClusterCase):
         self.assertEqual(self.devices(render(f"{SHARE} --gpu T4:4 --distinct")),
                          ["gpu-0", "gpu-1", "gpu-2", "gpu-3"])
 
-    def test_three_need_a_request_each(self):
-        """When the second half fails, the scheduler is fixed and one request with a count would do."""
+    def test_three_wait_on_two_gpus(self):
         self.add_pool(f"{DRA} --gpu T4:2 --max-clients 4")
         self.place(render(f"{SHARE} --gpu T4:3 --distinct"), bound=0, pending=1)
-        counted = render(f"{SHARE} --gpu T4:2 --distinct --name counted")
+
+    def test_two_shares_of_a_nodes_only_gpu(self):
+        """One request with a count of 2 would crash scheduler 1.34.3."""
+        self.add_pool(f"{DRA} --gpu T4 --max-clients 4")
+        self.assertEqual(self.devices(render(f"{SHARE} --gpu T4:2")), ["gpu-0", "gpu-0"])
+
+    # These two show faults of the scheduler. When one fails, gpuspec's answer to that fault can go.
+
+    def test_one_request_for_three_would_repeat_a_gpu(self):
+        self.add_pool(f"{DRA} --gpu T4:4 --max-clients 4")
+        counted = render(f"{SHARE} --gpu T4:2 --distinct")
         devices_field(counted)["requests"][0]["exactly"]["count"] = 3
         self.assertEqual(self.devices(counted), ["gpu-0", "gpu-0", "gpu-1"])
 
-    def test_partitions_come_from_different_cards(self):
-        self.add_pool(f"{DRA} --gpu A100:3 --partition 3g.20gb")
-        request = f"{DRA} --partition 3g.20gb --distinct --gpu A100"
-        self.place(render(f"{request}:4"), bound=0, pending=1)
-        for count in (3, 2):
-            cards = {name.split("-mig-")[0] for name in self.devices(render(f"{request}:{count}"))}
-            self.assertEqual(len(cards), count)
+    def test_partitions_still_share_a_card_and_render_warns(self):
+        self.add_pool(f"{DRA} --gpu A100:2 --partition 3g.20gb")
+        flags = f"{DRA} --gpu A100:2 --partition 3g.20gb --distinct"
+        self.assertEqual([name.split("-mig-")[0] for name in self.devices(render(flags))], ["gpu-0", "gpu-0"])
+        self.assertIn("several partitions from one GPU", gpuspec("render", *flags.split()).stderr)
 
 
 class SharedCounters(ClusterCase):

@@ -37,7 +37,7 @@ class Pools(ClusterCase):
         with self.subTest(flags):
             self.plane.reset()
             self.add_pool(f"{flags} --quantity {gpus} --name pool")
-            pods = self.place(render(flags), bound=gpus * pods_on_a_gpu, pending=1)
+            pods = self.place(render(f"{flags} --image app:1"), bound=gpus * pods_on_a_gpu, pending=1)
             self.assertEqual(set(nodes_of(pods)), {"pool-0"})
 
     def test_device_plugin(self):

@@ -43,9 +43,16 @@ def some_quantity(rng: random.Random) -> str:
 
 
 def value_of(canonical: str) -> Fraction:
-    number = re.match(r"-?[\d.]+([eE][-+]?\d+)?", canonical)
+    number = re.match(r"[-+]?[\d.]+([eE][-+]?\d+)?", canonical)
     assert number, canonical
     return Fraction(number[0]) * SCALES[canonical[number.end():]]
+
+
+def is_huge(text: str) -> bool:
+    try:
+        return value_of(text) * 1000 >= 2 ** 63
+    except (AssertionError, KeyError, ValueError):
+        return False
 
 
 class Quantities(ClusterCase):
@@ -75,7 +82,9 @@ class Quantities(ClusterCase):
 
     def test_validate_refuses_the_counts_that_the_server_refuses(self):
         rng = random.Random(SEED)
-        texts = [some_quantity(rng) for _ in range(150)] + ["010", "0x1F", "1_0", "0.9999", "1.0001", "1u"]
+        # Past 2**63 thousandths the server's test for a whole number overflows, and its answer is chance.
+        texts = [text for text in (some_quantity(rng) for _ in range(150)) if not is_huge(text)]
+        texts += ["010", "0x1F", "1_0", "0.9999", "1.0001", "1u"]
         counts = {f"count-{index}": count
                   for index, count in enumerate(texts + [json.dumps(text) for text in texts] + ["", '""'])}
         stream = "".join(POD.format(name=name, count=count) for name, count in counts.items())

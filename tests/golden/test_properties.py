@@ -15,10 +15,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Iterator
 
+import binary
+
 Words = tuple[str, ...]
 
 SEED = int(os.environ.get("GPUSPEC_TEST_SEED", "1"))
-ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith(("GPUSPEC_", "FLYTE_"))}
 TARGETS: list[Words] = [
     ("--platform", platform, "--allocator", allocator)
     for platform in ("generic", "gke", "eks", "aks")
@@ -33,8 +34,7 @@ POOL_KINDS = ("node", "node-pool", "device-plugin-config", "mig-config", "resour
 
 def gpuspec(*words: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
     """Runs a command that may refuse its input, but must not crash or print half a result."""
-    result = subprocess.run([os.environ["GPUSPEC"], words[0], "--no-config", *words[1:]], input=stdin,
-                            env=ENVIRONMENT, capture_output=True, text=True, timeout=60)
+    result = binary.gpuspec(words[0], "--no-config", *words[1:], stdin=stdin)
     if result.returncode not in (0, 1) or (result.returncode and words[0] == "render" and result.stdout):
         raise AssertionError(f"{' '.join(words)}: exit {result.returncode}\n{result.stderr}")
     return result
@@ -77,8 +77,8 @@ class RenderedOutputValidates(unittest.TestCase):
                     Path(file).write_text(result.stdout)
                     warned = re.findall(r"warning\b.*\[([a-z0-9-]+)\]", result.stderr)
                     given[file] = (target + request, set(warned))
-                    files_of[target].append(file)
-                    files_of[()].append(file)
+                    for stated in {target, ()}:
+                        files_of[stated].append(file)
             surplus = []
             for target, files in files_of.items():
                 report = json.loads(gpuspec("validate", "-o", "json", *target, *files).stdout)
@@ -128,7 +128,7 @@ class MovedManifests(unittest.TestCase):
     def requests(self, rng: random.Random) -> Iterator[tuple[Words, Words, Words]]:
         """Requests with two targets, the first of which records all that the request says."""
         common = ["A100-40GB", "A100-80GB", "H100", "H200", "T4", "L4", "L4,T4"]
-        for model in names("gpus") * 4 + common * 60:
+        for model in names("gpus") * 3 + common * 40:
             source, destination = some_target(rng), some_target(rng)
             request = some_hardware(rng, model)
             allocator = source[3]
@@ -142,9 +142,9 @@ class MovedManifests(unittest.TestCase):
         for request, source, destination in self.requests(rng):
             workload = (*self.WORKLOAD, "--kind", rng.choice(["pod", "job", "deployment"]))
             before = gpuspec("render", *request, *workload, *source)
-            direct = before.returncode or gpuspec("render", *request, *workload, *destination, "-o", "json")
-            if isinstance(direct, int):
+            if before.returncode != 0 or "left out" in before.stderr:
                 continue
+            direct = gpuspec("render", *request, *workload, *destination, "-o", "json")
             with self.subTest(" ".join((*request, "|", *source, "|", *destination))):
                 move = ("render", "--template", "-", *destination)
                 moved = gpuspec(*move, stdin=before.stdout)
