@@ -13,16 +13,17 @@ namespace {
 
 using catalog::Vendor;
 
-std::optional<std::int64_t> read_count(Faults& faults, const Value& value, std::string_view text) {
+/// 0 after a fault.
+std::int64_t read_count(Faults& faults, const Value& value, std::string_view text) {
     const auto amount = Quantity::parse(text);
     if (amount && !amount->is_whole() && !amount->is_negative()) {
         faults.add(invalid_setting, value,
                    fmt::format("{} asks for part of a device, but counts are whole numbers", value.shown()),
                    fmt::format("a part of a GPU takes sharing ({}) or a partition ({})",
                                faults.spell(Field::Sharing, "time-slicing"), faults.spell(Field::Partition)));
-        return std::nullopt;
+        return 0;
     }
-    return read_integer(faults, value, text, {});
+    return read_integer(faults, value, text, {}).value_or(0);
 }
 
 void read_models(Faults& faults, const catalog::Catalog& catalog, Request& request) {
@@ -61,14 +62,14 @@ void read_models(Faults& faults, const catalog::Catalog& catalog, Request& reque
 /// The strongest layer with a count in either place decides.
 void read_device_count(Faults& faults, Request& request) {
     const Value plain = faults.settings().find(Field::Quantity);
-    std::optional<std::int64_t> count = plain ? read_count(faults, plain, plain->text()) : std::nullopt;
+    std::int64_t count = plain ? read_count(faults, plain, plain->text()) : 0;
     for (const Value& gpu : faults.settings().find_all(Field::Gpu)) {
         const auto colon = gpu->text().rfind(':');
         if (colon == std::string::npos || (plain && plain.layer->rank < gpu.layer->rank)) {
             continue;
         }
         const auto suffix = read_count(faults, gpu, std::string_view(gpu->text()).substr(colon + 1));
-        if (suffix && count && plain.layer == gpu.layer && *suffix != *count) {
+        if (suffix > 0 && count > 0 && plain.layer == gpu.layer && suffix != count) {
             faults.add(conflicting_settings, plain,
                        fmt::format("{} disagrees with {}", plain.shown(), gpu.shown()),
                        "give the count once");
@@ -76,8 +77,8 @@ void read_device_count(Faults& faults, Request& request) {
         count = suffix;
         break;
     }
-    request.quantity = count.value_or(1);
-    request.quantity_is_stated = count.has_value();
+    request.quantity = std::max<std::int64_t>(count, 1);
+    request.quantity_is_stated = count > 0;
 }
 
 void read_machine(Faults& faults, const catalog::Catalog& catalog, Request& request) {

@@ -88,9 +88,11 @@ class Findings(unittest.TestCase):
 
     def test_sharing(self):
         self.expect("refused-device-count", pod({"nvidia.com/gpu": 2}, {"nvidia.com/gpu.sharing-strategy": "mps"}))
-        self.expect("shared-replicas-as-gpus", pod({"nvidia.com/gpu": 2}, {"nvidia.com/gpu.product": "Tesla-T4-SHARED"}))
+        self.expect("shared-replicas-as-gpus",
+                    pod({"nvidia.com/gpu": 2}, {"nvidia.com/gpu.product": "Tesla-T4-SHARED"}))
         self.expect("denied-by-hami", pod(GPU, nodeName="a"), "--allocator", "hami")
-        self.expect("invalid-gpu-fraction", pod(GPU, annotations={"gpu-fraction": "0.5"}, schedulerName="kai-scheduler"))
+        self.expect("invalid-gpu-fraction",
+                    pod(GPU, annotations={"gpu-fraction": "0.5"}, schedulerName="kai-scheduler"))
         self.expect("invalid-gpu-fraction", pod({}, annotations={"gpu-memory": "8Gi"}, schedulerName="kai-scheduler"))
         self.expect("share-without-scheduler", pod({"volcano.sh/vgpu-number": 1}))
 
@@ -132,15 +134,18 @@ class Findings(unittest.TestCase):
         container = spec["containers"][0]
         for api_version, name, body in [
                 ("apps/v1", "StatefulSet", template), ("v1", "ReplicationController", template),
-                ("batch/v1", "CronJob", {"jobTemplate": {"spec": template}}), ("jobset.x-k8s.io/v1alpha2", "JobSet", job),
+                ("batch/v1", "CronJob", {"jobTemplate": {"spec": template}}),
+                ("jobset.x-k8s.io/v1alpha2", "JobSet", job),
                 ("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet",
                  {"leaderWorkerTemplate": {"workerTemplate": {"spec": spec}}}),
                 ("kubeflow.org/v1", "PyTorchJob", {"pytorchReplicaSpecs": {"Worker": template}}),
                 ("kubeflow.org/v2beta1", "MPIJob", {"mpiReplicaSpecs": {"Worker": template}}),
                 ("kubeflow.org/v1", "Notebook", template), ("serving.knative.dev/v1", "Service", template),
-                ("trainer.kubeflow.org/v1alpha1", "TrainJob", {"trainer": {"resourcesPerNode": container["resources"]}}),
+                ("trainer.kubeflow.org/v1alpha1", "TrainJob",
+                 {"trainer": {"resourcesPerNode": container["resources"]}}),
                 ("trainer.kubeflow.org/v1alpha1", "TrainingRuntime", {"template": {"spec": job}}),
-                ("ray.io/v1", "RayJob", {"rayClusterSpec": ray}), ("ray.io/v1", "RayService", {"rayClusterConfig": ray}),
+                ("ray.io/v1", "RayJob", {"rayClusterSpec": ray}),
+                ("ray.io/v1", "RayService", {"rayClusterConfig": ray}),
                 ("batch.volcano.sh/v1alpha1", "Job", {"tasks": [template]}),
                 ("argoproj.io/v1alpha1", "CronWorkflow", {"workflowSpec": {"templates": [{"script": container}]}}),
                 ("argoproj.io/v1alpha1", "Workflow", {"podSpecPatch": json.dumps(spec)}),
