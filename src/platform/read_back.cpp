@@ -241,6 +241,9 @@ private:
         }
         const std::string gpu = stated.text(Field::Gpu);
         const catalog::Model* new_model = reading_.catalog.find(gpu.substr(0, gpu.find_first_of(",:")));
+        if (new_model != nullptr && new_model->vendor == Vendor::Tpu && stated.has(Field::Partition)) {
+            out_.drop(Field::Quantity);
+        }
         const auto new_key = catalog::describe_key(stated.text(Field::Key));
         if ((old_model != nullptr && new_model != nullptr && old_model->vendor != new_model->vendor &&
              old_model->vendor != Vendor::Nvidia) ||

@@ -129,8 +129,15 @@ void put_container_settings(Node& container, const spec::Workload& workload, con
 
 void put_placement(Node& spec, const platform::Resolution& resolution) {
     put_labels(spec, "nodeSelector", resolution.node_selector);
-    if (!resolution.terms.empty()) {
-        join_terms(spec, resolution.terms);
+    kube::Terms terms = resolution.terms;
+    for (kube::Term& term : terms) {
+        std::erase_if(term, [&](const kube::Requirement& requirement) {
+            const Node& pinned = spec["nodeSelector"][requirement.key];
+            return pinned.is_set() && requirement.accepts(&pinned.text());
+        });
+    }
+    if (!terms.empty() && std::ranges::none_of(terms, [](const kube::Term& term) { return term.empty(); })) {
+        join_terms(spec, terms);
     }
     for (const kube::Toleration& toleration : resolution.tolerations) {
         put_toleration(spec, toleration);

@@ -36,6 +36,11 @@ void erase_entries(Node& owner, std::string_view field, Predicate is_unwanted) {
     edit_field(owner, field, [&](Node& map) { std::erase_if(map.entries(), is_unwanted); });
 }
 
+template <class Change>
+void edit_node_affinity(Node& spec, Change change) {
+    edit_field(spec, "affinity", [&](Node& affinity) { edit_field(affinity, "nodeAffinity", change); });
+}
+
 /// Removes the requirements for which `goes` holds, from the node selector and the required affinity.
 template <class Predicate>
 void strip_selection(Node& spec, const Resolution& resolution, Predicate goes) {
@@ -57,11 +62,9 @@ void strip_selection(Node& spec, const Resolution& resolution, Predicate goes) {
         terms.items() = admits_all && (resolution.terms.empty() || kept.size() == 1) ? std::vector<Node>()
                                                                                      : std::move(kept);
     };
-    edit_field(spec, "affinity", [&](Node& affinity) {
-        edit_field(affinity, "nodeAffinity", [&](Node& node_affinity) {
-            edit_field(node_affinity, kube::required_terms_field,
-                       [&](Node& required) { edit_field(required, "nodeSelectorTerms", strip_terms); });
-        });
+    edit_node_affinity(spec, [&](Node& node_affinity) {
+        edit_field(node_affinity, kube::required_terms_field,
+                   [&](Node& required) { edit_field(required, "nodeSelectorTerms", strip_terms); });
     });
 }
 
@@ -175,6 +178,66 @@ void PodRewriter::replace_inherited_selection(const Resolution& resolution) {
     }
 }
 
+void PodRewriter::strip_preferences(Node& spec, const Resolution& resolution) {
+    const auto is_stale = [&](const Node& expression) {
+        const std::string& key = expression["key"].text();
+        const auto cloud = platform::platform_of_label(key);
+        const bool is_foreign = cloud && cloud != resolution.target.platform;
+        return platform::is_hardware_label(key) && !key.ends_with("/instance-type") &&
+               (is_foreign || reading_.replaces_model());
+    };
+    edit_node_affinity(spec, [&](Node& node_affinity) {
+        erase_items(node_affinity, "preferredDuringSchedulingIgnoredDuringExecution", [&](const Node& item) {
+            const bool is_dropped =
+                std::ranges::any_of(item["preference"]["matchExpressions"].items(), is_stale);
+            if (is_dropped) {
+                report(Severity::Warning, item.offset(),
+                       "this preference is about the old GPUs, so it is dropped",
+                       "add one for the new nodes if you need it");
+            }
+            return is_dropped;
+        });
+    });
+}
+
+bool PodRewriter::has_usable_fields(const Change& change) {
+    bool are_usable = true;
+    const auto check = [&](const Node& value, std::string_view name, document::Kind kind) {
+        if (value.is_set() && value.kind() != kind) {
+            report(Severity::Error, value.offset(),
+                   fmt::format("{} is {}, not {}, so nothing can be added to it", name,
+                               document::describe(value.kind()), document::describe(kind)),
+                   "correct it, or expand the placeholder first");
+            are_usable = false;
+        }
+    };
+    const Node& resources = change.container->resources();
+    check(resources, change.container->resources_field, document::Kind::Map);
+    check(resources["requests"], "requests", document::Kind::Map);
+    check(resources["limits"], "limits", document::Kind::Map);
+    check(pod_.field("nodeSelector"), "nodeSelector", document::Kind::Map);
+    check(pod_.field("affinity"), "affinity", document::Kind::Map);
+    check(pod_.field("tolerations"), "tolerations", document::Kind::List);
+    return are_usable;
+}
+
+void PodRewriter::check_neighbours(const std::vector<Change>& changes) {
+    const Node& spec = pod_.path.in(object_);
+    if (spec["nodeSelector"] == pod_.field("nodeSelector") && spec["affinity"] == pod_.field("affinity")) {
+        return;
+    }
+    for (const kube::Container& container : pod_.containers) {
+        const auto is_its = [&](const Change& change) { return change.container == &container; };
+        if (std::ranges::none_of(changes, is_its) &&
+            reading_.asks_for_accelerator(pod_, container, kube::namespace_of(object_))) {
+            report(Severity::Warning, container.node->offset(),
+                   fmt::format("the container {} keeps its request, but the pod now selects other nodes",
+                               container.name),
+                   "leave --container out to move all its containers");
+        }
+    }
+}
+
 void PodRewriter::check_runtime_class(const Resolution& resolution) {
     const Node& name = pod_.field("runtimeClassName");
     const bool leaves_runtime =
@@ -239,8 +302,9 @@ std::string PodRewriter::add_claim(Node& spec, const Change& change, Objects& te
 
 Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
     Objects templates;
-    if (!std::all_of(changes.begin(), changes.end(),
-                     [&](const Change& change) { return can_express(change); })) {
+    if (!std::all_of(changes.begin(), changes.end(), [&](const Change& change) {
+            return has_usable_fields(change) && can_express(change);
+        })) {
         return templates;
     }
     Strings freed_claims;
@@ -280,6 +344,7 @@ Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
         strip_selection(spec, first, [&](const kube::Requirement& requirement, Offset offset) {
             return goes(requirement, offset, first);
         });
+        strip_preferences(spec, first);
         check_runtime_class(first);
         strip_tolerations(spec, first);
         if (changes.front().before.needs_host_ipc && !first.host_ipc) {
@@ -302,6 +367,7 @@ Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
             put_pod_settings(pod_.path.edit(object_), request_.workload, change.after.request);
         }
     }
+    check_neighbours(changes);
     if (pod_.defaults != nullptr) {
         replace_inherited_selection(first);
     }

@@ -31,6 +31,9 @@ private:
                             const platform::Resolution& resolution);
     /// Keeps a step from falling back on the old GPU selectors of its workflow.
     void replace_inherited_selection(const platform::Resolution& resolution);
+    void strip_preferences(Node& spec, const platform::Resolution& resolution);
+    bool has_usable_fields(const Change& change);
+    void check_neighbours(const std::vector<Change>& changes);
     void check_runtime_class(const platform::Resolution& resolution);
     void rewrite_annotations(const platform::Resolution& resolution);
     std::string add_claim(Node& spec, const Change& change, Objects& templates);

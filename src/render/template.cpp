@@ -71,7 +71,8 @@ struct Addition {
 };
 
 std::vector<Addition> rewrite_pods(const std::vector<Candidate>& picked, const TemplateRequest& request,
-                                   const platform::Reading& reading, Diagnostics& diagnostics) {
+                                   const platform::Reading& reading, spec::Faults& faults,
+                                   Diagnostics& diagnostics) {
     std::vector<Addition> additions;
     std::vector<Change> changes;
     for (auto candidate = picked.begin(); candidate != picked.end(); ++candidate) {
@@ -81,6 +82,7 @@ std::vector<Addition> rewrite_pods(const std::vector<Candidate>& picked, const T
         if (auto after = request.resolve({{spec::Rank::Manifest, read.request, request.source},
                                           {spec::Rank::ManifestTarget, read.target, request.source}},
                                          kube::title_of(before))) {
+            check_node_selector(request.workload.node_selector, *after, faults);
             changes.push_back({candidate->container, std::move(read), std::move(*after)});
         }
         if (!changes.empty() && (candidate + 1 == picked.end() || candidate[1].pod != candidate->pod)) {
@@ -157,7 +159,7 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
     for (const Candidate& candidate : picked) {
         put_object_settings(*candidate.owner->object, request.workload, faults);
     }
-    const std::vector<Addition> additions = rewrite_pods(picked, request, reading, diagnostics);
+    const std::vector<Addition> additions = rewrite_pods(picked, request, reading, faults, diagnostics);
     for (const Candidate& candidate : picked) {
         Node& object = *candidate.owner->object;
         if (!request.workload.labels.empty() || !request.workload.annotations.empty()) {

@@ -13,9 +13,7 @@ _serial = itertools.count()
 
 
 def render(flags: str, stdin: str = "") -> list[Object]:
-    """Keys are sorted as kubectl sends them: the server compares a claim's opaque parameters as bytes."""
-    root = json.loads(gpuspec("render", "-o", "json", *shlex.split(flags), stdin=stdin).stdout,
-                      object_pairs_hook=lambda pairs: dict(sorted(pairs)))
+    root = json.loads(gpuspec("render", "-o", "json", *shlex.split(flags), stdin=stdin).stdout)
     return list(root["items"]) if root["kind"] == "List" else [root]
 
 
@@ -64,17 +62,21 @@ class ClusterCase(unittest.TestCase):
         """Creates copies of the last item, a pod, and asserts how many bind and how many are refused."""
         *others, original = items
         for item in others:
-            try:
+            if '"opaque"' in json.dumps(item):
+                # The server compares these parameters as bytes, so `reset` needs them in kubectl's form.
+                self.plane.apply(json.dumps(item))
+            elif item["metadata"]["name"] not in self.names_of(item):
                 self.plane.create(item)
-            except control_plane.ApiError as error:
-                if "AlreadyExists" not in str(error):
-                    raise
         batch = f"batch-{next(_serial)}"
         copies = [copy.deepcopy(original) for _ in range(bound + pending)]
         for index, each in enumerate(copies):
             each["metadata"].update(name=f"{batch}-{index}", labels={"batch": batch})
         self.plane.create_all(copies)
         return self.expect(f"batch={batch}", bound, pending)
+
+    def names_of(self, example: Object) -> list[str]:
+        items = self.plane.get_all(example["apiVersion"], example["kind"])
+        return [item["metadata"]["name"] for item in items]
 
     def expect(self, selector: str, bound: int, pending: int = 0) -> list[Object]:
         """A refusal can be passing, while the scheduler's caches catch up, so too few bound is no answer."""

@@ -310,6 +310,41 @@ $ printf 'apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {containers: [
 !     4 | spec: {containers: [{name: web, image: web}]}
 !       |                     ^
 !   help: if that is meant, say so with --gpu, --quantity or --resource
+$ sed 's|logs:1|&, resources: {limits: {nvidia.com/gpu: 1}}|' job.yaml | gpuspec render --template - --gpu T4 --container trainer > /dev/null
+! <stdin>:15:9: warning: Job/train: the container logs keeps its request, but the pod now selects other nodes [unreadable-request]
+!    15 |       - {name: logs, image: example.com/logs:1, resources: {limits: {nvidia.com/gpu: 1}}}
+!       |         ^
+!   help: leave --container out to move all its containers
+$ gpuspec render --template - --gpu T4 --platform eks <<'END' | grep -o 'key: rack\|gke-accelerator'
+> apiVersion: v1
+> kind: Pod
+> metadata: {name: lab}
+> spec:
+>   containers: [{name: main, image: lab}]
+>   affinity:
+>     nodeAffinity:
+>       preferredDuringSchedulingIgnoredDuringExecution:
+>       - {weight: 1, preference: {matchExpressions: [{key: cloud.google.com/gke-accelerator, operator: Exists}]}}
+>       - {weight: 1, preference: {matchExpressions: [{key: rack, operator: Exists}]}}
+> END
+| key: rack
+! <stdin>:9:9: warning: Pod/lab: this preference is about the old GPUs, so it is dropped [unreadable-request]
+!     9 |       - {weight: 1, preference: {matchExpressions: [{key: cloud.google.com/gke-accelerator, operator: Exists}]}}
+!       |         ^
+!   help: add one for the new nodes if you need it
+
+# A machine that the user chose stays for as long as it serves, and a TPU's topology sets the count.
+$ sed 's|nvidia.com/gpu.product: [^}]*|node.kubernetes.io/instance-type: g5.12xlarge|' job.yaml > machine.yaml
+$ gpuspec render --template machine.yaml --quantity 4 | grep 'g5\.'
+|         node.kubernetes.io/instance-type: g5.12xlarge
+$ gpuspec render --template machine.yaml --quantity 8 | grep -o g5.48xlarge
+| g5.48xlarge
+$ gpuspec render --template job.yaml --gpu V6E --partition 2x2 | grep 'tpu\|nvidia'
+|         cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice
+|         cloud.google.com/gke-tpu-topology: 2x2
+|             google.com/tpu: "4"
+|             google.com/tpu: "4"
+|       - key: google.com/tpu
 
 # Which container is meant.
 $ sed 's|, nvidia.com/gpu: 2||' job.yaml > cpu.yaml
@@ -370,6 +405,16 @@ $ gpuspec render --gpu A100 --partition 1g.5gb --image app | gpuspec render --te
 !    16 |         nvidia.com/mig-1g.5gb: "1"
 !       |         ^
 !   help: ask for a whole GPU, share one by time-slicing, or use the A100-40GB; this was read from the template, and --partition none overrides it
+? 1
+$ gpuspec render --template job.yaml --node-selector nvidia.com/gpu.product=Tesla-T4
+! error: the node selector nvidia.com/gpu.product=Tesla-T4 contradicts the request, which needs nvidia.com/gpu.product in (NVIDIA-A100-SXM4-40GB, NVIDIA-A100-PCIE-40GB, NVIDIA-A100-PG509-200) [conflicting-settings]
+!   help: remove that selector, or ask for the hardware that it names
+? 1
+$ sed 's/restartPolicy: Never/tolerations: $TOLERATIONS/' job.yaml | gpuspec render --template - --gpu T4
+! <stdin>:12:20: error: Job/train: tolerations is a string, not a list, so nothing can be added to it [unreadable-request]
+!    12 |       tolerations: $TOLERATIONS
+!       |                    ^
+!   help: correct it, or expand the placeholder first
 ? 1
 
 # Input that is no manifest yet.
