@@ -8,11 +8,6 @@ namespace {
 /// No scalar has this kind, so it marks a merge key until `finish`.
 constexpr Kind merge_mark = Kind::Missing;
 
-[[noreturn]] void refuse_depth(Offset offset) {
-    throw Refusal{offset, "values nest deeper than the limit of 200 levels",
-                  "look for brackets that are never closed", &input_limit_exceeded};
-}
-
 bool needs_settling(const std::vector<Entry>& entries) {
     constexpr std::size_t small_map = 24;
     if (entries.size() > small_map) {
@@ -97,6 +92,11 @@ void settle(Node& node, std::vector<HiddenKey>& hidden_keys) {
 
 }  // namespace
 
+void refuse_depth(Offset offset) {
+    throw Refusal{offset, "values nest deeper than the limit of 200 levels",
+                  "look for brackets that are never closed", &input_limit_exceeded};
+}
+
 Node& TreeBuilder::place(Node node) {
     if (open_.empty()) {
         return root_ = std::move(node);
@@ -112,6 +112,10 @@ Node& TreeBuilder::place(Node node) {
     if (node.is_list() || node.is_map()) {
         throw Refusal{node.offset(), "a key is a list or a map",
                       "put quotes around text that starts with '{' or '['"};
+    }
+    if (node.kind() == Kind::Null) {
+        throw Refusal{node.offset(), "a key is empty or null",
+                      "give the key a name, in quotes if it is 'null' or '~'"};
     }
     if (parent.entries().empty()) {
         parent.entries().reserve(4);

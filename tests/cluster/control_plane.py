@@ -29,6 +29,9 @@ Completed = subprocess.CompletedProcess[str]
 PROGRAMS = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "kubectl", "openssl")
 FEATURE_GATES = "--feature-gates=DRAPartitionableDevices=true,DRAConsumableCapacity=true"
 CONTROLLERS = "resourceclaim-controller,job-controller,deployment-controller,replicaset-controller"
+# Nothing reads events, and storing them is much of the API server's work.
+SERVED_APIS = ("resource.k8s.io/v1beta1=true", "resource.k8s.io/v1beta2=true", "/v1/events=false",
+               "events.k8s.io/v1=false")
 DRA = "resource.k8s.io/v1"
 CLUSTER_SCOPED = {"Namespace", "Node", "DeviceClass", "ResourceSlice", "RuntimeClass", "PriorityClass"}
 # What `reset` removes. Owners come before what they own, or a controller would make it again.
@@ -38,6 +41,7 @@ DISPOSABLE = (
     (DRA, "ResourceClaim"), (DRA, "ResourceSlice"), (DRA, "DeviceClass"), ("v1", "Node"),
     ("node.k8s.io/v1", "RuntimeClass"), ("v1", "Service"),
 )
+REFUSALS = ("Unschedulable", "SchedulerError")
 DELETE_AT_ONCE = {"gracePeriodSeconds": 0, "propagationPolicy": "Background"}
 
 
@@ -71,15 +75,15 @@ def _run(command: list[str], stdin: str, check: bool, environment: dict[str, str
 
 
 def wait_for(what: str, probe: Callable[[], Any], timeout: float = 120) -> Any:
-    """Polls until `probe` returns something true, and returns that."""
+    """Polls until `probe` returns something true, and returns that. A costly probe is run less often."""
     deadline = time.monotonic() + timeout
-    pause = 0.02
-    while not (result := probe()):
-        if time.monotonic() > deadline:
+    while True:
+        started = time.monotonic()
+        if result := probe():
+            return result
+        if started > deadline:
             raise AssertionError(f"waited {timeout} s for {what}")
-        time.sleep(pause)
-        pause = min(pause * 1.5, 0.5)
-    return result
+        time.sleep(min(0.05 + 5 * (time.monotonic() - started), 5))
 
 
 def collection_path(api_version: str, kind: str, namespace: str | None = None) -> str:
@@ -98,9 +102,9 @@ def object_path(item: Object) -> str:
 
 
 def refusal(pod: Object) -> str | None:
-    """The scheduler's message, if it has tried the pod and found no node."""
+    """The scheduler's message, if it found no node for the pod or gave up, as on a failing selector."""
     for condition in pod.get("status", {}).get("conditions", []):
-        if condition["type"] == "PodScheduled" and condition.get("reason") == "Unschedulable":
+        if condition["type"] == "PodScheduled" and condition.get("reason") in REFUSALS:
             return condition.get("message", "Unschedulable")
     return None
 
@@ -122,7 +126,7 @@ class ControlPlane:
         self._certificate = self.directory / "server.crt"
         self._token = secrets.token_hex(16)
         self._port, self._etcd_port, self._etcd_peer_port = _free_ports(3)
-        self._environment = {"PATH": os.environ["PATH"], "HOME": str(self.directory), "GOGC": "300"}
+        self._environment = {"PATH": os.environ["PATH"], "HOME": str(self.directory), "GOGC": "600"}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._per_thread = threading.local()
         self._connections: list[http.client.HTTPSConnection] = []
@@ -138,6 +142,7 @@ class ControlPlane:
         self._spawn("kube-controller-manager", *client, f"--controllers={CONTROLLERS}")
 
     def stop(self) -> None:
+        self._workers.shutdown(cancel_futures=True)
         for connection in self._connections:
             connection.close()
         for process in reversed(self._processes.values()):
@@ -269,7 +274,7 @@ class ControlPlane:
             f"--service-account-signing-key-file={key}", "--service-account-issuer=gpuspec-test",
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
             "--enable-priority-and-fairness=false",
-            "--runtime-config=resource.k8s.io/v1beta1=true,resource.k8s.io/v1beta2=true", FEATURE_GATES)
+            f"--runtime-config={','.join(SERVED_APIS)}", FEATURE_GATES)
         wait_for("the API server", self._is_ready)
 
     def _is_ready(self) -> bool:
@@ -291,9 +296,8 @@ class ControlPlane:
             "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
 
 
-@functools.cache
-def shared() -> ControlPlane:
-    """The control plane of this process, started on first use and stopped at exit."""
+def start() -> ControlPlane:
+    """A new control plane, which is stopped at exit at the latest."""
     missing = [program for program in PROGRAMS if not shutil.which(program)]
     if missing:
         raise skip_or_fail(f"not on PATH: {', '.join(missing)}. Install conda-forge's etcd, openssl, "
@@ -304,3 +308,9 @@ def shared() -> ControlPlane:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     plane.start()
     return plane
+
+
+@functools.cache
+def shared() -> ControlPlane:
+    """The control plane that the tests of this process share, started on first use."""
+    return start()
