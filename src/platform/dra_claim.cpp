@@ -101,13 +101,11 @@ bool check_distinct(const Resolver& resolver) {
 }
 
 /// One request with a count, or one for each device where scheduler 1.34.3 mishandles a count.
-std::int64_t count_requests(const Resolver& resolver, bool is_distinct) {
-    const spec::Request& request = resolver.request;
+std::int64_t count_requests(const spec::Request& request, bool is_distinct) {
     // It compares a device only with the previous one of the same request, so the third may equal the first.
     const bool may_repeat = is_distinct && request.quantity > 2;
     // It crashes on a request for more shares than a slice has devices.
-    const bool may_crash =
-        !is_distinct && takes_share(request) && resolver.target.kube_version == kube::first_sharing_version;
+    const bool may_crash = !is_distinct && takes_share(request);
     return may_repeat || may_crash ? std::min(request.quantity, kube::most_claim_devices) : 1;
 }
 
@@ -163,7 +161,7 @@ void resolve_dra(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
     check_request(resolver);
     const bool is_distinct = check_distinct(resolver);
-    const std::int64_t parts = count_requests(resolver, is_distinct);
+    const std::int64_t parts = count_requests(request, is_distinct);
     const Node fields =
         Node::map({{"deviceClassName", resolver.out.key},
                    {"count", parts == 1 && request.quantity > 1 ? Node::number(request.quantity) : Node()},
