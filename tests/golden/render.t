@@ -373,6 +373,8 @@ $ gpuspec render --gpu A100:2 --partition 1g.5gb --sharing time-slicing --distin
 |   - key: nvidia.com/gpu
 |     operator: Exists
 |     effect: NoSchedule
+! warning: the scheduler of Kubernetes 1.34.3 accepts distinctAttribute, but still takes several partitions from one GPU [unconfirmed-setting]
+!   help: check it on your release, or ask for shares of whole GPUs with --gpu-memory
 $ gpuspec resolve --gpu T4 --sharing mps --gpu-cores 25 --gpu-memory 4Gi --allocator dra --kube-version 1.32 -o yaml | sed -n '/^claim/,$p'
 | claim:
 |   devices:
