@@ -101,6 +101,12 @@ class RenderedOutputValidates(unittest.TestCase):
                       *some(rng, ["", "--kind job", "--kind job --replicas 2", "--kind deployment"])))
                     for model in names("gpus") * 12), at_least=60)
 
+    def test_shared_partitions(self):
+        request = tuple("--gpu A100 --partition 1g.5gb --max-clients 4 --image app:1".split())
+        self.check(((target + tuple(option.split()), request)
+                    for option, target in itertools.product(sorted(set(TARGET_OPTIONS)), TARGETS)),
+                   at_least=30)
+
     def test_requests_without_a_model(self):
         self.check(((target, ("--image", "app:1", *share.split()))
                     for share, target in itertools.product(sorted(set(SHARES)), TARGETS)), at_least=40)
