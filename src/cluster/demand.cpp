@@ -64,9 +64,17 @@ bool stalls_without_spare(const Node& object, std::int64_t replicas) {
            !is_zero(strategy["rollingUpdate"]["maxSurge"], 99);
 }
 
+/// Those of the admission plugin DefaultTolerationSeconds, and of the DaemonSet controller.
 void add_implicit_tolerations(const kube::PodView& pod, kube::Tolerations& tolerations) {
     for (const char* condition : {"not-ready", "unreachable"}) {
-        tolerations.push_back({fmt::format("node.kubernetes.io/{}", condition), std::nullopt, "NoExecute"});
+        const std::string key = fmt::format("node.kubernetes.io/{}", condition);
+        // The plugin gives way to the pod's own toleration of that key, even one whose value matches nothing.
+        const auto is_own = [&](const kube::Toleration& own) {
+            return own.tolerates({key, own.value.value_or(""), "NoExecute"});
+        };
+        if (pod.runs_on_every_node || std::ranges::none_of(tolerations, is_own)) {
+            tolerations.push_back({key, std::nullopt, "NoExecute"});
+        }
     }
     if (pod.runs_on_every_node) {
         for (const char* condition : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {

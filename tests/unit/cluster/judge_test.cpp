@@ -40,6 +40,17 @@ TEST_CASE("objects meet each other only when they are judged together") {
     CHECK(Trial(snapshot, workloads, Judge::Company::Together).verdicts == "fits 1/1 on a; busy 0/1");
 }
 
+TEST_CASE("a pod tolerates a node that is not ready, unless it has its own toleration of that") {
+    const std::string snapshot = node("a", "pods: 9, nvidia.com/gpu: 1") +
+                                 "spec: {taints: [{key: node.kubernetes.io/not-ready, effect: NoExecute}]}";
+    const auto with = [&](const std::string& effect) {
+        const std::string own = "{key: node.kubernetes.io/not-ready, value: x, effect: " + effect + "}";
+        return Trial(snapshot, pod("x", "tolerations: [" + own + "], " + gpus(1))).verdicts;
+    };
+    CHECK(with("NoSchedule") == "fits 1/1 on a");
+    CHECK(with("NoExecute") == "never 0/1");
+}
+
 TEST_CASE("a rolling update needs room for one more pod") {
     const std::string snapshot = node("a", "pods: 9, nvidia.com/gpu: 2");
     CHECK(Trial(snapshot, deployment("x", 2, gpus(1))).rules ==
