@@ -274,10 +274,9 @@ private:
                 if (is_of_class(request, device)) {
                     const std::string kind(trim(text_attribute(properties(device), "productName") + " " +
                                                 text_attribute(properties(device), "profile")));
-                    append_unique(kinds, kind.empty() ? "device"
-                                                      : kind + (properties(device).allows_multiple_allocations
-                                                                    ? " (shared)"
-                                                                    : ""));
+                    append_unique(kinds,
+                                  (kind.empty() ? "others of the class " + request.device_class : kind) +
+                                      (properties(device).allows_multiple_allocations ? " (shared)" : ""));
                     selected += selects(request, device) ? 1 : 0;
                     usable +=
                         selects(request, device) && offer(request, device)

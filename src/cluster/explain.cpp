@@ -48,7 +48,8 @@ int refine(const Fit& fit, std::size_t node, Miss& miss) {
         return far;
     }
     if (miss.kind != Miss::Kind::Resource) {
-        return miss.kind == Miss::Kind::Selector || miss.kind == Miss::Kind::Devices ? 3 : 2;
+        // The nodes that the pod selects are the ones that were meant.
+        return miss.kind == Miss::Kind::Selector ? 3 : 2;
     }
     const Fit::Need& need = fit.needs()[miss.index];
     if (!contains(need.name, "/") ||
@@ -123,6 +124,9 @@ Explanation explain_selector(const Fit& fit, const Group& group, const Miss& mis
     if (values.empty()) {
         return {fmt::format("no label {}, where the pod needs {}", requirement.key, requirement.to_string()),
                 "remove that selector, or label the nodes"};
+    }
+    if (values.size() > most_names) {
+        values.back() = "others";
     }
     return {fmt::format("{}={}, where the pod needs {}", requirement.key, join(values, " or "),
                         requirement.to_string()),

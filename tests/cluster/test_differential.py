@@ -187,7 +187,8 @@ class DifferentialTest(unittest.TestCase):
                 plane.stop()
             for name, row in played.rows.items():
                 verdicts[name.partition("-")[0]][row["verdict"]] += 1
-            print(f"round {number}: {len(played.disagreements)} disagreements", file=sys.stderr)
+            print(f"round {number}: {len(played.disagreements)} of {len(played.scenarios)} disagree",
+                  file=sys.stderr)
             with self.subTest(seed=SEED, round=number):
                 if played.disagreements:
                     self.fail("\n".join([f"inputs are in {played.save()}", *played.disagreements]))

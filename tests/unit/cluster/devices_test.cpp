@@ -180,6 +180,16 @@ TEST_CASE("the faults of kube-scheduler 1.34.3 are not imitated") {
     }
 }
 
+TEST_CASE("a selected node that lacks devices is a nearer miss than one that is not selected") {
+    const std::string snapshot =
+        host("a", numbered(2, 1)) + host("b", numbered(1, 1)) + node("b", "pods: 9", "labels: {pool: lab}");
+    const Trial trial(snapshot,
+                      dra_object("ResourceClaim", "c", "spec: {" + asking({"count: 2"}) + "}") +
+                          pod("x", "nodeSelector: {pool: lab}, " + using_claim("resourceClaimName", "c")));
+    CHECK(trial.reason.starts_with(
+        "1 node (b) has 1 usable device for the request r0, which needs 2; 1 node (a)"));
+}
+
 TEST_CASE("the search is bounded, and plain shortages stay within the bound") {
     const std::string snapshot = host("a", numbered(60, 2));
     const Trial hard(snapshot, each_claiming(asking({"count: 16", "count: 15"}, same_numa)));
