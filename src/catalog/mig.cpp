@@ -59,9 +59,11 @@ std::optional<ProfileName> ProfileName::parse(std::string_view text) {
     }
     std::string suffix(text);
     if (!suffix.empty()) {
-        const auto is_allowed = [](char c) { return is_lower(c) || c == '.' || c == ','; };
+        const auto is_attribute = [](std::string_view word) {
+            return word == "me" || word == "me.all" || word == "gfx";
+        };
         if (!contains("+-.", text.substr(0, 1)) || text.size() < 2 ||
-            !std::all_of(text.begin() + 1, text.end(), is_allowed)) {
+            !std::ranges::all_of(split(text.substr(1), ','), is_attribute)) {
             return std::nullopt;
         }
         suffix[0] = suffix[0] == '-' ? '-' : '+';

@@ -162,18 +162,21 @@ void check_driver_claim(const Context& context, const kube::ClaimSpec& claim) {
         return c.kind == kube::Constraint::Kind::Distinct;
     });
     Strings classes;
+    std::int64_t shares = 0;
     for (const auto& alternatives : claim.requests) {
         for (const kube::DeviceRequest& request : alternatives) {
             check_request(context, request);
             append_unique(classes, request.device_class);
-            if (request.count > 1 && !request.capacity.empty() && !is_distinct &&
-                (request.device_class == gpu_class || request.device_class == mig_class)) {
-                context.report(
-                    platform::shared_replicas_as_gpus, request.offset,
-                    fmt::format("these {} shares may all be of one GPU", *request.count),
-                    "add the constraint distinctAttribute: gpu.nvidia.com/uuid, or parentUUID for MIG");
-            }
         }
+        const kube::DeviceRequest& first = alternatives.front();
+        if (!first.capacity.empty() && (first.device_class == gpu_class || first.device_class == mig_class)) {
+            shares += std::min(first.count.value_or(1), kube::most_claim_devices);
+        }
+    }
+    if (shares > 1 && !is_distinct) {
+        context.report(platform::shared_replicas_as_gpus, claim.requests.front().front().offset,
+                       fmt::format("these {} shares may all be of one GPU", shares),
+                       "add the constraint distinctAttribute: gpu.nvidia.com/uuid, or parentUUID for MIG");
     }
     for (const kube::Constraint& constraint : claim.constraints) {
         const auto slash = constraint.attribute.find('/');

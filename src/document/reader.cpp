@@ -46,6 +46,7 @@ void name_invisible_cause(std::string_view text, Offset base, Refusal& refusal) 
         blame(tab != npos && lines[tab] == '\t' && refusal.message.starts_with("not valid YAML") ? tab : npos,
               "this line is indented with a tab", "indent YAML with spaces");
     }
+    blame(lines.find("```"), "this is the fence of a Markdown code block", "remove the lines with ```");
     blame(lines.find("\xC2\xA0"), "a non-breaking space stands where a space belongs",
           "retype it as a plain space");
 }

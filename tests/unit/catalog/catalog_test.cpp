@@ -74,6 +74,7 @@ TEST_CASE("profile names are read in every spelling") {
     CHECK(ProfileName::parse("1c.3g.20gb")->to_string() == "1c.3g.20gb");
     CHECK(ProfileName::parse("1g.24gb-me")->to_string() == "1g.24gb-me");
     CHECK_FALSE(ProfileName::parse("1g.5g").has_value());
+    CHECK_FALSE(ProfileName::parse("1g.5gb.replicas").has_value());
 }
 
 TEST_CASE("reservations match the clouds' published figures") {

@@ -73,6 +73,7 @@ TEST_CASE("files as people save them read alike") {
 
 TEST_CASE("a fault names its cause and costs one document") {
     CHECK(read(",\n---\na: 1") == R"(1:1: stray comma {"a":1})");
+    CHECK(read("```yaml\na: 1\n```\n") == "1:1: this is the fence of a Markdown code block");
     CHECK(read("a: [1,,2]") == "1:7: stray comma");
     CHECK(read("a: \"open\nb: 1\n") == "1:4: this quote is never closed");
     CHECK(read("a: \"open\nb: \"x\"\n") == "1:4: this quote is never closed");
