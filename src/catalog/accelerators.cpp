@@ -27,9 +27,13 @@ std::string folded(std::string_view spelling) {
 bool folds_to(std::string_view spelling, std::string_view wanted) {
     std::size_t at = 0;
     for (const char c : spelling) {
-        if (!is_separator(c) && (at == wanted.size() || lower(c) != wanted[at++])) {
+        if (is_separator(c)) {
+            continue;
+        }
+        if (at == wanted.size() || lower(c) != wanted[at]) {
             return false;
         }
+        ++at;
     }
     return at == wanted.size();
 }

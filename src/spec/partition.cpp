@@ -80,7 +80,7 @@ void read_topology(Faults& faults, const Value& value, Request& request) {
 }
 
 std::string read_amd_mode(Faults& faults, const Value& value, const catalog::Models& models) {
-    const std::string mode = replace_all(to_lower(value->text()), "-", "_");
+    std::string mode = replace_all(to_lower(value->text()), "-", "_");
     for (const catalog::Model* model : models) {
         if (!catalog::has_amd_partitions(*model)) {
             faults.add(profile_not_on_model, value, fmt::format("the {} cannot be partitioned", model->name),
