@@ -193,13 +193,13 @@ void check_kai(const Context& context, const GpuPod& pod) {
         return;
     }
     const std::string& text = share->value.text();
-    const auto amount =
-        text.find_first_not_of("0123456789.") == std::string::npos ? Quantity::parse(text) : std::nullopt;
+    const bool is_decimal = text.find_first_not_of("0123456789.") == std::string::npos;
+    const Quantity amount = Quantity::parse(is_decimal ? text : "").value_or(Quantity());
     const auto whole = std::ranges::find_if(pod.asks, is_nvidia_device);
     const Node& container = annotations["gpu-fraction-container-name"];
     if (fraction != nullptr && memory != nullptr) {
         refuse(memory, "the pod has both gpu-fraction and gpu-memory", "keep one of them");
-    } else if (fraction != nullptr && (!amount || amount->is_zero() || *amount >= Quantity::of(1))) {
+    } else if (fraction != nullptr && (amount.is_zero() || amount >= Quantity::of(1))) {
         refuse(share, fmt::format("gpu-fraction {} is not strictly between 0 and 1", quote(text)),
                "write a decimal such as \"0.5\"; whole GPUs take nvidia.com/gpu");
     } else if (memory != nullptr && parse_integer(text).value_or(0) < 1 && !contains(scheduler, "runai")) {

@@ -63,6 +63,7 @@ std::vector<Slice> cut(const spec::Publication& publication, const kube::SliceLi
     std::vector<Slice> slices;
     if (limits.sets_stand_apart) {
         std::vector<const spec::CapacityGroup*> groups;
+        groups.reserve(publication.groups.size());
         for (const spec::CapacityGroup& group : publication.groups) {
             groups.push_back(&group);
         }

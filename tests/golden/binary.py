@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BINARY = Path(os.environ.get("GPUSPEC", ROOT / "build" / "gpuspec")).resolve()
+BINARY = Path(os.environ.get("GPUSPEC", ROOT / "build" / "gpuspec")).resolve(strict=True)
 UPDATE = os.environ.get("GPUSPEC_UPDATE_GOLDEN") == "1"
 
 
