@@ -336,10 +336,10 @@ $ sed 's/includes: \[common\],/includes: [comon],/; s/engines: 2/engines: 5, cor
 | 1 document in 1 file: 4 errors, 0 warnings
 ? 1
 $ sed 's/pool: shared,/pool: shared, gpu: T4,/' site.yaml > clash.yaml; gpuspec render -f clash.yaml
-! clash.yaml:16:5: error: Workload/notebook: the T4 has no MIG, so it cannot be cut into 1g.5gb [profile-not-on-model]
-!    16 |   - {name: shared, gpu: A100, partition: 1g.5gb, sharing: time-slicing, maxClients: 2}
-!       |     ^
-!   help: ask for a whole GPU, share one by time-slicing, or use the A100-40GB
+! clash.yaml:19:41: error: Workload/notebook: the workload asks for the T4, but its pool shared (clash.yaml:16) has the A100-40GB [conflicting-settings]
+!    19 |   - {name: notebook, pool: shared, gpu: T4, image: example.com/lab:1}
+!       |                                         ^
+!   help: ask for what the pool has, or use another pool
 ? 1
 
 # A file's workloads are judged against its own pools.
