@@ -8,6 +8,8 @@ They steer around these faults of kube-scheduler 1.34.3, which gpuspec does not 
   covers two picks, and an attribute that no two devices share.
 - A shareable device takes its counters with every allocation, and a device that a constraint turns down
   keeps them. So devices with counters are exclusive, and meet no constraint.
+- An alternative that asks for `All` shares its selector results with the alternative before it. So only the
+  first one asks for `All`.
 
 The scheduler visits slices in no fixed order, and which devices one pod takes decides how many more fit. So
 only a single pod meets a node whose GPUs are in several slices.
@@ -146,12 +148,12 @@ def take_all(fields: Object) -> Object:
 
 
 def request(dice: Dice, name: str, style: str, may_fail: bool) -> Object:
-    def one() -> Object:
+    def one(is_first: bool = True) -> Object:
         fields = ask(dice, style, may_fail)
-        return take_all(fields) if style != "shared" and dice.chance(0.12) else fields
+        return take_all(fields) if style != "shared" and dice.chance(0.12) and is_first else fields
 
     if dice.chance(0.25):
-        alternatives = [{"name": f"choice-{index}", **one()} for index in range(dice.randint(2, 3))]
+        alternatives = [{"name": f"choice-{index}", **one(index == 0)} for index in range(dice.randint(2, 3))]
         return {"name": name, "firstAvailable": alternatives}
     admin = {"adminAccess": True} if style == "whole" and dice.chance(0.1) else {}
     return {"name": name, "exactly": {**one(), **admin}}
