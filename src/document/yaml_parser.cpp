@@ -6,6 +6,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include "abridged.hpp"
 #include "gpuspec/document/scalar.hpp"
 #include "tree_builder.hpp"
 
@@ -61,10 +62,12 @@ std::string decode_binary(const std::string& base64, Offset at) {
 /// Feeds the builder, and refuses what yaml-cpp accepts but kubectl does not.
 class Handler : public YAML::EventHandler {
 public:
-    Handler(std::string_view text, Offset base) : text_(text), base_(base), has_tabs_(contains(text, "\t")) {}
+    /// yaml-cpp reads `abridged` in place of `text`, if it is given.
+    Handler(std::string_view text, Offset base, const Abridged* abridged = nullptr)
+        : text_(text), abridged_(abridged), base_(base), has_tabs_(contains(text, "\t")) {}
 
     Parsed read() {
-        ViewBuffer buffer(text_);
+        ViewBuffer buffer(abridged_ != nullptr ? abridged_->text() : text_);
         std::istream stream(&buffer);
         try {
             YAML::Parser parser(stream);
@@ -107,7 +110,9 @@ public:
     }
 
     void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                  const std::string& value) override {
+                  const std::string& read) override {
+        const std::string value =
+            abridged_ != nullptr ? abridged_->restore(static_cast<std::size_t>(mark.pos), read) : read;
         if (builder_.expects_key()) {
             refuse_tab(mark);
         }
@@ -140,7 +145,8 @@ public:
 
 private:
     [[nodiscard]] std::size_t index(const YAML::Mark& mark) const {
-        return std::min(static_cast<std::size_t>(std::max(mark.pos, 0)), text_.size());
+        const auto at = static_cast<std::size_t>(std::max(mark.pos, 0));
+        return std::min(abridged_ != nullptr ? abridged_->original_index(at) : at, text_.size());
     }
     [[nodiscard]] Offset offset(const YAML::Mark& mark) const {
         return base_ + static_cast<Offset>(index(mark));
@@ -249,6 +255,7 @@ private:
     }
 
     std::string_view text_;
+    const Abridged* abridged_;
     Offset base_;
     bool has_tabs_;
     bool started_ = false;
@@ -283,7 +290,11 @@ void probe_nesting(std::string_view text, Offset base) {
 
 Parsed parse_yaml(std::string_view text, Offset base) {
     probe_nesting(text, base);
-    return Handler(text, base).read();
+    if (!Abridged::suits(text)) {
+        return Handler(text, base).read();
+    }
+    const Abridged abridged(text);
+    return Handler(text, base, &abridged).read();
 }
 
 }  // namespace gpuspec::document

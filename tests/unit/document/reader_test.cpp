@@ -1,5 +1,8 @@
 #include "gpuspec/document/reader.hpp"
 
+#include <array>
+#include <random>
+
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
@@ -128,5 +131,21 @@ TEST_CASE("a large list is split into the same objects as a small one") {
             CHECK(read(text) == expected);
             CHECK(split_objects(Source("f", text)).size() == (count == 2 ? 1 : count));
         }
+    }
+}
+
+TEST_CASE("abridging words changes neither values nor faults") {
+    static constexpr std::array<std::string_view, 24> parts{
+        "key", "a-b.c/d", "null", "1.5", "x",  ": ", ": ", ":", "\n", "\n", "\n  ", "\r\n",
+        "- ",  " ",       "\t",   "'",   "\"", "[",  "]",  "{", "}",  ", ", " #",   "é"};
+    std::mt19937 random(1);
+    for (int i = 0; i < 5000; ++i) {
+        std::string text;
+        for (auto length = random() % 12; length > 0; --length) {
+            text += parts[random() % parts.size()];
+        }
+        INFO(text);
+        // A '!', even in a comment, keeps a document from being abridged.
+        REQUIRE(read("# .\n" + text) == read("# !\n" + text));
     }
 }
