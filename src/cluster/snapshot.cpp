@@ -252,11 +252,6 @@ Allocation read_allocation(const Node& object) {
     return allocation;
 }
 
-template <class Item>
-void move_to(std::vector<Item>& to, std::vector<Item>& from) {
-    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-}
-
 }  // namespace
 
 std::string device_id(std::string_view driver, std::string_view pool, std::string_view device) {
@@ -294,10 +289,10 @@ void Snapshot::add(const Node& object, const Source& source, Diagnostics& diagno
 }
 
 void Snapshot::append(Snapshot other) {
-    move_to(nodes, other.nodes);
-    move_to(pods, other.pods);
-    move_to(slices, other.slices);
-    move_to(allocations, other.allocations);
+    std::ranges::move(other.nodes, std::back_inserter(nodes));
+    std::ranges::move(other.pods, std::back_inserter(pods));
+    std::ranges::move(other.slices, std::back_inserter(slices));
+    std::ranges::move(other.allocations, std::back_inserter(allocations));
     for (auto& [name, device_class] : other.classes) {
         classes[name] = std::move(device_class);
     }

@@ -12,11 +12,6 @@ namespace {
 /// From this size on, a file's own documents are spread over the threads.
 constexpr std::uintmax_t large_file = 256 << 10;
 
-template <class Item>
-void move_to(std::vector<Item>& to, std::vector<Item>& from) {
-    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-}
-
 class Scanner {
 public:
     Scanner(const Invocation& invocation, const check::Premises& premises, const Strings& ignored,
@@ -101,7 +96,7 @@ private:
             });
             applicant.rejection = rejection != found.end() ? rejection->message : "";
         }
-        move_to(scan.diagnostics, found);
+        std::ranges::move(found, std::back_inserter(scan.diagnostics));
     }
 
     const Invocation& invocation_;
@@ -114,10 +109,10 @@ private:
 
 void Scan::append(Scan other) {
     objects += other.objects;
-    move_to(files, other.files);
-    move_to(diagnostics, other.diagnostics);
-    move_to(applicants, other.applicants);
-    move_to(configs, other.configs);
+    std::ranges::move(other.files, std::back_inserter(files));
+    std::ranges::move(other.diagnostics, std::back_inserter(diagnostics));
+    std::ranges::move(other.applicants, std::back_inserter(applicants));
+    std::ranges::move(other.configs, std::back_inserter(configs));
     links.append(std::move(other.links));
     silenced.merge(other.silenced);
 }

@@ -118,6 +118,7 @@ void NamedResources::declare(const Config& config, const catalog::Catalog& catal
     std::erase_if(declared_,
                   [&](const Declaration& earlier) { return resources.find(earlier.base) != nullptr; });
     std::unordered_map<std::string, Owner> owners;
+    owners.reserve(10 * resources.entries().size());
     for (const document::Entry& entry : resources.entries()) {
         for (const ResourceTag& tag :
              declared_.emplace_back(read_declaration(config, entry, catalog, diagnostics)).names()) {
