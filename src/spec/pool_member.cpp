@@ -30,7 +30,8 @@ std::string text_of(const std::string& profile) {
 
 }  // namespace
 
-void describe_member(const Pool& pool, const Settings& stated, const catalog::Catalog& catalog, Node& values) {
+void describe_member(const Pool& pool, const Settings& stated, const catalog::Catalog& catalog,
+                     Node& values) {
     const auto set = [&](Field field, std::string_view text) {
         if (!text.empty()) {
             values.set(info(field).key, Node(document::Kind::String, std::string(text), values.offset()));
@@ -48,7 +49,8 @@ void describe_member(const Pool& pool, const Settings& stated, const catalog::Ca
     // Of a workload with another model, that contradiction is the one thing to tell.
     if (const Value gpu = stated.find(Field::Gpu); gpu && gpu.layer->rank < Rank::Pool) {
         const auto names = split(std::string_view(gpu->text()).substr(0, gpu->text().rfind(':')), ',');
-        if (std::ranges::none_of(names, [&](std::string_view name) { return catalog.find(name) == &pool.model(); })) {
+        if (std::ranges::none_of(
+                names, [&](std::string_view name) { return catalog.find(name) == &pool.model(); })) {
             return;
         }
     }
