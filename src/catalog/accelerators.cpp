@@ -165,7 +165,7 @@ Model& Catalog::declare(std::string_view name) {
         }
     }
     return models_.emplace_back(
-        Model{.name = std::string(name), .key = std::string(vendor_keys[Vendor::Nvidia])});
+        Model{.name = std::string(name), .key = std::string(describe(Vendor::Nvidia).key)});
 }
 
 std::string product_in_label(std::string_view product) {

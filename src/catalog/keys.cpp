@@ -11,9 +11,8 @@ struct KeyRow {
     KeyRole role = KeyRole::Devices;
 };
 
-constexpr KeyRow key_rows[] = {
-    {nvidia_key, Vendor::Nvidia},
-    {"nvidia.com/gpu.shared", Vendor::Nvidia},
+/// The keys of the allocators that share NVIDIA GPUs.
+constexpr KeyRow share_keys[] = {
     {hami_memory_key, Vendor::Nvidia, KeyRole::HamiSetting},
     {hami_percentage_key, Vendor::Nvidia, KeyRole::HamiSetting},
     {hami_cores_key, Vendor::Nvidia, KeyRole::HamiSetting},
@@ -21,14 +20,24 @@ constexpr KeyRow key_rows[] = {
     {volcano_count_key, Vendor::Nvidia, KeyRole::Volcano},
     {volcano_memory_key, Vendor::Nvidia, KeyRole::Volcano},
     {volcano_cores_key, Vendor::Nvidia, KeyRole::Volcano},
-    {"amd.com/gpu", Vendor::Amd},
-    {"google.com/tpu", Vendor::Tpu},
-    {"aws.amazon.com/neuron", Vendor::Neuron},
-    {"aws.amazon.com/neuroncore", Vendor::Neuron},
-    {"habana.ai/gaudi", Vendor::Gaudi},
-    {"gpu.intel.com/i915", Vendor::Intel},
-    {"gpu.intel.com/xe", Vendor::Intel},
 };
+
+const std::vector<KeyRow>& key_rows() {
+    static const std::vector<KeyRow> all = [] {
+        std::vector<KeyRow> rows;
+        for (const Vendor vendor : vendors.values()) {
+            rows.push_back({describe(vendor).key, vendor});
+            if (!describe(vendor).other_key.empty()) {
+                rows.push_back({describe(vendor).other_key, vendor});
+            }
+        }
+        rows.insert(rows.end(), std::begin(share_keys), std::end(share_keys));
+        return rows;
+    }();
+    return all;
+}
+
+constexpr std::string_view amd_domain = "amd.com/";
 
 /// Real keys of other plugins, or names that sites choose, which lie close to one above.
 constexpr std::string_view neighbours[] = {"volcano.sh/gpu-number", "volcano.sh/gpu-memory",
@@ -96,11 +105,16 @@ std::string mig_key(std::string_view profile) {
     return std::string(mig_key_prefix) + profile_in_label(profile);
 }
 
+std::string partition_key(Vendor vendor, std::string_view partition) {
+    return describe(vendor).partitioning == Partitioning::Mode ? std::string(amd_domain).append(partition)
+                                                               : mig_key(partition);
+}
+
 std::optional<KeyInfo> describe_key(std::string_view key) {
     const bool is_shared = key.ends_with(shared_suffix);
-    for (const KeyRow& row : key_rows) {
+    for (const KeyRow& row : key_rows()) {
         if (row.key == key) {
-            return KeyInfo{row.vendor, row.role, "", is_shared};
+            return KeyInfo{row.vendor, row.role, "", is_shared, key.ends_with("core")};
         }
     }
     if (key.starts_with(mig_key_prefix)) {
@@ -110,7 +124,6 @@ std::optional<KeyInfo> describe_key(std::string_view key) {
             return KeyInfo{.partition = profile->to_string(), .is_shared = is_shared};
         }
     }
-    constexpr std::string_view amd_domain = "amd.com/";
     if (key.starts_with(amd_domain) && amd_partition_count(key.substr(amd_domain.size())) > 0) {
         return KeyInfo{.vendor = Vendor::Amd, .partition = std::string(key.substr(amd_domain.size()))};
     }
@@ -123,7 +136,7 @@ std::optional<std::string> intended_key(std::string_view key) {
         return std::nullopt;
     }
     const auto slash = key.rfind('/');
-    for (const KeyRow& row : key_rows) {
+    for (const KeyRow& row : key_rows()) {
         const std::string_view domain = row.key.substr(0, row.key.find('/'));
         const std::string_view name = row.key.substr(domain.size() + 1);
         const std::string bare = letters_and_digits(key);
@@ -140,10 +153,8 @@ std::optional<std::string> intended_key(std::string_view key) {
 }
 
 std::optional<std::string_view> successor_of(std::string_view key) {
-    if (key == "alpha.kubernetes.io/nvidia-gpu") {
-        return nvidia_key;
-    }
-    return key == "aws.amazon.com/neurondevice" ? std::optional(vendor_keys[Vendor::Neuron]) : std::nullopt;
+    const auto* vendor = std::ranges::find(vendor_rows, key, &VendorRow::retired_key);
+    return key.empty() || vendor == vendor_rows.end() ? std::nullopt : std::optional(vendor->key);
 }
 
 bool mentions_accelerator(std::string_view key) {

@@ -63,15 +63,24 @@ std::int64_t reserved(std::int64_t amount, std::span<const Tier> tiers) {
     return (sum + 9999) / 10000;
 }
 
-/// EKS and AKS reserve memory for each pod that a node may hold. These are the highest usual limits.
-std::int64_t reserved_memory_mib(const Machine& machine, std::int64_t nominal_mib) {
-    if (machine.platform == Platform::Eks) {
-        const std::int64_t most_pods = machine.cpus < 16 ? 110 : machine.cpus < 48 ? 250 : 737;
-        return 255 + 11 * most_pods;
+/// EKS reserves memory for each pod that a node may hold. These are the highest usual limits.
+std::int64_t most_eks_pods(const Machine& machine) {
+    if (machine.cpus < 16) {
+        return 110;
     }
-    if (machine.platform == Platform::Aks) {
-        constexpr std::int64_t most_pods = 250;
-        return std::min(50 + 20 * most_pods, nominal_mib / 4);
+    return machine.cpus < 48 ? 250 : 737;
+}
+
+std::int64_t reserved_memory_mib(const Machine& machine, std::int64_t nominal_mib) {
+    constexpr std::int64_t most_aks_pods = 250;
+    switch (machine.platform) {
+    case Platform::Eks:
+        return 255 + 11 * most_eks_pods(machine);
+    case Platform::Aks:
+        return std::min(50 + 20 * most_aks_pods, nominal_mib / 4);
+    case Platform::Gke:
+    case Platform::Generic:
+        break;
     }
     return reserved(nominal_mib, gke_memory);
 }
@@ -100,7 +109,11 @@ std::vector<const Machine*> machines_with(Platform platform, std::string_view mo
     return found;
 }
 
-std::vector<Machine> n1_machines_with(std::string_view model, std::int64_t count) {
+std::optional<Platform> platform_of_attachable(std::string_view machine) {
+    return machine.starts_with("n1-") ? std::optional(Platform::Gke) : std::nullopt;
+}
+
+std::vector<Machine> attachable_machines(std::string_view model, std::int64_t count) {
     std::vector<Machine> found;
     for (const Attachment& attachment : n1_attachments) {
         for (const Shape& shape : n1_shapes) {

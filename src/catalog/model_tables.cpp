@@ -157,6 +157,9 @@ constexpr FactRow device_id_rows[] = {
     {"MI325X", "74a5,74b9"}, {"MI350X", "75a0,75b0"}, {"MI355X", "75a3,75b3"},
 };
 
+// NVIDIA's Grace superchips.
+constexpr std::string_view arm_hosted[] = {"GH200", "GB200", "GB300", "GB10"};
+
 // Models whose key is not their vendor's usual one.
 constexpr FactRow key_rows[] = {{"Intel-xe", "gpu.intel.com/xe"}};
 
@@ -181,7 +184,7 @@ std::deque<Model> built_in_models() {
                           .gke_types = cells(row.gke_types),
                           .karpenter = std::string(row.karpenter),
                           .flyte = std::string(row.flyte),
-                          .key = std::string(vendor_keys[row.vendor])});
+                          .key = std::string(describe(row.vendor).key)});
     }
     const auto named = [&](std::string_view name) -> Model& {
         return *std::find_if(models.begin(), models.end(),
@@ -198,6 +201,9 @@ std::deque<Model> built_in_models() {
     }
     for (const FactRow& row : key_rows) {
         named(row.model).key = row.values;
+    }
+    for (const std::string_view name : arm_hosted) {
+        named(name).has_arm_host = true;
     }
     return models;
 }

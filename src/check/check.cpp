@@ -150,17 +150,4 @@ Strings inline_ignores(const Subject& subject) {
     return names;
 }
 
-const std::vector<const Rule*>& all_rules() {
-    static const std::vector<const Rule*> all = [] {
-        std::vector<const Rule*> list;
-        for (const Rules module :
-             {document::rules(), spec::rules(), platform::rules(), cluster::rules(), rules()}) {
-            list.insert(list.end(), module.begin(), module.end());
-        }
-        std::ranges::sort(list, {}, &Rule::name);
-        return list;
-    }();
-    return all;
-}
-
 }  // namespace gpuspec::check

@@ -52,7 +52,7 @@ void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const
     if (!use.request.empty()) {
         return;
     }
-    if (links.claims.contains({!use.claim.is_template, use.claim.space, use.claim.name})) {
+    if (links.claims.contains({!use.claim.is_template, use.claim.namespace_name, use.claim.name})) {
         report(Severity::Warning,
                fmt::format("{} is a {} in this input", use.claim.name,
                            use.claim.is_template ? "ResourceClaim" : "ResourceClaimTemplate"),
@@ -66,14 +66,16 @@ void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const
     }
     for (const kube::ClaimKey& key : unused) {
         // An object without a namespace may be applied to any.
-        const bool is_elsewhere =
-            key.name == use.claim.name && key.space != "default" && use.claim.space != "default";
-        const bool is_near =
-            key.space == use.claim.space ? !nearest_names(use.claim.name, {key.name}).empty() : is_elsewhere;
+        const bool is_elsewhere = key.name == use.claim.name && key.namespace_name != "default" &&
+                                  use.claim.namespace_name != "default";
+        const bool is_near = key.namespace_name == use.claim.namespace_name
+                                 ? !nearest_names(use.claim.name, {key.name}).empty()
+                                 : is_elsewhere;
         if (key.is_template == use.claim.is_template && is_near) {
             report(Severity::Warning,
-                   fmt::format("the input has no {} in the namespace {}", use.claim.name, use.claim.space),
-                   fmt::format("did you mean {} in {}?", key.name, key.space));
+                   fmt::format("the input has no {} in the namespace {}", use.claim.name,
+                               use.claim.namespace_name),
+                   fmt::format("did you mean {} in {}?", key.name, key.namespace_name));
             return;
         }
     }
@@ -94,7 +96,7 @@ void check_claim_references(const Context& context, const kube::PodView& pod) {
             sound[declared.back()] = &entry;
             const Node& source =
                 entry[entry.has("resourceClaimName") ? "resourceClaimName" : "resourceClaimTemplateName"];
-            context.links.uses.push_back({kube::referenced_claim(entry, context.space()), "",
+            context.links.uses.push_back({kube::referenced_claim(entry, context.namespace_name()), "",
                                           context.subject.source.position(source.offset()),
                                           kube::title_of(context.object)});
         }
@@ -114,7 +116,7 @@ void check_claim_references(const Context& context, const kube::PodView& pod) {
                                             declared.empty() ? "declare it under the pod's resourceClaims"
                                                              : "it has " + enumerate(declared, "and")));
             } else if (use.has("request") && sound.contains(name)) {
-                context.links.uses.push_back({kube::referenced_claim(*sound[name], context.space()),
+                context.links.uses.push_back({kube::referenced_claim(*sound[name], context.namespace_name()),
                                               use["request"].text(),
                                               context.subject.source.position(use["request"].offset()),
                                               kube::title_of(context.object)});

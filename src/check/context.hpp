@@ -41,7 +41,9 @@ public:
         return key == target.default_key || is_among(key, premises_.advertised);
     }
     [[nodiscard]] bool is_accelerator_key(std::string_view key) const;
-    [[nodiscard]] std::string space() const { return kube::namespace_of(object, premises_.default_space); }
+    [[nodiscard]] std::string namespace_name() const {
+        return kube::namespace_of(object, premises_.default_namespace);
+    }
     /// Grows with each error, so that a check can tell whether an earlier one has already explained a fault.
     [[nodiscard]] std::size_t errors() const { return count_severity(diagnostics_, Severity::Error); }
 

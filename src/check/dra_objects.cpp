@@ -199,7 +199,7 @@ void check_dra_object(const Context& context) {
     } else if (api) {
         check_claim(context, *api);
         const kube::ClaimSpec& claim =
-            context.links.claims[kube::claim_key(context.object, context.space())] =
+            context.links.claims[kube::claim_key(context.object, context.namespace_name())] =
                 kube::read_claim(context.object);
         if (context.errors() == 0) {
             check_driver_claim(context, claim);

@@ -209,8 +209,8 @@ private:
     [[nodiscard]] std::int64_t total_of(const Ask& ask) const {
         std::int64_t total = 0;
         for (const Ask& other : pod_.asks) {
-            const bool runs_beside = &other == &ask || (ask.container->role != kube::Role::Init &&
-                                                        other.container->role != kube::Role::Init);
+            const bool runs_beside = &other == &ask || (ask.container->type != kube::ContainerType::Init &&
+                                                        other.container->type != kube::ContainerType::Init);
             total += other.entry->key == ask.entry->key && runs_beside
                          ? std::min<std::int64_t>(other.count, INT32_MAX)
                          : 0;

@@ -134,7 +134,7 @@ std::optional<spec::Objection> object_to_key(const Context& context, const GpuPo
     if (!ask.key.partition.empty() && target.mig_strategy == spec::MigStrategy::Single) {
         return {{fmt::format("no node advertises {} under the single strategy", key),
                  fmt::format("ask for {}, and select the partition by its node label",
-                             catalog::vendor_keys[ask.key.vendor])}};
+                             catalog::describe(ask.key.vendor).key)}};
     }
     if (ask.key.is_shared && target.rename_shared == false) {
         return {{fmt::format("no node advertises {} without renameByDefault", key),

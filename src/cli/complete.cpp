@@ -26,7 +26,7 @@ public:
         }
     }
     void add_rules() {
-        for (const Rule* rule : check::all_rules()) {
+        for (const Rule* rule : all_rules()) {
             add(rule->name, rule->summary);
         }
     }

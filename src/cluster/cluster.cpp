@@ -22,7 +22,8 @@ void sort_unique(std::vector<Item>& items, Key key) {
 
 Snapshot in_order(Snapshot snapshot) {
     sort_unique(snapshot.nodes, [](const ClusterNode& node) { return std::tie(node.name); });
-    sort_unique(snapshot.pods, [](const RunningPod& pod) { return std::tie(pod.space, pod.name, pod.node); });
+    sort_unique(snapshot.pods,
+                [](const RunningPod& pod) { return std::tie(pod.namespace_name, pod.name, pod.node); });
     sort_unique(snapshot.allocations,
                 [](const Allocation& allocation) { return std::tie(allocation.claim); });
     return snapshot;
@@ -65,7 +66,7 @@ Cluster::Cluster(Snapshot snapshot)
             book(pod, 1, current_);
             pods_by_node_[*node].push_back(&pod);
             for (const std::string& owner : pod.owners) {
-                pods_by_owner_.emplace(pod.space + "/" + owner, &pod);
+                pods_by_owner_.emplace(pod.namespace_name + "/" + owner, &pod);
             }
         }
         if (!pod.repelled.empty()) {
@@ -75,8 +76,8 @@ Cluster::Cluster(Snapshot snapshot)
     for (const Allocation& allocation : snapshot_.allocations) {
         devices_.book(allocation, 1, current_.devices);
         if (!allocation.users.empty()) {
-            allocations_by_first_user_.emplace(allocation.claim.space + "/" + allocation.users.front(),
-                                               &allocation);
+            allocations_by_first_user_.emplace(
+                allocation.claim.namespace_name + "/" + allocation.users.front(), &allocation);
         }
     }
 }
@@ -119,18 +120,19 @@ void Cluster::book(const RunningPod& pod, int sign, Usage& usage) const {
     }
 }
 
-void Cluster::release(const std::string& space, const std::string& title,
+void Cluster::release(const std::string& namespace_name, const std::string& title,
                       const std::vector<kube::ClaimKey>& kept, Usage& usage) const {
     std::vector<const RunningPod*> own;
-    for (auto [entry, end] = pods_by_owner_.equal_range(space + "/" + title); entry != end; ++entry) {
+    for (auto [entry, end] = pods_by_owner_.equal_range(namespace_name + "/" + title); entry != end;
+         ++entry) {
         own.push_back(entry->second);
     }
     if (title.starts_with("Pod/")) {
         const std::string name = title.substr(4);
-        const auto found =
-            std::ranges::lower_bound(snapshot_.pods, std::tie(space, name), std::less(),
-                                     [](const RunningPod& pod) { return std::tie(pod.space, pod.name); });
-        if (found != snapshot_.pods.end() && found->space == space && found->name == name &&
+        const auto found = std::ranges::lower_bound(
+            snapshot_.pods, std::tie(namespace_name, name), std::less(),
+            [](const RunningPod& pod) { return std::tie(pod.namespace_name, pod.name); });
+        if (found != snapshot_.pods.end() && found->namespace_name == namespace_name && found->name == name &&
             find_node(found->node)) {
             own.push_back(&*found);
         }
@@ -142,7 +144,7 @@ void Cluster::release(const std::string& space, const std::string& title,
     const auto is_own = [&](const std::string& user) { return names.contains(user); };
     for (const RunningPod* pod : own) {
         book(*pod, -1, usage);
-        for (auto [entry, end] = allocations_by_first_user_.equal_range(space + "/" + pod->name);
+        for (auto [entry, end] = allocations_by_first_user_.equal_range(namespace_name + "/" + pod->name);
              entry != end; ++entry) {
             const Allocation& allocation = *entry->second;
             if (!is_among(allocation.claim, kept) && std::ranges::all_of(allocation.users, is_own)) {

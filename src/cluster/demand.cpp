@@ -86,7 +86,7 @@ void add_implicit_tolerations(const kube::PodView& pod, kube::Tolerations& toler
 
 void read_asks(const kube::PodView& pod, std::string_view default_key, Demand& demand) {
     for (const kube::Container& container : pod.containers) {
-        ContainerAsk ask{.ends_first = container.role == kube::Role::Init};
+        ContainerAsk ask{.ends_first = container.type == kube::ContainerType::Init};
         for (const document::Entry* entry : container.amounts()) {
             const auto amount = entry->value.quantity();
             if (!amount || kube::is_placeholder(entry->key)) {
@@ -105,7 +105,7 @@ void read_asks(const kube::PodView& pod, std::string_view default_key, Demand& d
 
 }  // namespace
 
-Demand demand_of(const Node& object, const kube::PodView& pod, const std::string& space,
+Demand demand_of(const Node& object, const kube::PodView& pod, const std::string& namespace_name,
                  std::string_view default_key) {
     Demand demand{.path = pod.path.to_string(),
                   .replicas = pod.replicas,
@@ -121,7 +121,7 @@ Demand demand_of(const Node& object, const kube::PodView& pod, const std::string
     read_asks(pod, default_key, demand);
     add_implicit_tolerations(pod, demand.tolerations);
     for (const Node& entry : pod.field("resourceClaims").items()) {
-        demand.claims.push_back(kube::referenced_claim(entry, space));
+        demand.claims.push_back(kube::referenced_claim(entry, namespace_name));
     }
     for (const std::string_view key : {platform::hami_use_types, platform::hami_avoid_types,
                                        platform::hami_use_ids, platform::hami_avoid_ids}) {

@@ -174,7 +174,7 @@ Strings holders_of(const Fit& fit, std::size_t node, const Miss& miss) {
     const Cluster& cluster = fit.cluster();
     Strings holders;
     for (const RunningPod* pod : cluster.pods_on(node)) {
-        const std::string name = pod->space + "/" + pod->name;
+        const std::string name = pod->namespace_name + "/" + pod->name;
         if (miss.kind == Miss::Kind::Cards && !pod->cards.empty()) {
             holders.push_back(name);
         }
@@ -191,8 +191,8 @@ Strings holders_of(const Fit& fit, std::size_t node, const Miss& miss) {
         if (miss.kind == Miss::Kind::Devices && std::ranges::any_of(allocation.devices, is_here)) {
             holders.push_back(
                 allocation.users.empty()
-                    ? fmt::format("the claim {}/{}", allocation.claim.space, allocation.claim.name)
-                    : allocation.claim.space + "/" + allocation.users.front());
+                    ? fmt::format("the claim {}/{}", allocation.claim.namespace_name, allocation.claim.name)
+                    : allocation.claim.namespace_name + "/" + allocation.users.front());
         }
     }
     return holders;

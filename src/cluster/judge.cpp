@@ -164,8 +164,8 @@ private:
             if (std::ranges::any_of(pod->repelled, [&](const kube::Term& term) {
                     return kube::matches(term, demand_.labels);
                 })) {
-                questions.push_back(
-                    fmt::format("the anti-affinity of the running pod {}/{}", pod->space, pod->name));
+                questions.push_back(fmt::format("the anti-affinity of the running pod {}/{}",
+                                                pod->namespace_name, pod->name));
                 break;
             }
         }
@@ -247,10 +247,11 @@ std::vector<Judgement> Judge::judge(const Applicant& applicant, Diagnostics& dia
     for (const Applicant::Template& each : applicant.templates) {
         claims.insert(claims.end(), each.demand.claims.begin(), each.demand.claims.end());
     }
-    cluster_.release(applicant.space, title, claims, usage_);
+    cluster_.release(applicant.namespace_name, title, claims, usage_);
     std::vector<Judgement> judgements;
     for (const auto& [demand, position] : applicant.templates) {
-        Judgement judgement{position.file, applicant.kind, applicant.space, applicant.name, demand.path};
+        Judgement judgement{position.file, applicant.kind, applicant.namespace_name, applicant.name,
+                            demand.path};
         std::vector<Hearing::Finding> findings;
         if (applicant.rejection.empty()) {
             Fit fit(cluster_, demand, claims_, target_);

@@ -30,20 +30,23 @@ spec::Request request_of(const spec::Declaration& declaration, const spec::Resou
     return request;
 }
 
-std::string indented(std::string_view text) {
-    return "    " + replace_all(trim(text), "\n", "\n    ") + "\n";
+std::string indented(std::string_view example) {
+    const std::string text = whole_example(example);
+    std::string lines;
+    for (const std::string_view line : split(trim(text), '\n')) {
+        lines += fmt::format("    {}\n", report::printable(line));
+    }
+    return lines;
 }
 
 std::string explain_rule(const Rule& rule) {
-    std::string out = fmt::format("{} ({})\n\n{}.\n\n{}\nSource: {}\n", rule.name, to_string(rule.severity),
-                                  rule.summary, report::wrap(rule.explanation, 0), rule.source);
-    if (!rule.failing.empty()) {
-        out += fmt::format("\nFails{}{}:\n\n{}\nPasses:\n\n{}",
-                           rule.flags.empty() ? "" : fmt::format(" with {}", rule.flags),
-                           rule.snapshot.empty() ? "" : " on a cluster with one GPU",
-                           indented(whole_example(rule.failing)), indented(whole_example(rule.passing)));
-    }
-    return out;
+    const std::string_view command = rule.command == RuleText().command ? "" : rule.command;
+    const std::string way(trim(fmt::format("{} {}", command, rule.flags)));
+    return fmt::format("{} ({})\n\n{}.\n\n{}\nSource: {}\n\nFails{}{}:\n\n{}\nPasses:\n\n{}", rule.name,
+                       to_string(rule.severity), rule.summary, report::wrap(rule.explanation, 0), rule.source,
+                       way.empty() ? "" : " with " + way,
+                       rule.snapshot.empty() ? "" : " on a cluster with one GPU", indented(rule.failing),
+                       indented(rule.passing));
 }
 
 Listing list_topic(Topic topic, Planner& planner, const Filter& filter) {
@@ -168,9 +171,9 @@ Listing list_named(const spec::Site& site, const Filter& filter) {
 
 Listing list_rules(const Filter& filter) {
     Listing listing{{{"NAME", "SEVERITY", "SUMMARY"}}};
-    const bool is_exact = std::ranges::any_of(check::all_rules(),
-                                              [&](const Rule* rule) { return rule->name == filter.pattern; });
-    for (const Rule* rule : check::all_rules()) {
+    const bool is_exact =
+        std::ranges::any_of(all_rules(), [&](const Rule* rule) { return rule->name == filter.pattern; });
+    for (const Rule* rule : all_rules()) {
         if (is_exact ? rule->name != filter.pattern : !filter.admits(rule->name)) {
             continue;
         }
@@ -186,6 +189,7 @@ Listing list_rules(const Filter& filter) {
                        {"explanation", rule->explanation},
                        {"source", rule->source},
                        {"rejectedByApiServer", Node::boolean(rule->proof == Proof::ApiServerRejects)},
+                       {"command", rule->command},
                        {"flags", null_if_empty(rule->flags)},
                        {"snapshot", example(rule->snapshot)},
                        {"failing", example(rule->failing)},

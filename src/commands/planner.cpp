@@ -193,7 +193,7 @@ Strings Planner::ignored_rules(Diagnostics& diagnostics) const {
         return names;
     }
     Strings known;
-    for (const Rule* rule : check::all_rules()) {
+    for (const Rule* rule : all_rules()) {
         known.emplace_back(rule->name);
     }
     const auto cure = [&](const std::string& name) {
@@ -228,9 +228,9 @@ bool has_request_flags(const Invocation& invocation) {
 }
 
 cluster::Applicant applicant_of(const Node& object, const std::vector<kube::PodView>& pods,
-                                const Source* source, const std::string& space,
+                                const Source* source, const std::string& namespace_name,
                                 std::string_view default_key) {
-    cluster::Applicant applicant{object["kind"].text(), space, kube::name_of(object)};
+    cluster::Applicant applicant{object["kind"].text(), namespace_name, kube::name_of(object)};
     for (const kube::PodView& pod : pods) {
         // A finding points at the first request for a device.
         std::optional<Offset> offset;
@@ -243,7 +243,7 @@ cluster::Applicant applicant_of(const Node& object, const std::vector<kube::PodV
                                : pod.spec->is_set()                 ? *pod.spec
                                                                     : object;
         applicant.templates.push_back(
-            {cluster::demand_of(object, pod, space, default_key),
+            {cluster::demand_of(object, pod, namespace_name, default_key),
              source != nullptr ? source->position(offset.value_or(fallback.offset())) : Position()});
     }
     return applicant;

@@ -76,7 +76,8 @@ bool has_request_flags(const Invocation& invocation);
 
 /// The pods of an object that compete for nodes. `source` may be null for an object that gpuspec made.
 cluster::Applicant applicant_of(const Node& object, const std::vector<kube::PodView>& pods,
-                                const Source* source, const std::string& space, std::string_view default_key);
+                                const Source* source, const std::string& namespace_name,
+                                std::string_view default_key);
 
 /// Puts findings in the order of their files and lines, each once.
 void tidy(Diagnostics& diagnostics, const Strings& files = {});

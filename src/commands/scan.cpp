@@ -88,9 +88,10 @@ private:
             scan.silenced.emplace(std::pair(subject.source.name(), kube::title_of(subject.object)), rule);
         }
         if (applicants_ == Applicants::Kept && !subject.pods.empty()) {
-            cluster::Applicant& applicant = scan.applicants.emplace_back(applicant_of(
-                subject.object, subject.pods, &subject.source,
-                kube::namespace_of(subject.object, premises_.default_space), premises_.target.default_key));
+            cluster::Applicant& applicant = scan.applicants.emplace_back(
+                applicant_of(subject.object, subject.pods, &subject.source,
+                             kube::namespace_of(subject.object, premises_.default_namespace),
+                             premises_.target.default_key));
             const auto rejection = std::ranges::find_if(found, [](const Diagnostic& d) {
                 return d.severity == Severity::Error && d.rule->proof == Proof::ApiServerRejects;
             });

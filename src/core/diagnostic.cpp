@@ -5,24 +5,6 @@
 
 namespace gpuspec {
 
-std::string_view to_string(Severity severity) {
-    switch (severity) {
-    case Severity::Note:
-        return "note";
-    case Severity::Warning:
-        return "warning";
-    case Severity::Error:
-        break;
-    }
-    return "error";
-}
-
-std::string whole_example(std::string_view example) {
-    const bool is_whole = !example.starts_with("spec:") && !example.starts_with(' ');
-    return std::string(is_whole ? "" : "apiVersion: v1\nkind: Pod\nmetadata:\n  name: train\n")
-        .append(example);
-}
-
 Diagnostic diagnose(const Rule& rule, Position position, std::string message, std::string help) {
     return {&rule, rule.severity, std::move(position), {}, std::move(message), std::move(help)};
 }

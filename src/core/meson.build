@@ -3,6 +3,7 @@ sources += files(
   'fmt_runtime.cpp',
   'names.cpp',
   'quantity.cpp',
+  'rule.cpp',
   'source.cpp',
   'suggest.cpp',
   'text.cpp',

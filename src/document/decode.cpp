@@ -6,6 +6,16 @@
 namespace gpuspec::document {
 namespace {
 
+const Rule wrong_encoding({
+    .name = "wrong-encoding",
+    .summary = "A file is not UTF-8 or UTF-16 text",
+    .explanation =
+        "kubectl reads UTF-8, and UTF-16 that starts with a byte-order mark. Save the file as UTF-8.",
+    .source = "kubectl 1.34",
+    .failing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a\x01}}\n",
+    .passing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
+});
+
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
 /// A lone surrogate comes out as ill-formed UTF-8, and an odd last byte as 0xFF, for the caller to find.

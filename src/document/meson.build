@@ -4,7 +4,6 @@ sources += files(
   'json.cpp',
   'node.cpp',
   'reader.cpp',
-  'rules.cpp',
   'scalar.cpp',
   'splitter.cpp',
   'tree_builder.cpp',

@@ -5,7 +5,43 @@
 #include "tree_builder.hpp"
 
 namespace gpuspec::document {
+
+const Rule syntax_error({
+    .name = "syntax-error",
+    .summary = "A document is not YAML or JSON",
+    .explanation = "kubectl cannot read the document. The other documents of the file are still checked.",
+    .source = "The YAML 1.1 specification and RFC 8259",
+    .proof = Proof::ApiServerRejects,
+    .failing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: \"a}}\n",
+    .passing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
+});
+
 namespace {
+
+const Rule lookalike_character({
+    .name = "lookalike-character",
+    .summary = "Curly quotes or a non-breaking space became part of a value",
+    .explanation =
+        "Word processors and web pages swap these in for straight quotes and spaces. YAML gives them no "
+        "meaning, so they end up inside the value. In a manifest this is reported for the fields that decide "
+        "scheduling.",
+    .source = "The YAML 1.1 specification",
+    .failing = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  nodeSelector:\n    pool: “gpu”\n  "
+               "containers:\n  - {name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}}\n",
+    .passing = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  nodeSelector:\n    pool: \"gpu\"\n  "
+               "containers:\n  - {name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}}\n",
+});
+
+const Rule unrendered_template({
+    .name = "unrendered-template",
+    .severity = Severity::Note,
+    .summary = "A Helm or Jinja template was not checked",
+    .explanation =
+        "A template is not YAML until it is rendered. Pipe the output of `helm template` into gpuspec.",
+    .source = "Helm's chart template guide",
+    .failing = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n",
+    .passing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
+});
 
 constexpr auto npos = std::string_view::npos;
 

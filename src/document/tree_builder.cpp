@@ -3,6 +3,23 @@
 #include <unordered_map>
 
 namespace gpuspec::document {
+
+const Rule input_limit_exceeded({
+    .name = "input-limit-exceeded",
+    .summary = "An input is larger or deeper than gpuspec reads",
+    .explanation =
+        "An input has at most 2 GiB and one object at most 32 MiB. Values nest at most 200 deep, and aliases "
+        "add at most 1,000,000 nodes to a document. No real manifest comes near these limits.",
+    .source = "gpuspec's own limits",
+    .failing = "a: &a [x, x, x, x, x, x, x, x, x, x, x]\n"
+               "b: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a]\n"
+               "c: &c [*b, *b, *b, *b, *b, *b, *b, *b, *b, *b, *b]\n"
+               "d: &d [*c, *c, *c, *c, *c, *c, *c, *c, *c, *c, *c]\n"
+               "e: &e [*d, *d, *d, *d, *d, *d, *d, *d, *d, *d, *d]\n"
+               "f: &f [*e, *e, *e, *e, *e, *e, *e, *e, *e, *e, *e]\n",
+    .passing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
+});
+
 namespace {
 
 /// No scalar has this kind, so it marks a merge key until `finish`.

@@ -99,13 +99,13 @@ Quantities read_quantities(const Node& map) {
     return quantities;
 }
 
-ClaimKey claim_key(const Node& object, std::string_view default_space) {
-    return {is_claim_template(object), namespace_of(object, default_space), name_of(object)};
+ClaimKey claim_key(const Node& object, std::string_view default_namespace) {
+    return {is_claim_template(object), namespace_of(object, default_namespace), name_of(object)};
 }
 
-ClaimKey referenced_claim(const Node& entry, std::string space) {
+ClaimKey referenced_claim(const Node& entry, std::string namespace_name) {
     const bool is_template = entry.has("resourceClaimTemplateName");
-    return {is_template, std::move(space),
+    return {is_template, std::move(namespace_name),
             entry[is_template ? "resourceClaimTemplateName" : "resourceClaimName"].text()};
 }
 

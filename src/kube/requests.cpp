@@ -32,8 +32,9 @@ Quantities requests_of(const Container& container, const Node& status) {
         return condition["type"].text() == "PodResizePending" && condition["reason"].text() == "Infeasible";
     });
     for (const Node& actual :
-         status[container.role == Role::App ? "containerStatuses" : "initContainerStatuses"].items()) {
-        if (container.role != Role::Init && actual["name"].text() == container.name &&
+         status[container.type == ContainerType::App ? "containerStatuses" : "initContainerStatuses"]
+             .items()) {
+        if (container.type != ContainerType::Init && actual["name"].text() == container.name &&
             actual.has("resources")) {
             if (is_infeasible) {
                 requests.clear();
@@ -81,13 +82,13 @@ Amounts effective_requests(const PodView& pod, const Node& status) {
     Quantities init_peak;
     for (const Container& container : pod.containers) {
         Quantities own = requests_of(container, status);
-        if (container.role == Role::Init) {
+        if (container.type == ContainerType::Init) {
             add(own, sidecars);
             raise(init_peak, own);
             continue;
         }
         add(total, own);
-        if (container.role == Role::Sidecar) {
+        if (container.type == ContainerType::Sidecar) {
             add(sidecars, own);
         }
     }

@@ -39,19 +39,20 @@ Count times(Count a, Count b) {
     return a && b ? Count(*a * *b) : std::nullopt;
 }
 
-void add_container(PodView& pod, const Cursor& at, Role role, std::string_view unnamed = "") {
+void add_container(PodView& pod, const Cursor& at, ContainerType type, std::string_view unnamed = "") {
     if (at.node->is_map()) {
-        const bool keeps_running = role == Role::Init && (*at.node)["restartPolicy"].text() == "Always";
+        const bool keeps_running =
+            type == ContainerType::Init && (*at.node)["restartPolicy"].text() == "Always";
         const std::string& name = (*at.node)["name"].text();
-        pod.containers.push_back({at.node, at.path, keeps_running ? Role::Sidecar : role,
+        pod.containers.push_back({at.node, at.path, keeps_running ? ContainerType::Sidecar : type,
                                   name.empty() ? std::string(unnamed) : name});
     }
 }
 
-void add_containers(PodView& pod, const Cursor& parent, std::string_view field, Role role) {
+void add_containers(PodView& pod, const Cursor& parent, std::string_view field, ContainerType type) {
     if ((*parent.node)[field].is_list()) {
         for (const Cursor& container : (parent / field).children()) {
-            add_container(pod, container, role);
+            add_container(pod, container, type);
         }
     }
 }
@@ -64,8 +65,8 @@ PodView& add_pod(Pods& pods, const Cursor& spec, const Cursor& metadata, Count r
                                              .spec = spec.node,
                                              .metadata = metadata.node,
                                              .replicas = replicas});
-    add_containers(pod, spec, "initContainers", Role::Init);
-    add_containers(pod, spec, "containers", Role::App);
+    add_containers(pod, spec, "initContainers", ContainerType::Init);
+    add_containers(pod, spec, "containers", ContainerType::App);
     return pod;
 }
 
@@ -160,7 +161,7 @@ void read_train_job(const Cursor& object, Pods& pods) {
     const Cursor trainer = object / "spec" / "trainer";
     PodView& pod = add_pod(pods, pod_template / "spec", pod_template / "metadata", trainer.count("numNodes"),
                            Form::Fragment);
-    pod.containers = {{trainer.node, trainer.path, Role::App, "node", "resourcesPerNode"}};
+    pod.containers = {{trainer.node, trainer.path, ContainerType::App, "node", "resourcesPerNode"}};
     pod.scaffold = std::move(scaffold);
     pod.is_partial = true;
 }
@@ -236,10 +237,10 @@ void read_argo_workflow(const Cursor& object, Pods& pods) {
     for (const Cursor& step : steps) {
         PodView& pod = add_pod(pods, step, step / "metadata", std::nullopt, Form::Fragment);
         pod.defaults = spec.node;
-        add_container(pod, step / "container", Role::App, "main");
-        add_container(pod, step / "script", Role::App, "main");
-        add_containers(pod, step, "sidecars", Role::App);
-        add_containers(pod, step / "containerSet", "containers", Role::App);
+        add_container(pod, step / "container", ContainerType::App, "main");
+        add_container(pod, step / "script", ContainerType::App, "main");
+        add_containers(pod, step, "sidecars", ContainerType::App);
+        add_containers(pod, step / "containerSet", "containers", ContainerType::App);
         if (pod.containers.empty()) {
             pods.pop_back();
         }
@@ -260,7 +261,7 @@ void read_inference_service(const Cursor& object, Pods& pods) {
         }
         PodView& pod = add_pod(pods, component, component, component.count("minReplicas"));
         for (const std::string_view server : servers) {
-            add_container(pod, component / server, Role::App, "kserve-container");
+            add_container(pod, component / server, ContainerType::App, "kserve-container");
         }
     }
 }
@@ -285,7 +286,7 @@ void read_by_shape(const Cursor& at, const Cursor& parent, Pods& pods) {
         const bool selects_nodes =
             node.has("nodeSelector") || node.has("affinity") || node.has("tolerations");
         add_container(add_pod(pods, at, at, std::nullopt, selects_nodes ? Form::Fragment : Form::Resources),
-                      at, Role::App);
+                      at, ContainerType::App);
         pods.back().is_partial = true;
         pods.back().is_custom_schema = true;
     }

@@ -87,9 +87,7 @@ AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index) {
     AdvertisedNode node{.name = node_name(pool, index), .taints = pool_taints(pool)};
     node.labels = {{"kubernetes.io/hostname", node.name}, {"kubernetes.io/os", "linux"}};
     if (!pool.custom) {
-        // NVIDIA's Grace superchips come with Arm cores.
-        const bool is_arm = pool.model().name.starts_with("GB") || pool.model().name.starts_with("GH");
-        node.labels["kubernetes.io/arch"] = is_arm ? "arm64" : "amd64";
+        node.labels["kubernetes.io/arch"] = pool.model().has_arm_host ? "arm64" : "amd64";
     }
     if (!pool.hardware.machine_type.empty()) {
         node.labels[std::string(kube::instance_type_label)] = pool.hardware.machine_type;

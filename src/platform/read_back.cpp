@@ -30,14 +30,14 @@ public:
         out_.request = Node(document::Kind::Map, "", container.node->offset());
     }
 
-    ReadBack read(const std::string& space) {
+    ReadBack read(const std::string& namespace_name) {
         read_hints();
         read_selection();
         read_hami_types();
         read_amounts();
-        out_.claims = reading_.gpu_claims(pod_, container_, space);
+        out_.claims = reading_.gpu_claims(pod_, container_, namespace_name);
         for (const std::string& name : out_.claims) {
-            read_claim_back(reading_, claim_entry(pod_, name), space, out_);
+            read_claim_back(reading_, claim_entry(pod_, name), namespace_name, out_);
         }
         if (const Node& fraction =
                 pod_.annotations()[pod_.annotations().has("gpu-memory") ? "gpu-memory" : "gpu-fraction"];
@@ -327,11 +327,12 @@ bool Reading::is_accelerator_key(std::string_view key) const {
 }
 
 Strings Reading::gpu_claims(const kube::PodView& pod, const kube::Container& container,
-                            const std::string& space) const {
+                            const std::string& namespace_name) const {
     Strings names;
     const auto& uses = container.resources()["claims"].items();
     for (const Node& use : uses) {
-        const kube::ClaimKey key = kube::referenced_claim(claim_entry(pod, use["name"].text()), space);
+        const kube::ClaimKey key =
+            kube::referenced_claim(claim_entry(pod, use["name"].text()), namespace_name);
         const auto found = claims.find(key);
         const auto wants_gpu = [&](const auto& alternatives) {
             return is_gpu_class(alternatives.front().device_class) ||
@@ -350,16 +351,17 @@ Strings Reading::gpu_claims(const kube::PodView& pod, const kube::Container& con
 }
 
 bool Reading::asks_for_accelerator(const kube::PodView& pod, const kube::Container& container,
-                                   const std::string& space) const {
+                                   const std::string& namespace_name) const {
     const auto is_ask = [&](const document::Entry* entry) {
         return is_accelerator_key(entry->key) && entry->value.quantity() != Quantity();
     };
-    return std::ranges::any_of(container.amounts(), is_ask) || !gpu_claims(pod, container, space).empty();
+    return std::ranges::any_of(container.amounts(), is_ask) ||
+           !gpu_claims(pod, container, namespace_name).empty();
 }
 
 ReadBack Reading::read(const kube::PodView& pod, const kube::Container& container,
-                       const std::string& space) const {
-    return Reader(*this, pod, container).read(space);
+                       const std::string& namespace_name) const {
+    return Reader(*this, pod, container).read(namespace_name);
 }
 
 }  // namespace gpuspec::platform

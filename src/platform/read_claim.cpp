@@ -13,9 +13,9 @@ class ClaimReader {
 public:
     ClaimReader(const Reading& reading, ReadBack& out) : reading_(reading), out_(out) {}
 
-    void read(const Node& entry, const std::string& space) {
+    void read(const Node& entry, const std::string& namespace_name) {
         out_.set(Field::Allocator, "dra", entry.offset());
-        const auto found = reading_.claims.find(kube::referenced_claim(entry, space));
+        const auto found = reading_.claims.find(kube::referenced_claim(entry, namespace_name));
         if (found == reading_.claims.end() || !found->first.is_template ||
             out_.get(Field::Quantity).is_set()) {
             out_.obstruct(entry.offset(), found == reading_.claims.end() ? "a claim that is not in the input"
@@ -130,8 +130,9 @@ private:
 
 }  // namespace
 
-void read_claim_back(const Reading& reading, const Node& entry, const std::string& space, ReadBack& out) {
-    ClaimReader(reading, out).read(entry, space);
+void read_claim_back(const Reading& reading, const Node& entry, const std::string& namespace_name,
+                     ReadBack& out) {
+    ClaimReader(reading, out).read(entry, namespace_name);
 }
 
 }  // namespace gpuspec::platform

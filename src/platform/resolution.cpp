@@ -9,7 +9,7 @@ namespace {
 
 std::string key_of_vendor(const spec::Request& request) {
     return !request.models.empty() ? request.models.front()->key
-           : request.vendor        ? std::string(catalog::vendor_keys[*request.vendor])
+           : request.vendor        ? std::string(catalog::describe(*request.vendor).key)
                                    : request.key;
 }
 

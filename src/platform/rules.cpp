@@ -1,47 +1,41 @@
 #include "gpuspec/platform/rules.hpp"
 
-#include <array>
-
 namespace gpuspec::platform {
 
-const Rule unavailable_hardware{
+const Rule unavailable_hardware({
     .name = "unavailable-hardware",
     .summary = "The platform does not offer that model, partition or size",
     .explanation =
         "No node of the target can have this hardware. Where only some of several models are missing, the "
         "others are used, with a warning.",
     .source = "The clouds' lists of machines, and GKE's node software",
-    .failing =
-        "apiVersion: gpuspec/v1\n"
-        "workloads: [{gpu: A10G, platform: gke}]\n",
-    .passing =
-        "apiVersion: gpuspec/v1\n"
-        "workloads: [{gpu: L4, platform: gke}]\n",
-};
+    .failing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: A10G, platform: gke}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: L4, platform: gke}]\n",
+});
 
-const Rule too_many_devices{
+const Rule too_many_devices({
     .name = "too-many-devices",
     .summary = "A pod asks for more devices than the selected machine has",
     .explanation =
         "A pod runs on one node. Spread the work over several replicas, or select a larger machine.",
     .source = "The clouds' lists of machines",
-    .failing =
-        "spec:\n"
-        "  nodeSelector: {node.kubernetes.io/instance-type: g5.xlarge}\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/gpu: 2}}\n",
-    .passing =
-        "spec:\n"
-        "  nodeSelector: {node.kubernetes.io/instance-type: g5.12xlarge}\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/gpu: 2}}\n",
-};
+    .failing = "spec:\n"
+               "  nodeSelector: {node.kubernetes.io/instance-type: g5.xlarge}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 2}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {node.kubernetes.io/instance-type: g5.12xlarge}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 2}}\n",
+});
 
-const Rule unknown_resource_key{
+const Rule unknown_resource_key({
     .name = "unknown-resource-key",
     .summary = "A resource key is a near miss of a real one",
     .explanation =
@@ -49,21 +43,11 @@ const Rule unknown_resource_key{
         "Keys of vendors that gpuspec does not know are left alone, as are the default key and the keys that "
         "a snapshot advertises.",
     .source = "The device plugins of each vendor",
-    .failing =
-        "spec:\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/gpus: 1}}\n",
-    .passing =
-        "spec:\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/gpu: 1}}\n",
-};
+    .failing = "resources: {limits: {nvidia.com/gpus: 1}}\n",
+    .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
 
-const Rule key_not_advertised{
+const Rule key_not_advertised({
     .name = "key-not-advertised",
     .summary = "The target never advertises that resource key",
     .explanation =
@@ -72,66 +56,54 @@ const Rule key_not_advertised{
         "the pod's own selectors show it.",
     .source = "NVIDIA's device plugin, and GKE's",
     .flags = "--platform gke",
-    .failing =
-        "spec:\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/mig-1g.5gb: 1}}\n",
-    .passing =
-        "spec:\n"
-        "  nodeSelector: {cloud.google.com/gke-gpu-partition-size: 1g.5gb}\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/gpu: 1}}\n",
-};
+    .failing = "resources: {limits: {nvidia.com/mig-1g.5gb: 1}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-gpu-partition-size: 1g.5gb}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
 
-const Rule key_contradicts_request{
+const Rule key_contradicts_request({
     .name = "key-contradicts-request",
     .severity = Severity::Warning,
     .summary = "An explicit key is not the one that the rest of the request needs",
     .explanation =
         "The explicit key wins. Leave it out to get the key of the partition, the sharing or the vendor.",
     .source = "The order in which gpuspec picks a key",
-    .failing =
-        "apiVersion: gpuspec/v1\n"
-        "workloads: [{gpu: A100, partition: 1g.5gb, key: nvidia.com/mig-2g.10gb}]\n",
-    .passing =
-        "apiVersion: gpuspec/v1\n"
-        "workloads: [{gpu: A100, partition: 1g.5gb}]\n",
-};
+    .failing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: A100, partition: 1g.5gb, key: nvidia.com/mig-2g.10gb}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: A100, partition: 1g.5gb}]\n",
+});
 
-const Rule unsupported_request{
+const Rule unsupported_request({
     .name = "unsupported-request",
     .summary = "The platform or the allocator cannot express the request",
     .explanation =
         "Each way of handing out GPUs has limits of its own. The help line names the nearest thing that "
         "works.",
     .source = "NVIDIA's device plugin and DRA driver, GKE and HAMi",
-    .failing =
-        "apiVersion: gpuspec/v1\n"
-        "workloads: [{gpu: T4, gpuMemory: 8Gi}]\n",
-    .passing =
-        "apiVersion: gpuspec/v1\n"
-        "workloads: [{gpu: T4, gpuMemory: 8Gi, allocator: hami}]\n",
-};
+    .failing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: T4, gpuMemory: 8Gi}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: T4, gpuMemory: 8Gi, allocator: hami}]\n",
+});
 
-const Rule unconfirmed_setting{
+const Rule unconfirmed_setting({
     .name = "unconfirmed-setting",
     .severity = Severity::Warning,
     .summary = "The platform may refuse the request",
     .explanation = "Its documentation advises against the setting, or no source shows that it works.",
     .source = "GKE's documentation and node software",
-    .failing =
-        "apiVersion: gpuspec/v1\n"
-        "workloads: [{gpu: A100, partition: 1g.5gb, sharing: mps, platform: gke}]\n",
-    .passing =
-        "apiVersion: gpuspec/v1\n"
-        "workloads: [{gpu: A100, partition: 1g.5gb, sharing: time-slicing, platform: gke}]\n",
-};
+    .failing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: A100, partition: 1g.5gb, sharing: mps, platform: gke}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: A100, partition: 1g.5gb, sharing: time-slicing, platform: gke}]\n",
+});
 
-const Rule shared_replicas_as_gpus{
+const Rule shared_replicas_as_gpus({
     .name = "shared-replicas-as-gpus",
     .severity = Severity::Warning,
     .summary = "Several shared devices may all be one GPU",
@@ -140,21 +112,11 @@ const Rule shared_replicas_as_gpus{
         "second replica brings no more compute. DRA with `distinctAttribute` and HAMi both guarantee "
         "different cards.",
     .source = "NVIDIA's device plugin, and the scheduler's DRA allocator",
-    .failing =
-        "spec:\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/gpu.shared: 2}}\n",
-    .passing =
-        "spec:\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/gpu.shared: 1}}\n",
-};
+    .failing = "resources: {limits: {nvidia.com/gpu.shared: 2}}\n",
+    .passing = "resources: {limits: {nvidia.com/gpu.shared: 1}}\n",
+});
 
-const Rule refused_device_count{
+const Rule refused_device_count({
     .name = "refused-device-count",
     .summary = "The node refuses that many shared devices for one container",
     .explanation =
@@ -162,23 +124,21 @@ const Rule refused_device_count{
         "NVIDIA's plugin allow one device for a container; GKE's MPS allows more only on a node with one "
         "physical device.",
     .source = "NVIDIA's device plugin, and GKE's",
-    .failing =
-        "spec:\n"
-        "  nodeSelector: {cloud.google.com/gke-gpu-sharing-strategy: time-sharing}\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/gpu: 2}}\n",
-    .passing =
-        "spec:\n"
-        "  nodeSelector: {cloud.google.com/gke-gpu-sharing-strategy: time-sharing}\n"
-        "  containers:\n"
-        "  - name: main\n"
-        "    image: example.com/train:1\n"
-        "    resources: {limits: {nvidia.com/gpu: 1}}\n",
-};
+    .failing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-gpu-sharing-strategy: time-sharing}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 2}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-gpu-sharing-strategy: time-sharing}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
 
-const Rule slice_over_limit{
+const Rule slice_over_limit({
     .name = "slice-over-limit",
     .summary = "A ResourceSlice holds more than the API allows",
     .explanation =
@@ -218,9 +178,9 @@ const Rule slice_over_limit{
         "c17: {value: 1}, c18: {value: 1}, c19: {value: 1}, c20: {value: 1}, c21: {value: 1}, c22: {value: "
         "1}, c23: {value: 1}, c24: {value: 1}, c25: {value: 1}, c26: {value: 1}, c27: {value: 1}, c28: "
         "{value: 1}, c29: {value: 1}, c30: {value: 1}, c31: {value: 1}}\n",
-};
+});
 
-const Rule assumption{
+const Rule assumption({
     .name = "assumption",
     .severity = Severity::Note,
     .summary = "Something that gpuspec chose, left out, or needs you to do",
@@ -228,31 +188,38 @@ const Rule assumption{
         "These notes go with the output of `render`: the image of a smoke test, the node label that "
         "activates a ConfigMap, comments that a changed document loses.",
     .source = "gpuspec itself",
-};
+    .command = "render -f -",
+    .failing = "apiVersion: gpuspec/v1\nworkloads: [{gpu: T4}]\n",
+    .passing = "apiVersion: gpuspec/v1\nworkloads: [{gpu: T4, image: example.com/train:1}]\n",
+});
 
-const Rule unreadable_request{
+const Rule unreadable_request({
     .name = "unreadable-request",
     .summary = "The GPU request of a template cannot be read back or carried over",
     .explanation =
         "What the new target cannot express is never dropped in silence. Give the request with flags, or "
         "change the manifest.",
     .source = "gpuspec itself",
-};
+    .command = "render --template -",
+    .failing = "resources: {limits: {nvidia.com/gpu: 1, amd.com/gpu: 1}}\n",
+    .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
 
-const Rule ambiguous_target{
+const Rule ambiguous_target({
     .name = "ambiguous-target",
     .summary = "It is not clear which container, object or kind of node is meant",
     .explanation = "The message lists the choices and names the flag that decides.",
     .source = "gpuspec itself",
-};
-
-Rules rules() {
-    static constexpr std::array all{
-        &unavailable_hardware,    &too_many_devices,    &unknown_resource_key, &key_not_advertised,
-        &key_contradicts_request, &unsupported_request, &unconfirmed_setting,  &shared_replicas_as_gpus,
-        &refused_device_count,    &slice_over_limit,    &assumption,           &unreadable_request,
-        &ambiguous_target};
-    return all;
-}
+    .command = "render --template -",
+    .flags = "--gpu T4",
+    .failing = "spec:\n"
+               "  containers:\n"
+               "  - {name: main, image: example.com/train:1}\n"
+               "  - {name: log, image: example.com/log:1}\n",
+    .passing = "spec:\n"
+               "  containers:\n"
+               "  - {name: main, image: example.com/train:1, resources: {limits: {nvidia.com/gpu: 1}}}\n"
+               "  - {name: log, image: example.com/log:1}\n",
+});
 
 }  // namespace gpuspec::platform

@@ -50,7 +50,7 @@ std::vector<Candidate> pick(const std::vector<Owner>& owners, const Source& sour
                 if (reading.asks_for_accelerator(pod, container, kube::namespace_of(*owner.before))) {
                     asking.push_back(all.back());
                 }
-                if (container.role == kube::Role::App || !name.empty()) {
+                if (container.type == kube::ContainerType::App || !name.empty()) {
                     allowed.push_back(all.back());
                 }
             }

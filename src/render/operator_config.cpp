@@ -18,8 +18,9 @@ void register_pool(Node& config_map, const char* name, std::string_view label, s
         config_map = Node::map(
             {{"apiVersion", "v1"},
              {"kind", "ConfigMap"},
-             {"metadata",
-              Node::map({{"name", name}, {"namespace", pool.space.empty() ? "gpu-operator" : pool.space}})}});
+             {"metadata", Node::map({{"name", name},
+                                     {"namespace", pool.namespace_name.empty() ? "gpu-operator"
+                                                                               : pool.namespace_name}})}});
     }
     const std::string selector = fmt::format("{}={}", label, pool.name);
     Node& selectors = config_map.edit("metadata").edit("annotations").edit("gpuspec/node-labels");

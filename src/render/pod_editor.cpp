@@ -191,7 +191,7 @@ void check_node_selector(const kube::Labels& selector, const platform::Resolutio
 }
 
 Node claim_template(const platform::Resolution& resolution, const std::string& owner,
-                    const std::string& space) {
+                    const std::string& namespace_name) {
     const std::uint64_t hash =
         stable_hash(document::to_json(resolution.claim, document::JsonLayout::OneLine));
     const std::string stem = to_dns_label(owner.substr(0, 54));
@@ -199,7 +199,7 @@ Node claim_template(const platform::Resolution& resolution, const std::string& o
         fmt::format("{}-{:08x}", stem.empty() ? "gpu" : stem, (hash ^ (hash >> 32U)) & 0xFFFFFFFFU);
     return Node::map({{"apiVersion", kube::dra_apis[kube::dra_api_of(resolution.target.kube_version)]},
                       {"kind", "ResourceClaimTemplate"},
-                      {"metadata", Node::map({{"name", name}, {"namespace", unless_empty(space)}})},
+                      {"metadata", Node::map({{"name", name}, {"namespace", unless_empty(namespace_name)}})},
                       {"spec", Node::map({{"spec", resolution.claim}})}});
 }
 

@@ -30,6 +30,6 @@ void check_node_selector(const kube::Labels& selector, const platform::Resolutio
 
 /// Its name ends in a hash of its spec, since the API server lets nobody change that.
 Node claim_template(const platform::Resolution& resolution, const std::string& owner,
-                    const std::string& space);
+                    const std::string& namespace_name);
 
 }  // namespace gpuspec::render

@@ -289,7 +289,7 @@ std::string PodRewriter::add_claim(Node& spec, const Change& change, Objects& te
     std::string name = old_name.empty() ? "gpu" : old_name;
     for (const Node& entry : spec["resourceClaims"].items()) {
         // An init container ends before the others start, so it can use their devices.
-        if (old_name.empty() && change.container->role == kube::Role::Init &&
+        if (old_name.empty() && change.container->type == kube::ContainerType::Init &&
             entry["resourceClaimTemplateName"] == template_name) {
             return entry["name"].text();
         }
@@ -313,7 +313,7 @@ Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
                       [&](const platform::Obstacle& obstacle) { obstruct(obstacle); });
         for (const std::string& claim : change.before.claims) {
             if (is_among(claim, freed_claims) && change.after.claim.is_missing() &&
-                change.container->role != kube::Role::Init) {
+                change.container->type != kube::ContainerType::Init) {
                 obstruct(
                     {change.container->resources()["claims"].offset(), "a claim that two containers share"});
             }

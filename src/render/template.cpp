@@ -19,7 +19,8 @@ namespace {
 using spec::Field;
 
 void put_object_settings(Node& object, const spec::Workload& workload, spec::Faults& faults) {
-    for (const auto& [field, value] : {std::pair{"name", &workload.name}, {"namespace", &workload.space}}) {
+    for (const auto& [field, value] :
+         {std::pair{"name", &workload.name}, {"namespace", &workload.namespace_name}}) {
         if (!value->empty()) {
             object.edit("metadata").set(field, *value);
         }
@@ -87,7 +88,7 @@ std::vector<Addition> rewrite_pods(const std::vector<Candidate>& picked, const T
         }
         if (!changes.empty() && (candidate + 1 == picked.end() || candidate[1].pod != candidate->pod)) {
             std::stable_partition(changes.begin(), changes.end(), [](const Change& change) {
-                return change.container->role != kube::Role::Init;
+                return change.container->type != kube::ContainerType::Init;
             });
             for (Node& claim :
                  PodRewriter(request, reading, *candidate->pod, *candidate->owner->object, diagnostics)

@@ -102,7 +102,7 @@ Node pod_spec(const platform::Resolution& resolution, const spec::Workload& work
 Node object(const char* api_version, const char* kind, const spec::Workload& workload,
             const kube::Labels& annotations, const Node& spec) {
     const Node metadata = Node::map({{"name", workload.name},
-                                     {"namespace", unless_empty(workload.space)},
+                                     {"namespace", unless_empty(workload.namespace_name)},
                                      {"labels", kube::to_node(workload.labels)},
                                      {"annotations", unless_empty(kube::to_node(annotations))}});
     return Node::map({{"apiVersion", api_version}, {"kind", kind}, {"metadata", metadata}, {"spec", spec}});
@@ -126,7 +126,7 @@ Objects render_workload(const platform::Resolution& resolution, spec::Workload w
 
     Objects objects;
     if (resolution.claim.is_set()) {
-        objects.push_back(claim_template(resolution, workload.name, workload.space));
+        objects.push_back(claim_template(resolution, workload.name, workload.namespace_name));
     }
     const Node spec = pod_spec(resolution, workload, objects.empty() ? Node() : objects.front());
     const Node pod =

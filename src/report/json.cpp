@@ -25,7 +25,7 @@ Node to_node(const Diagnostic& diagnostic) {
 Node to_node(const cluster::Judgement& workload) {
     return Node::map({{"file", null_if_empty(workload.file)},
                       {"kind", workload.kind},
-                      {"namespace", workload.space},
+                      {"namespace", workload.namespace_name},
                       {"name", workload.name},
                       {"path", workload.path},
                       {"verdict", cluster::verdicts[workload.verdict]},

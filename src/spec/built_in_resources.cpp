@@ -9,7 +9,8 @@ namespace {
 constexpr std::int64_t daemon_cpu_milli = 500;
 constexpr std::int64_t daemon_memory_mib = 1024;
 
-constexpr Choices<catalog::Platform, 4> prefixes{{"", "gcp_", "aws_", "azure_"}};
+constexpr auto prefixes =
+    choices_of<catalog::Platform>(catalog::platform_rows, &catalog::PlatformRow::resource_prefix);
 
 struct Size {
     std::string_view name;

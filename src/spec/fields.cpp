@@ -1,5 +1,7 @@
 #include "gpuspec/spec/fields.hpp"
 
+#include "gpuspec/spec/pool.hpp"
+
 namespace gpuspec::spec {
 namespace {
 
@@ -20,7 +22,7 @@ constexpr FieldInfo field_rows[] = {
      "A named resource; other settings override its fields"},
     {Field::Pool, "pool", "--pool", Shape::Text, Group::Request, InWorkload, "NAME",
      "A pool of the config file, which gives the model, partition and sharing"},
-    {Field::Sharing, "sharing", "--sharing", Shape::Text, Group::Request, hardware, "none|time-slicing|mps",
+    {Field::Sharing, "sharing", "--sharing", Shape::Text, Group::Request, hardware, alternatives<sharings>(),
      "How the device is shared"},
     {Field::MaxClients, "maxClients", "--max-clients", Shape::Structured, Group::Request, hardware, "N",
      "Containers that share one device. Pools take N1,N2 for each GPU or PROFILE=N for each profile"},
@@ -42,11 +44,11 @@ constexpr FieldInfo field_rows[] = {
      "Another device, such as vpc.amazonaws.com/efa=4"},
     {Field::Machine, "machine", "--machine", Shape::Text, Group::Request, hardware, "TYPE",
      "The cloud's machine type. A pool's default is the smallest with its GPUs"},
-    {Field::Platform, "platform", "--platform", Shape::Text, Group::Target, anywhere, "generic|gke|eks|aks",
+    {Field::Platform, "platform", "--platform", Shape::Text, Group::Target, anywhere, alternatives<catalog::platforms>(),
      "Where it runs. Default generic"},
-    {Field::Allocator, "allocator", "--allocator", Shape::Text, Group::Target, anywhere, "device-plugin|dra|hami",
+    {Field::Allocator, "allocator", "--allocator", Shape::Text, Group::Target, anywhere, alternatives<allocators>(),
      "What hands out the devices. Default device-plugin"},
-    {Field::MigStrategy, "migStrategy", "--mig-strategy", Shape::Text, Group::Target, anywhere, "mixed|single",
+    {Field::MigStrategy, "migStrategy", "--mig-strategy", Shape::Text, Group::Target, anywhere, alternatives<mig_strategies>(),
      "The device plugin's strategy for partitions. Default mixed"},
     {Field::RenameShared, "renameShared", "--rename-shared", Shape::Switch, Group::Target, anywhere, "",
      "The device plugin runs with renameByDefault"},
@@ -98,7 +100,7 @@ constexpr FieldInfo field_rows[] = {
      "The object to change"},
     {Field::Container, "container", "--container", Shape::Text, Group::Template, InWorkload, "NAME",
      "The container to change"},
-    {Field::From, "from", "--from", Shape::Text, Group::Template, InWorkload, "generic|gke|eks|aks",
+    {Field::From, "from", "--from", Shape::Text, Group::Template, InWorkload, alternatives<catalog::platforms>(),
      "The platform that the manifests were written for, if their labels do not show it"},
     {Field::Nodes, "nodes", "--nodes", Shape::Text, Group::Pool, InPool, "N",
      "Nodes in the pool. Default 1"},
@@ -118,7 +120,7 @@ constexpr FieldInfo field_rows[] = {
      "A zone for the nodes"},
     {Field::Taints, "taints", "--taint", Shape::List, Group::Pool, InPool, "KEY[=VALUE][:EFFECT]",
      "Another taint for the nodes"},
-    {Field::DriverVersion, "driverVersion", "--driver-version", Shape::Text, Group::Pool, InPool, "default|latest|disabled",
+    {Field::DriverVersion, "driverVersion", "--driver-version", Shape::Text, Group::Pool, InPool, alternatives<driver_versions>(),
      "GKE's installation of the NVIDIA driver"},
     {Field::NodeClass, "nodeClass", "--node-class", Shape::Text, Group::Pool, InPool, "NAME",
      "Karpenter's EC2NodeClass. Default default"},

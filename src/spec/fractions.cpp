@@ -11,6 +11,17 @@
 namespace gpuspec::spec {
 namespace {
 
+const Rule invalid_fraction({
+    .name = "invalid-fraction",
+    .summary = "A named resource cannot be divided in that way",
+    .explanation = "Each part must have whole GPUs, and lie between nothing and the whole host.",
+    .source = "The format gpuspec/v1",
+    .failing = "apiVersion: gpuspec/v1\n"
+               "resources: {a: {gpu: 'L4:6', fractionals: powers-of-two-gpus}}\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "resources: {a: {gpu: 'L4:6', fractionals: {suffixes: {half: 1/2}}}}\n",
+});
+
 constexpr std::string_view by_gpus = "powers-of-two-gpus";
 constexpr std::int64_t gib = 1024;
 

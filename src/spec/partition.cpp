@@ -8,6 +8,19 @@
 #include "gpuspec/spec/rules.hpp"
 
 namespace gpuspec::spec {
+
+const Rule profile_not_on_model({
+    .name = "profile-not-on-model",
+    .summary = "The selected accelerator does not have that partition",
+    .explanation = "MIG profiles are named for the memory that they hold, so each card has its own. `gpuspec "
+                   "list-resources partitions` shows them.",
+    .source = "NVIDIA's MIG user guide",
+    .failing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: H100, partition: 1g.5gb}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: H100, partition: 1g.10gb}]\n",
+});
+
 namespace {
 
 using catalog::Vendor;
@@ -146,7 +159,7 @@ void read_partition(Faults& faults, const catalog::Catalog& catalog, Request& re
     const Value value = faults.settings().find(Field::Partition);
     const bool is_stated = value && value->text() != "none";
     const auto key = catalog::describe_key(request.key);
-    if (request.vendor == Vendor::Tpu) {
+    if (request.partitioning() == catalog::Partitioning::Topology) {
         read_topology(faults, is_stated ? value : Value(), request);
     } else if (!is_stated) {
         if (key && !key->partition.empty() && key->vendor == request.vendor) {
@@ -154,9 +167,9 @@ void read_partition(Faults& faults, const catalog::Catalog& catalog, Request& re
                                                                    key->partition, request.models, catalog)
                                                     : key->partition;
         }
-    } else if (request.vendor == Vendor::Amd) {
+    } else if (request.partitioning() == catalog::Partitioning::Mode) {
         request.partition = read_amd_mode(faults, value, request.models);
-    } else if (request.is_nvidia() || request.models.empty()) {
+    } else if (request.partitioning() == catalog::Partitioning::Mig || request.models.empty()) {
         request.partition = read_profile(faults, value, value->text(), request.models, catalog);
         request.vendor = Vendor::Nvidia;
     } else {

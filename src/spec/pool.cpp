@@ -7,6 +7,20 @@
 #include "publication.hpp"
 
 namespace gpuspec::spec {
+
+const Rule mig_layout_does_not_fit({
+    .name = "mig-layout-does-not-fit",
+    .summary = "The MIG instances do not fit on one card",
+    .explanation =
+        "An instance takes consecutive memory slices from one of a few fixed starts, and the instances of a "
+        "card cannot overlap.",
+    .source = "NVIDIA's MIG user guide",
+    .failing = "apiVersion: gpuspec/v1\n"
+               "pools: [{gpu: A100, partitions: {3g.20gb: 2, 1g.5gb: 1}}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "pools: [{gpu: A100, partitions: {3g.20gb: 1, 1g.5gb: 4}}]\n",
+});
+
 namespace {
 
 constexpr std::int64_t most_gpus = 64;
@@ -21,10 +35,10 @@ Strings texts_of(const std::vector<int>& counts) {
     return texts;
 }
 
-/// An N1 machine with the GPUs attached: the one named, or one with a few cores for each GPU.
-void attach_to_n1(Faults& faults, Request& hardware) {
+/// A machine with the GPUs attached: the one named, or one with a few cores for each GPU.
+void attach_gpus(Faults& faults, Request& hardware) {
     const std::vector<catalog::Machine> machines =
-        catalog::n1_machines_with(hardware.models.front()->name, hardware.quantity);
+        catalog::attachable_machines(hardware.models.front()->name, hardware.quantity);
     Strings names;
     for (const catalog::Machine& machine : machines) {
         if (hardware.machine_type.empty() ? machine.cpus >= 4 * hardware.quantity
@@ -45,8 +59,8 @@ void attach_to_n1(Faults& faults, Request& hardware) {
 
 void choose_machine(Faults& faults, Request& hardware, Platform platform) {
     if (!hardware.machine_type.empty() && !hardware.machine) {
-        if (hardware.machine_type.starts_with("n1-")) {
-            attach_to_n1(faults, hardware);
+        if (catalog::platform_of_attachable(hardware.machine_type)) {
+            attach_gpus(faults, hardware);
         }
         return;
     }
@@ -76,7 +90,7 @@ void choose_machine(Faults& faults, Request& hardware, Platform platform) {
         }
     }
     if (!hardware.machine) {
-        attach_to_n1(faults, hardware);
+        attach_gpus(faults, hardware);
     }
     hardware.machine_type = hardware.machine ? hardware.machine->name : "";
 }
@@ -326,7 +340,7 @@ bool Pool::has_mig() const {
 std::optional<Pool> read_pool(Faults& faults, const catalog::Catalog& catalog) {
     const Settings& settings = faults.settings();
     Pool pool{.name = read_name(faults, Field::Name, dns_label_fault),
-              .space = read_name(faults, Field::Namespace, dns_label_fault),
+              .namespace_name = read_name(faults, Field::Namespace, dns_label_fault),
               .hardware = read_request(faults, catalog, Subject::Node),
               .spot = settings.is_on(Field::Spot),
               .taints = read_taints(faults),

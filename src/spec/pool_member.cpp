@@ -41,7 +41,7 @@ void describe_member(const Pool& pool, const Settings& stated, const catalog::Ca
         values.edit("nodeSelector").set(key, Node(document::Kind::String, value, values.offset()));
     }
     if (pool.custom) {
-        set(Field::Allocator, allocators[Allocator::Dra]);
+        set(Field::Allocator, allocators[allocator_with(Accounting::Claims)]);
         set(Field::Key, pool.custom->driver);
         return;
     }
@@ -60,7 +60,7 @@ void describe_member(const Pool& pool, const Settings& stated, const catalog::Ca
                              : devices.size() == 1 ? devices.front().profile
                                                    : "";
     set(Field::Partition, sole);
-    if (pool.hardware.vendor == catalog::Vendor::Tpu) {
+    if (pool.hardware.partitioning() == catalog::Partitioning::Topology) {
         set(Field::Quantity, std::to_string(pool.hardware.quantity));
     }
     const auto asked = catalog::ProfileName::parse(stated.text(Field::Partition));
@@ -117,16 +117,16 @@ void check_against_pool(Faults& faults, const Request& request, const Target& ta
     }
     const std::vector<std::int64_t> counts = client_counts(pool, request.partition);
     const Sharing sharing = shares(pool, request.partition) ? pool.hardware.sharing : Sharing::None;
-    // Under HAMi, and for DRA's MPS, sharing is the pod's own choice.
-    const bool pool_decides = target.allocator == Allocator::DevicePlugin ||
-                              (target.allocator == Allocator::Dra && request.sharing != Sharing::Mps);
+    // On whole cards, and for a claim's MPS, sharing is the pod's own choice.
+    const bool pool_decides = target.accounting() == Accounting::Keys ||
+                              (target.accounting() == Accounting::Claims && request.sharing != Sharing::Mps);
     const bool has_unshared_gpu = !request.is_shared() && counts.size() > 1 && is_among(1, counts);
     if (count == 0) {
         contradict(Field::Partition, text_of(request.partition), enumerate(offered, "and"));
     } else if (pool_decides && request.sharing != sharing && !has_unshared_gpu) {
         contradict(Field::Sharing, fmt::format("the sharing {}", sharings[request.sharing]),
                    sharings[sharing]);
-    } else if (target.allocator == Allocator::DevicePlugin && request.max_clients &&
+    } else if (target.accounting() == Accounting::Keys && request.max_clients &&
                !is_among(*request.max_clients, counts)) {
         contradict(Field::MaxClients, count_of(*request.max_clients, "client"),
                    std::to_string(counts.front()));

@@ -9,6 +9,25 @@
 namespace gpuspec::spec {
 namespace {
 
+const Rule undeclared_capacity({
+    .name = "undeclared-capacity",
+    .summary = "A device consumes capacity that its pool does not have",
+    .explanation =
+        "Such a device can never be allocated. Declare the group and the item, with at least the amount that "
+        "one device takes.",
+    .source = "The resource.k8s.io API",
+    .failing = "apiVersion: gpuspec/v1\n"
+               "pools:\n"
+               "- driver: a.example.com\n"
+               "  sharedCapacity: [{name: card, items: {memory: 1Gi}}]\n"
+               "  publishes: [{name: a, consumes: {card: {memory: 2Gi}}}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "pools:\n"
+               "- driver: a.example.com\n"
+               "  sharedCapacity: [{name: card, items: {memory: 2Gi}}]\n"
+               "  publishes: [{name: a, consumes: {card: {memory: 2Gi}}}]\n",
+});
+
 constexpr std::size_t most_groups = 16;
 constexpr std::size_t most_properties = 32;
 constexpr std::size_t longest_attribute = 64;

@@ -60,7 +60,7 @@ private:
             const std::string rule = "use " + enumerate(catalog::vendors.all());
             if (passes(word.text(), word.offset(), "a vendor", vendor ? NameFault() : rule)) {
                 model.vendor = *vendor;
-                model.key = catalog::vendor_keys[*vendor];
+                model.key = catalog::describe(*vendor).key;
             }
         }
         if (const Node& key = fields["key"];
@@ -101,6 +101,7 @@ private:
                 known != other.products.end()) {
                 product = *known;
                 model.family = other.family;
+                model.has_arm_host = other.has_arm_host;
                 model.compute_capability = other.compute_capability;
             }
         }

@@ -29,12 +29,15 @@ std::optional<Platform> implied_platform(const Request& request) {
     if (request.machine) {
         return request.machine->platform;
     }
-    const bool is_gke = request.vendor == catalog::Vendor::Tpu || request.machine_type.starts_with("n1-");
-    return is_gke ? std::optional(Platform::Gke) : std::nullopt;
+    if (request.vendor && describe(*request.vendor).needs_managed_nodes) {
+        return describe(*request.vendor).cloud;
+    }
+    return catalog::platform_of_attachable(request.machine_type);
 }
 
 void check_unknown_machine(Faults& faults, const Request& request, const Target& target) {
-    if (request.machine || request.machine_type.empty() || request.machine_type.starts_with("n1-")) {
+    if (request.machine || request.machine_type.empty() ||
+        catalog::platform_of_attachable(request.machine_type)) {
         return;
     }
     Strings names;
@@ -88,8 +91,8 @@ Target read_target(Faults& faults, const Request& request) {
                    "leave the platform out, or choose hardware that it has");
     }
     Target target{.platform = implied.value_or(stated.platform.value_or(Platform::Generic)),
-                  .allocator = stated.allocator.value_or(
-                      faults.settings().has(Field::Publishes) ? Allocator::Dra : Allocator::DevicePlugin),
+                  .allocator = stated.allocator.value_or(allocator_with(
+                      faults.settings().has(Field::Publishes) ? Accounting::Claims : Accounting::Keys)),
                   .mig_strategy = stated.mig_strategy.value_or(MigStrategy::Mixed),
                   .rename_shared = stated.rename_shared.value_or(false),
                   .kube_version = stated.kube_version.value_or(kube::Version()),
@@ -98,7 +101,7 @@ Target read_target(Faults& faults, const Request& request) {
                   .gpu_label_value = stated.gpu_label_value};
     check_unknown_machine(faults, request, target);
     if (const Value key = faults.settings().find(Field::Key); key && !faults.failed(Field::Key)) {
-        if (target.allocator != Allocator::Dra) {
+        if (target.accounting() != Accounting::Claims) {
             check_name(faults, key, request.key, extended_resource_fault);
         } else if (contains(request.key, "/")) {
             faults.add(invalid_setting, key,

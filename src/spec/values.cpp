@@ -8,6 +8,18 @@
 namespace gpuspec::spec {
 namespace {
 
+const Rule unknown_config_key({
+    .name = "unknown-config-key",
+    .summary = "A config file has a key that gpuspec does not know",
+    .explanation =
+        "A misspelt key would otherwise be ignored, and the request would differ from what was meant.",
+    .source = "The format gpuspec/v1",
+    .failing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{quantiy: 2}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{quantity: 2}]\n",
+});
+
 /// "--cpu '1:x'" for the whole value, "'x' in --cpu" for a part.
 std::string show_part(const Value& value, std::string_view text) {
     return value->text() == text ? value.shown() : fmt::format("{} in {}", quote(text), value.name());

@@ -67,7 +67,7 @@ Workload read_workload(Faults& faults) {
     const Settings& settings = faults.settings();
     Workload workload{.kind = read_choice(faults, Field::Kind, kinds).value_or(Kind::Pod),
                       .name = read_name(faults, Field::Name, dns_label_fault),
-                      .space = read_name(faults, Field::Namespace, dns_label_fault),
+                      .namespace_name = read_name(faults, Field::Namespace, dns_label_fault),
                       .replicas = read_integer(faults, Field::Replicas, {0, 100'000}),
                       .image = read_name(faults, Field::Image, image_fault),
                       .command = read_words(faults, Field::Command),

@@ -1,5 +1,7 @@
 """Every rule's own examples, and the labelled manifests under `cases/`."""
 import json
+import re
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -9,27 +11,37 @@ from binary import gpuspec
 CASES = Path(__file__).parent / "cases"
 
 
-def findings(manifest: str, *flags: str, snapshot: str | None = None) -> list[dict]:
+def run(manifest: str, *arguments: str, snapshot: str | None = None) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as scratch:
         if snapshot:
             (Path(scratch) / "cluster.yaml").write_text(snapshot)
-            flags += ("--cluster", "cluster.yaml", "--ignore", "usage-unknown")
-        done = gpuspec("validate", "-", "--no-config", "-o", "json", *flags, stdin=manifest, cwd=scratch)
-    return json.loads(done.stdout)["diagnostics"]
+            arguments += ("--cluster", "cluster.yaml", "--ignore", "usage-unknown")
+        return gpuspec(*arguments, "--no-config", stdin=manifest, cwd=scratch)
+
+
+def findings(manifest: str, *flags: str, snapshot: str | None = None) -> list[dict]:
+    return json.loads(run(manifest, "validate", "-", "-o", "json", *flags, snapshot=snapshot).stdout)["diagnostics"]
+
+
+def drawn_by(rule: dict, example: str) -> list[tuple[str, str]]:
+    """The rule and the severity of each finding, from whichever stream the rule's command reports on."""
+    done = run(rule[example], *rule["command"].split(), *(rule["flags"] or "").split(), snapshot=rule["snapshot"])
+    found = re.findall(r"^(?:\S+: )?(error|warning|note): .* \[([a-z-]+)\]$", done.stdout + done.stderr, re.M)
+    return [(name, severity) for severity, name in found] or [("exit", str(done.returncode))] * bool(done.returncode)
 
 
 class Rules(unittest.TestCase):
     rules = json.loads(gpuspec("list-resources", "rules", "--no-config", "-o", "json").stdout)
 
     def test_a_failing_example_draws_its_rule_alone_and_a_passing_one_nothing(self):
-        for rule in (rule for rule in self.rules if rule["failing"]):
-            flags = (rule["flags"] or "").split()
+        for rule in self.rules:
             with self.subTest(rule["name"]):
-                failing = findings(rule["failing"], *flags, snapshot=rule["snapshot"])
-                self.assertIn((rule["name"], rule["severity"]), [(d["rule"], d["severity"]) for d in failing])
+                self.assertTrue(rule["failing"] and rule["passing"], "a rule needs both examples")
+                failing = drawn_by(rule, "failing")
+                self.assertIn((rule["name"], rule["severity"]), failing)
                 if rule["severity"] != "note":
-                    self.assertEqual([rule["name"]], [d["rule"] for d in failing if d["severity"] != "note"])
-                self.assertEqual([], findings(rule["passing"], *flags, snapshot=rule["snapshot"]))
+                    self.assertEqual([rule["name"]], [name for name, severity in failing if severity != "note"])
+                self.assertEqual([], drawn_by(rule, "passing"))
 
     def test_names_are_unique_and_kebab_case(self):
         names = [rule["name"] for rule in self.rules]

@@ -6,16 +6,10 @@
 #include <vector>
 
 #include "gpuspec/catalog/mig.hpp"
+#include "gpuspec/catalog/vendors.hpp"
 #include "gpuspec/core/choice.hpp"
 
 namespace gpuspec::catalog {
-
-enum class Vendor { Nvidia, Amd, Tpu, Neuron, Gaudi, Intel };
-constexpr Choices<Vendor, 6> vendors{{"nvidia", "amd", "tpu", "neuron", "gaudi", "intel"}};
-
-/// The key under which a vendor's device plugin advertises whole devices.
-constexpr Choices<Vendor, 6> vendor_keys{{"nvidia.com/gpu", "amd.com/gpu", "google.com/tpu",
-                                          "aws.amazon.com/neuron", "habana.ai/gaudi", "gpu.intel.com/i915"}};
 
 /// One board of a model.
 struct Product {
@@ -37,7 +31,11 @@ struct Model {
     Strings gke_profiles;   ///< The MIG profiles that GKE's node software knows.
     Strings device_ids;     ///< AMD's PCI IDs.
     std::vector<Product> products;
-    std::string key;  ///< Its resource key.
+    std::string key;            ///< Its resource key.
+    bool has_arm_host = false;  ///< It comes on one board with Arm cores.
+
+    [[nodiscard]] bool is_nvidia() const { return vendor == Vendor::Nvidia; }
+    [[nodiscard]] Partitioning partitioning() const { return describe(vendor).partitioning; }
 
     /// The MIG profiles of all its boards.
     [[nodiscard]] Strings profiles() const;

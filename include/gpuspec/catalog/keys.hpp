@@ -9,7 +9,7 @@
 // The resource keys that accelerators go by.
 namespace gpuspec::catalog {
 
-constexpr std::string_view nvidia_key = "nvidia.com/gpu";
+constexpr std::string_view nvidia_key = describe(Vendor::Nvidia).key;
 constexpr std::string_view mig_key_prefix = "nvidia.com/mig-";
 constexpr std::string_view shared_suffix = ".shared";
 
@@ -29,12 +29,20 @@ struct KeyInfo {
     KeyRole role = KeyRole::Devices;
     std::string partition;  ///< A MIG profile or an AMD mode.
     bool is_shared = false;
+    bool counts_cores = false;  ///< Its units are the cores of a device.
+
+    [[nodiscard]] bool is_nvidia() const { return vendor == Vendor::Nvidia; }
+    [[nodiscard]] Partitioning partitioning() const { return describe(vendor).partitioning; }
+    /// Whether it counts devices, and is no setting of a share.
+    [[nodiscard]] bool counts_devices() const { return role == KeyRole::Devices; }
 };
 
 /// Nothing for a key that no known plugin advertises.
 std::optional<KeyInfo> describe_key(std::string_view key);
 
 std::string mig_key(std::string_view profile);
+/// Under the mixed strategy.
+std::string partition_key(Vendor vendor, std::string_view partition);
 
 /// The real key that an unknown one is surely a slip for.
 std::optional<std::string> intended_key(std::string_view key);

@@ -6,13 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "gpuspec/catalog/platforms.hpp"
 #include "gpuspec/core/choice.hpp"
 
 namespace gpuspec::catalog {
-
-enum class Platform { Generic, Gke, Eks, Aks };
-constexpr Choices<Platform, 4> platforms{{"generic", "gke", "eks", "aks"}};
-constexpr Choices<Platform, 4> platform_titles{{"a generic cluster", "GKE", "EKS", "AKS"}};
 
 constexpr std::string_view efa_key = "vpc.amazonaws.com/efa";
 
@@ -34,9 +31,10 @@ const Machine* find_machine(std::string_view name);
 /// Those with whole devices of a model, smallest first.
 std::vector<const Machine*> machines_with(Platform platform, std::string_view model);
 
-/// GKE's N1 machines, which take GPUs as attachments: each that can take `count` of that model, smallest
-/// first.
-std::vector<Machine> n1_machines_with(std::string_view model, std::int64_t count);
+/// The platform of a machine that takes GPUs as attachments, as GKE's N1 does; nothing for any other name.
+std::optional<Platform> platform_of_attachable(std::string_view machine);
+/// Each such machine that can take `count` of that model, smallest first.
+std::vector<Machine> attachable_machines(std::string_view model, std::int64_t count);
 
 /// The device counts that a platform's machines of a model have, ascending.
 std::vector<int> device_counts(Platform platform, std::string_view model);

@@ -16,7 +16,7 @@ struct Premises {
     const catalog::Catalog& catalog;
     spec::StatedTarget target;
     Strings advertised;  ///< Keys that a snapshot's nodes have, which are real however they are spelt.
-    std::string default_space = "default";
+    std::string default_namespace = "default";
 };
 
 /// One object, with what the reader noticed in its text.
@@ -60,8 +60,5 @@ void check_links(const Links& links, Diagnostics& diagnostics);
 
 /// The rule names in the `gpuspec/ignore` annotations of an object and its pods.
 Strings inline_ignores(const Subject& subject);
-
-/// The rules of every module, by name.
-const std::vector<const Rule*>& all_rules();
 
 }  // namespace gpuspec::check

@@ -49,6 +49,4 @@ extern const Rule unexpanded_placeholder;
 extern const Rule not_a_manifest;
 extern const Rule no_objects;
 
-Rules rules();
-
 }  // namespace gpuspec::check

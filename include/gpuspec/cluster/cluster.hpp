@@ -51,8 +51,8 @@ public:
     [[nodiscard]] const Usage& current() const { return current_; }
     /// Frees what the running pods of an object hold, but for the claims that it goes on using. `title` is as
     /// "Deployment/serve".
-    void release(const std::string& space, const std::string& title, const std::vector<kube::ClaimKey>& kept,
-                 Usage& usage) const;
+    void release(const std::string& namespace_name, const std::string& title,
+                 const std::vector<kube::ClaimKey>& kept, Usage& usage) const;
 
     [[nodiscard]] const std::vector<const RunningPod*>& pods_on(std::size_t node) const {
         return pods_by_node_[node];

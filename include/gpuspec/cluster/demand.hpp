@@ -39,7 +39,7 @@ struct Demand {
 };
 
 /// `default_key` counts as an accelerator too.
-Demand demand_of(const Node& object, const kube::PodView& pod, const std::string& space,
+Demand demand_of(const Node& object, const kube::PodView& pod, const std::string& namespace_name,
                  std::string_view default_key);
 
 }  // namespace gpuspec::cluster

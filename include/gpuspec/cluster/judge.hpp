@@ -11,7 +11,7 @@ constexpr Choices<Verdict, 4> verdicts{{"fits", "busy", "never", "unknown"}};
 /// An object whose pods are to be judged.
 struct Applicant {
     std::string kind;
-    std::string space;
+    std::string namespace_name;
     std::string name;
     struct Template {
         Demand demand;
@@ -24,7 +24,7 @@ struct Applicant {
 struct Judgement {
     std::string file;
     std::string kind;
-    std::string space;
+    std::string namespace_name;
     std::string name;
     std::string path;
     Verdict verdict = Verdict::Unknown;

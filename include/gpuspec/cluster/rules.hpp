@@ -14,6 +14,4 @@ extern const Rule invalid_snapshot;
 constexpr std::string_view snapshot_cure =
     "save it again with: kubectl get nodes,pods,resourceslices,resourceclaims,deviceclasses -A -o json";
 
-Rules rules();
-
 }  // namespace gpuspec::cluster

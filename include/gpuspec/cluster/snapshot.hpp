@@ -39,7 +39,7 @@ struct ClusterNode {
 
 /// A pod that holds resources on a node.
 struct RunningPod {
-    std::string space;
+    std::string namespace_name;
     std::string name;
     std::string node;
     std::vector<std::pair<std::string, std::int64_t>> requests;

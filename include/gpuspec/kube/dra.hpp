@@ -91,14 +91,14 @@ Quantities read_quantities(const Node& map);
 /// Names a claim or a template within a cluster or an input.
 struct ClaimKey {
     bool is_template = false;
-    std::string space;
+    std::string namespace_name;
     std::string name;
     auto operator<=>(const ClaimKey&) const = default;
 };
 
-ClaimKey claim_key(const Node& object, std::string_view default_space = "default");
+ClaimKey claim_key(const Node& object, std::string_view default_namespace = "default");
 /// What an entry of a pod's `resourceClaims` refers to.
-ClaimKey referenced_claim(const Node& entry, std::string space);
+ClaimKey referenced_claim(const Node& entry, std::string namespace_name);
 
 using Claims = std::map<ClaimKey, ClaimSpec>;
 

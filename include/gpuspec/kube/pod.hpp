@@ -8,12 +8,12 @@
 // One view of the pods that any kind of workload makes. Views point into the object, which must outlive them.
 namespace gpuspec::kube {
 
-enum class Role { App, Init, Sidecar };
+enum class ContainerType { App, Init, Sidecar };
 
 struct Container {
     const Node* node = nullptr;
     Path path;
-    Role role = Role::App;
+    ContainerType type = ContainerType::App;
     std::string name;
     std::string_view resources_field = "resources";
 

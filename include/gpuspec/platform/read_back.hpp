@@ -44,12 +44,12 @@ struct Reading {
         const kube::Requirement& requirement) const;
     /// The container's claims that are for GPUs, or that the input lacks.
     [[nodiscard]] Strings gpu_claims(const kube::PodView& pod, const kube::Container& container,
-                                     const std::string& space) const;
+                                     const std::string& namespace_name) const;
     [[nodiscard]] bool asks_for_accelerator(const kube::PodView& pod, const kube::Container& container,
-                                            const std::string& space) const;
+                                            const std::string& namespace_name) const;
 
     [[nodiscard]] ReadBack read(const kube::PodView& pod, const kube::Container& container,
-                                const std::string& space) const;
+                                const std::string& namespace_name) const;
 };
 
 }  // namespace gpuspec::platform

@@ -18,6 +18,4 @@ extern const Rule assumption;
 extern const Rule unreadable_request;
 extern const Rule ambiguous_target;
 
-Rules rules();
-
 }  // namespace gpuspec::platform

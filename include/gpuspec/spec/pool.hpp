@@ -6,7 +6,7 @@
 namespace gpuspec::spec {
 
 enum class DriverVersion { Default, Latest, Disabled };
-constexpr Choices<DriverVersion, 3> driver_versions{{"default", "latest", "disabled"}};
+inline constexpr Choices<DriverVersion, 3> driver_versions{{"default", "latest", "disabled"}};
 
 /// Capacity that several devices draw on.
 struct CapacityGroup {
@@ -32,7 +32,7 @@ struct Publication {
 /// Identical nodes.
 struct Pool {
     std::string name;
-    std::string space;
+    std::string namespace_name;
     Request hardware;  ///< Of one node: `quantity` is its physical GPUs.
     Target target;
     Position position;  ///< Of its config entry.

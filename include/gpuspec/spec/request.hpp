@@ -7,7 +7,7 @@
 namespace gpuspec::spec {
 
 enum class Sharing { None, TimeSlicing, Mps };
-constexpr Choices<Sharing, 3> sharings{{"none", "time-slicing", "mps"}};
+inline constexpr Choices<Sharing, 3> sharings{{"none", "time-slicing", "mps"}};
 
 struct Amount {
     Quantity request;
@@ -63,6 +63,9 @@ struct Request {
     std::optional<ResourceTag> resource;
 
     [[nodiscard]] bool is_nvidia() const { return vendor == catalog::Vendor::Nvidia; }
+    [[nodiscard]] catalog::Partitioning partitioning() const {
+        return vendor ? describe(*vendor).partitioning : catalog::Partitioning::None;
+    }
     [[nodiscard]] bool is_shared() const { return sharing != Sharing::None; }
     /// "A100-40GB", "L4 or A10G", "NVIDIA GPU".
     [[nodiscard]] std::string model_text() const;

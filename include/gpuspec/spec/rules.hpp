@@ -4,16 +4,11 @@
 
 namespace gpuspec::spec {
 
-extern const Rule unknown_config_key;
 extern const Rule invalid_setting;
 extern const Rule conflicting_settings;
 extern const Rule unknown_name;
 extern const Rule duplicate_name;
-extern const Rule invalid_fraction;
 extern const Rule profile_not_on_model;
 extern const Rule mig_layout_does_not_fit;
-extern const Rule undeclared_capacity;
-
-Rules rules();
 
 }  // namespace gpuspec::spec

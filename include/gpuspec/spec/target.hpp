@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpuspec/catalog/allocators.hpp"
 #include "gpuspec/kube/object.hpp"
 #include "gpuspec/kube/scheduling.hpp"
 #include "gpuspec/spec/request.hpp"
@@ -8,11 +9,12 @@ namespace gpuspec::spec {
 
 using catalog::Platform;
 
-enum class Allocator { DevicePlugin, Dra, Hami };
-constexpr Choices<Allocator, 3> allocators{{"device-plugin", "dra", "hami"}};
+using catalog::Accounting;
+using catalog::Allocator;
+using catalog::allocators;
 
 enum class MigStrategy { Mixed, Single };
-constexpr Choices<MigStrategy, 2> mig_strategies{{"mixed", "single"}};
+inline constexpr Choices<MigStrategy, 2> mig_strategies{{"mixed", "single"}};
 
 /// The target settings that someone stated. Checks of manifests assume no others.
 struct StatedTarget {
@@ -24,6 +26,10 @@ struct StatedTarget {
     std::string default_key;
     std::string gpu_label;
     std::optional<std::string> gpu_label_value;
+
+    [[nodiscard]] std::optional<Accounting> accounting() const {
+        return allocator ? std::optional(accounting_of(*allocator)) : std::nullopt;
+    }
 };
 
 /// The cluster that a request is resolved for.
@@ -40,6 +46,8 @@ struct Target {
     /// From a snapshot: the boards that its nodes have, in place of the catalog's, and their taints.
     Strings seen_products;
     kube::Taints seen_taints;
+
+    [[nodiscard]] Accounting accounting() const { return accounting_of(allocator); }
 };
 
 StatedTarget read_stated_target(Faults& faults);

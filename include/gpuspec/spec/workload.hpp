@@ -34,7 +34,7 @@ struct EnvVariable {
 struct Workload {
     Kind kind = Kind::Pod;
     std::string name;
-    std::string space;
+    std::string namespace_name;
     std::optional<std::int64_t> replicas;
     std::string image;
     Strings command;
