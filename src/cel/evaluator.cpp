@@ -44,23 +44,30 @@ Value no_overload(std::string_view operation) {
     return error(fmt::format("'{}' does not apply to values of these types", operation));
 }
 
-std::int64_t sign_of(std::strong_ordering order) {
-    return order < 0 ? -1 : order > 0 ? 1 : 0;
+/// A failed operand's own failure is passed on.
+Value wrong_operand(Value operand, std::string_view operation) {
+    return operand.as<Outcome>() != nullptr ? std::move(operand) : no_overload(operation);
 }
 
-/// -1, 0 or 1 if both are of one of those types.
-template <class... Types>
-std::optional<std::int64_t> compare(const Value& a, const Value& b) {
-    std::optional<std::int64_t> sign;
-    ((sign = a.as<Types>() != nullptr && b.as<Types>() != nullptr ? sign_of(*a.as<Types>() <=> *b.as<Types>())
-                                                                  : sign),
-     ...);
-    return sign;
+/// Empty unless both are of the same one of those types.
+template <class Type, class... Others>
+std::optional<std::strong_ordering> compare(const Value& a, const Value& b) {
+    if (a.as<Type>() != nullptr && b.as<Type>() != nullptr) {
+        return *a.as<Type>() <=> *b.as<Type>();
+    }
+    if constexpr (sizeof...(Others) > 0) {
+        return compare<Others...>(a, b);
+    }
+    return std::nullopt;
+}
+
+std::optional<std::strong_ordering> compare_scalars(const Value& a, const Value& b) {
+    return compare<bool, std::int64_t, std::string, Version, Quantity>(a, b);
 }
 
 Value equal(const Value& a, const Value& b) {
-    if (const auto sign = compare<bool, std::int64_t, std::string, Version, Quantity>(a, b)) {
-        return *sign == 0;
+    if (const auto order = compare_scalars(a, b)) {
+        return std::is_eq(*order);
     }
     if (a.index() == b.index()) {
         return unsupported("a comparison of lists or maps");
@@ -69,62 +76,146 @@ Value equal(const Value& a, const Value& b) {
     return a.as<Version>() != nullptr || a.as<Quantity>() != nullptr ? no_overload("==") : Value(false);
 }
 
-Value arithmetic(char op, std::int64_t a, std::int64_t b) {
-    std::int64_t result = 0;
-    if (op == '/' || op == '%') {
-        return b == 0 || (b == -1 && a == INT64_MIN) ? error("division by zero, or overflow")
-                                                     : Value(op == '/' ? a / b : a % b);
+/// Values that refuse to be compared count as unequal.
+Value unequal(const Value& a, const Value& b) {
+    Value same = equal(a, b);
+    if (const auto* failure = same.as<Outcome>()) {
+        return failure->result == Result::Unsupported ? same : Value(true);
     }
-    const bool overflows = op == '+'   ? __builtin_add_overflow(a, b, &result)
-                           : op == '-' ? __builtin_sub_overflow(a, b, &result)
-                                       : __builtin_mul_overflow(a, b, &result);
+    return !*same.as<bool>();
+}
+
+/// `op` is one of `<`, `<=`, `>` and `>=`.
+Value in_order(std::string_view op, const Value& a, const Value& b) {
+    const auto order = compare<bool, std::int64_t, std::string>(a, b);
+    if (!order) {
+        return no_overload(op);
+    }
+    if (std::is_eq(*order)) {
+        return op.ends_with('=');
+    }
+    return std::is_lt(*order) == op.starts_with('<');
+}
+
+Value arithmetic(char op, std::int64_t a, std::int64_t b) {
+    if (op == '/' || op == '%') {
+        if (b == 0 || (b == -1 && a == INT64_MIN)) {
+            return error("division by zero, or overflow");
+        }
+        return op == '/' ? a / b : a % b;
+    }
+    std::int64_t result = 0;
+    bool overflows = false;
+    if (op == '+') {
+        overflows = __builtin_add_overflow(a, b, &result);
+    } else if (op == '-') {
+        overflows = __builtin_sub_overflow(a, b, &result);
+    } else {
+        overflows = __builtin_mul_overflow(a, b, &result);
+    }
     return overflows ? error("integer overflow") : Value(result);
 }
 
-Value call_on_text(std::string_view name, const std::string& text, const std::vector<Value>& arguments) {
-    if (arguments.size() == 1) {
-        if (name == "quantity" || name == "isQuantity") {
-            const auto amount = trim(text) == text ? Quantity::parse(text) : std::nullopt;
-            return name == "isQuantity" ? Value(amount.has_value())
-                   : amount             ? Value(*amount)
-                                        : error(quote(text) + " is no quantity");
+/// For a function that is not evaluated with these arguments, although Kubernetes may have such a form of it.
+Value other_form(std::string_view name) {
+    return name == "semver" || name == "isSemver" || name == "indexOf"
+               ? unsupported(fmt::format("this form of {}()", name))
+               : no_overload(name);
+}
+
+Value call_on_text(std::string_view name, const std::string& text) {
+    if (name == "quantity" || name == "isQuantity") {
+        const auto amount = trim(text) == text ? Quantity::parse(text) : std::nullopt;
+        if (name == "isQuantity") {
+            return amount.has_value();
         }
-        if (name == "semver" || name == "isSemver") {
-            const auto version = Version::parse(text);
-            return name == "isSemver" ? Value(version.has_value())
-                   : version          ? Value(*version)
-                                      : error(quote(text) + " is no version of three numbers");
-        }
-        if (name == "size") {
-            return static_cast<std::int64_t>(count_characters(text));
-        }
-        if (name == "lowerAscii" || name == "upperAscii" || name == "trim") {
-            return name == "trim"         ? std::string(trim(text))
-                   : name == "lowerAscii" ? to_lower(text)
-                                          : to_upper(text);
-        }
+        return amount ? Value(*amount) : error(quote(text) + " is no quantity");
     }
-    const std::string* other = arguments.size() == 2 ? arguments[1].as<std::string>() : nullptr;
-    if (other != nullptr && name == "matches") {
-        Outcome found = search(*other, text);
+    if (name == "semver") {
+        const auto version = Version::parse(text);
+        return version ? Value(*version) : error(quote(text) + " is no version of three numbers");
+    }
+    if (name == "isSemver") {
+        return Version::parse(text).has_value();
+    }
+    if (name == "size") {
+        return static_cast<std::int64_t>(count_characters(text));
+    }
+    if (name == "trim") {
+        return std::string(trim(text));
+    }
+    if (name == "lowerAscii") {
+        return to_lower(text);
+    }
+    if (name == "upperAscii") {
+        return to_upper(text);
+    }
+    return other_form(name);
+}
+
+Value call_on_two_texts(std::string_view name, const std::string& text, const std::string& other) {
+    if (name == "matches") {
+        Outcome found = search(other, text);
         return found.result == Result::True || found.result == Result::False
                    ? Value(found.result == Result::True)
                    : Value(std::move(found));
     }
-    if (other != nullptr && name == "indexOf") {
-        const auto at = text.find(*other);
+    if (name == "indexOf") {
+        const auto at = text.find(other);
         return at == std::string::npos
                    ? std::int64_t{-1}
                    : static_cast<std::int64_t>(count_characters(std::string_view(text).substr(0, at)));
     }
-    if (other != nullptr && (name == "contains" || name == "startsWith" || name == "endsWith")) {
-        return name == "contains"     ? contains(text, *other)
-               : name == "startsWith" ? text.starts_with(*other)
-                                      : text.ends_with(*other);
+    if (name == "contains") {
+        return contains(text, other);
     }
-    return name == "semver" || name == "isSemver" || name == "indexOf"
-               ? unsupported(fmt::format("this form of {}()", name))
-               : no_overload(name);
+    if (name == "startsWith") {
+        return text.starts_with(other);
+    }
+    if (name == "endsWith") {
+        return text.ends_with(other);
+    }
+    return other_form(name);
+}
+
+Value call_on_version(std::string_view name, const Version& version) {
+    if (name == "major") {
+        return version.major;
+    }
+    if (name == "minor") {
+        return version.minor;
+    }
+    if (name == "patch") {
+        return version.patch;
+    }
+    return no_overload(name);
+}
+
+Value call_on_quantity(std::string_view name, const Quantity& amount) {
+    if (name == "isInteger") {
+        return amount.is_whole();
+    }
+    if (name == "asInteger") {
+        return amount.is_whole() ? Value(amount.units()) : error("the quantity is no integer");
+    }
+    return no_overload(name);
+}
+
+bool is_comparison(std::string_view name) {
+    return name == "compareTo" || name == "isGreaterThan" || name == "isLessThan";
+}
+
+Value call_comparison(std::string_view name, std::strong_ordering order) {
+    if (name == "isGreaterThan") {
+        return std::is_gt(order);
+    }
+    if (name == "isLessThan") {
+        return std::is_lt(order);
+    }
+    if (std::is_eq(order)) {
+        return std::int64_t{0};
+    }
+    return std::int64_t{std::is_lt(order) ? -1 : 1};
 }
 
 /// The receiver of a method is its first argument.
@@ -134,23 +225,21 @@ Value call(std::string_view name, const std::vector<Value>& arguments) {
     }
     const Value& first = arguments.front();
     if (const auto* text = first.as<std::string>()) {
-        return call_on_text(name, *text, arguments);
+        if (arguments.size() == 2 && arguments[1].as<std::string>() != nullptr) {
+            return call_on_two_texts(name, *text, *arguments[1].as<std::string>());
+        }
+        return arguments.size() == 1 ? call_on_text(name, *text) : other_form(name);
     }
-    if (const auto sign =
-            arguments.size() == 2 ? compare<Version, Quantity>(first, arguments[1]) : std::nullopt) {
-        if (name == "compareTo" || name == "isGreaterThan" || name == "isLessThan") {
-            return name == "compareTo" ? Value(*sign) : Value(*sign == (name == "isGreaterThan" ? 1 : -1));
+    if (arguments.size() == 2 && is_comparison(name)) {
+        if (const auto order = compare<Version, Quantity>(first, arguments[1])) {
+            return call_comparison(name, *order);
         }
     }
-    if (const auto* version = first.as<Version>();
-        version != nullptr && (name == "major" || name == "minor" || name == "patch")) {
-        return name == "major" ? version->major : name == "minor" ? version->minor : version->patch;
+    if (const auto* version = first.as<Version>()) {
+        return call_on_version(name, *version);
     }
-    if (const auto* amount = first.as<Quantity>();
-        amount != nullptr && (name == "isInteger" || name == "asInteger")) {
-        return name == "isInteger"  ? Value(amount->is_whole())
-               : amount->is_whole() ? Value(amount->units())
-                                    : error("the quantity is no integer");
+    if (const auto* amount = first.as<Quantity>()) {
+        return call_on_quantity(name, *amount);
     }
     if (const auto* list = first.as<List>(); list != nullptr && name == "size") {
         return static_cast<std::int64_t>((*list)->size());
@@ -164,7 +253,9 @@ template <class Map>
 const typename Map::mapped_type* find_qualified(const Map& map, std::string_view driver,
                                                 std::string_view domain, std::string_view name) {
     auto found = domain == driver ? map.find(name) : map.end();
-    found = found != map.end() ? found : map.find(fmt::format("{}/{}", domain, name));
+    if (found == map.end()) {
+        found = map.find(fmt::format("{}/{}", domain, name));
+    }
     return found == map.end() ? nullptr : &found->second;
 }
 
@@ -193,9 +284,10 @@ public:
         if (node.is(Form::Operator, "?")) {
             Value condition = evaluate(node.parts[0]);
             const bool* holds = condition.as<bool>();
-            return holds != nullptr                     ? evaluate(node.parts[*holds ? 1 : 2])
-                   : condition.as<Outcome>() != nullptr ? condition
-                                                        : no_overload("?");
+            if (holds != nullptr) {
+                return evaluate(node.parts[*holds ? 1 : 2]);
+            }
+            return wrong_operand(std::move(condition), "?");
         }
         if (node.is_binding()) {
             bindings_.emplace_back(node.parts[1].text, evaluate(node.parts[2]));
@@ -240,27 +332,44 @@ private:
     [[nodiscard]] Value look_up(const std::string& name) const {
         const auto bound = std::find_if(bindings_.rbegin(), bindings_.rend(),
                                         [&](const auto& binding) { return binding.first == name; });
-        return bound != bindings_.rend() ? bound->second
-               : name == "device"        ? Value(DevicePart())
-                                         : unsupported("the name " + name);
+        if (bound != bindings_.rend()) {
+            return bound->second;
+        }
+        return name == "device" ? Value(DevicePart()) : unsupported("the name " + name);
     }
 
     /// One deciding part settles it, even if another fails.
     Value logic(const Syntax& node) {
-        const bool decider = node.text == "||";
-        Value result = !decider;
+        const bool deciding_value = node.text == "||";
+        Value result = !deciding_value;
         for (const Syntax& part : node.parts) {
             Value value = evaluate(part);
             if (const bool* known = value.as<bool>()) {
-                if (*known == decider) {
-                    return decider;
+                if (*known == deciding_value) {
+                    return deciding_value;
                 }
             } else if (const auto* earlier = result.as<Outcome>();
                        earlier == nullptr || earlier->result != Result::Unsupported) {
-                result = value.as<Outcome>() != nullptr ? std::move(value) : no_overload(node.text);
+                result = wrong_operand(std::move(value), node.text);
             }
         }
         return result;
+    }
+
+    [[nodiscard]] Value device_field(const std::string& name) const {
+        if (name == "attributes") {
+            return DevicePart{Section::Attributes};
+        }
+        if (name == "capacity") {
+            return DevicePart{Section::Capacity};
+        }
+        if (name == "driver") {
+            return device_.driver;
+        }
+        if (name == "allowMultipleAllocations") {
+            return device_.allows_multiple_allocations;
+        }
+        return error("no such key: " + name);
     }
 
     [[nodiscard]] Value select(const Value& owner, const std::string& name) const {
@@ -269,12 +378,7 @@ private:
             return no_overload("." + name);
         }
         if (!part->section) {
-            if (name == "attributes" || name == "capacity") {
-                return DevicePart{name == "capacity" ? Section::Capacity : Section::Attributes};
-            }
-            return name == "driver"                     ? Value(device_.driver)
-                   : name == "allowMultipleAllocations" ? Value(device_.allows_multiple_allocations)
-                                                        : error("no such key: " + name);
+            return device_field(name);
         }
         if (!part->domain) {
             return DevicePart{part->section, name};
@@ -297,6 +401,16 @@ private:
                             : unsupported("a test for a domain");
     }
 
+    [[nodiscard]] Value is_in(const Value& wanted, const Value& collection) const {
+        if (const auto* list = collection.as<List>()) {
+            return std::ranges::any_of(**list, [&](const Value& item) {
+                return compare_scalars(wanted, item) == std::strong_ordering::equal;
+            });
+        }
+        const auto* key = wanted.as<std::string>();
+        return key != nullptr ? has(collection, *key) : no_overload("in");
+    }
+
     static Value unary(std::string_view op, const Value& value) {
         if (op == "!") {
             return value.as<bool>() != nullptr ? Value(!*value.as<bool>()) : no_overload(op);
@@ -306,25 +420,17 @@ private:
     }
 
     [[nodiscard]] Value binary(std::string_view op, const Value& a, const Value& b) const {
-        if (op == "==" || op == "!=") {
-            Value same = equal(a, b);
-            const auto* failure = same.as<Outcome>();
-            return op == "==" || (failure != nullptr && failure->result == Result::Unsupported)
-                       ? same
-                       : Value(failure != nullptr || !*same.as<bool>());
+        if (op == "==") {
+            return equal(a, b);
+        }
+        if (op == "!=") {
+            return unequal(a, b);
         }
         if (op == "in") {
-            if (const auto* list = b.as<List>()) {
-                return std::any_of((*list)->begin(), (*list)->end(), [&](const Value& item) {
-                    return compare<bool, std::int64_t, std::string, Version, Quantity>(a, item) == 0;
-                });
-            }
-            return a.as<std::string>() != nullptr ? has(b, *a.as<std::string>()) : no_overload(op);
+            return is_in(a, b);
         }
         if (op[0] == '<' || op[0] == '>') {
-            const auto sign = compare<bool, std::int64_t, std::string>(a, b);
-            return sign ? Value(*sign == (op[0] == '<' ? -1 : 1) || (*sign == 0 && op.size() == 2))
-                        : no_overload(op);
+            return in_order(op, a, b);
         }
         if (a.as<std::int64_t>() != nullptr && b.as<std::int64_t>() != nullptr) {
             return arithmetic(op[0], *a.as<std::int64_t>(), *b.as<std::int64_t>());

@@ -67,30 +67,44 @@ std::optional<Reference> as_presence_test(const Syntax& node) {
     return is_test ? named(as_domain(node.parts[1]), node.parts[0].text) : std::nullopt;
 }
 
-/// `reference == "a"`, `reference in ["a", "b"]`, or several of them on one reference joined by `||`.
+/// `reference == "a"` or `reference in ["a", "b"]`
+std::optional<Reference> as_single_equality(const Syntax& node) {
+    const bool is_list = node.is(Form::Operator, "in") && node.parts[1].form == Form::List;
+    if (!is_list && !node.is(Form::Operator, "==")) {
+        return std::nullopt;
+    }
+    const bool is_reversed = !is_list && node.parts[0].form == Form::String;
+    std::optional<Reference> found = as_reference(node.parts[is_reversed ? 1 : 0]);
+    if (!found) {
+        return std::nullopt;
+    }
+    const Syntax& other_side = node.parts[is_reversed ? 0 : 1];
+    const std::span<const Syntax> values = is_list ? std::span(other_side.parts) : std::span(&other_side, 1);
+    for (const Syntax& value : values) {
+        if (value.form != Form::String) {
+            return std::nullopt;
+        }
+        found->compared_with.push_back(value.text);
+    }
+    return found;
+}
+
+/// One equality, or several on one reference joined by `||`.
 std::optional<Reference> as_equality(const Syntax& node) {
-    std::optional<Reference> found;
-    if (node.is(Form::Operator, "||")) {
-        for (const Syntax& part : node.parts) {
-            const auto one = as_equality(part);
-            if (!one || (found && (found->name != one->name || found->domain != one->domain))) {
-                return std::nullopt;
-            }
-            found = found ? found : Reference{one->section, one->domain, one->name};
-            found->compared_with.insert(found->compared_with.end(), one->compared_with.begin(),
-                                        one->compared_with.end());
+    if (!node.is(Form::Operator, "||")) {
+        return as_single_equality(node);
+    }
+    std::optional<Reference> found = as_equality(node.parts.front());
+    if (!found) {
+        return std::nullopt;
+    }
+    for (const Syntax& part : std::span(node.parts).subspan(1)) {
+        const auto next = as_equality(part);
+        if (!next || next->name != found->name || next->domain != found->domain) {
+            return std::nullopt;
         }
-    } else if (node.is(Form::Operator, "==") ||
-               (node.is(Form::Operator, "in") && node.parts[1].form == Form::List)) {
-        const bool is_reversed = node.text == "==" && node.parts[0].form == Form::String;
-        const Syntax& values = node.parts[is_reversed ? 0 : 1];
-        found = as_reference(node.parts[is_reversed ? 1 : 0]);
-        for (const Syntax& value : node.text == "in" ? std::span(values.parts) : std::span(&values, 1)) {
-            if (!found || value.form != Form::String) {
-                return std::nullopt;
-            }
-            found->compared_with.push_back(value.text);
-        }
+        found->compared_with.insert(found->compared_with.end(), next->compared_with.begin(),
+                                    next->compared_with.end());
     }
     return found;
 }
@@ -158,7 +172,9 @@ std::string find_fault(const Syntax& root, bool checks_names) {
                 "'{}' is not declared; a text needs quotes, and an attribute starts at device.attributes",
                 node.text);
         }
-        fault = fault.empty() ? type_fault(node) : fault;
+        if (fault.empty()) {
+            fault = type_fault(node);
+        }
     });
     const bool is_other_type =
         root.form == Form::Int || root.form == Form::String || root.form == Form::List || is_quantity(root);

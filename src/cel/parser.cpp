@@ -21,6 +21,21 @@ bool is_word_character(char c) {
     return is_alnum(c) || c == '_';
 }
 
+/// How many digits follow the letter of an escape; 0 if there is no such escape.
+std::size_t hex_digits_after(char letter) {
+    switch (letter) {
+    case 'x':
+    case 'X':
+        return 2;
+    case 'u':
+        return 4;
+    case 'U':
+        return 8;
+    default:
+        return 0;
+    }
+}
+
 Syntax make(Form form, std::string_view text, Syntax first) {
     Syntax node{form, std::string(text)};
     node.parts.push_back(std::move(first));
@@ -79,7 +94,9 @@ private:
         skip_space();
         const bool found =
             rest().starts_with(token) && !(is_alnum(token.back()) && is_word_character(peek(token.size())));
-        at_ += found ? token.size() : 0;
+        if (found) {
+            at_ += token.size();
+        }
         return found;
     }
 
@@ -223,8 +240,10 @@ private:
             at_ = text_.find('`', at_ + 1) + 1;
             return std::string(text_.substr(begin + 1, at_ - begin - 2));
         }
-        while (is_word_character(peek()) && !is_digit(text_[begin])) {
-            ++at_;
+        if (!is_digit(peek())) {
+            while (is_word_character(peek())) {
+                ++at_;
+            }
         }
         if (at_ == begin) {
             fail(at_ == text_.size() ? "the expression stops short"
@@ -242,15 +261,15 @@ private:
             ++at_;
         }
         const std::string_view token = text_.substr(begin, at_ - begin);
-        const char* end = token.data() + token.size();
+        const char* first = token.data();
+        const char* end = first + token.size();
         Syntax node{Form::Int};
-        const auto whole =
-            std::from_chars(token.data() + (is_hex ? 2 : 0), end, node.number, is_hex ? 16 : 10);
+        const auto whole = std::from_chars(first + (is_hex ? 2 : 0), end, node.number, is_hex ? 16 : 10);
         if (whole.ptr == end && whole.ec == std::errc()) {
             return node;
         }
         double fraction = 0;
-        if (std::from_chars(token.data(), end, fraction).ptr == end ||
+        if (std::from_chars(first, end, fraction).ptr == end ||
             (whole.ptr == end - 1 && (token.back() == 'u' || token.back() == 'U'))) {
             return {Form::Unsupported, "the number " + std::string(token)};
         }
@@ -287,21 +306,18 @@ private:
             return;
         }
         const bool is_octal = mark >= '0' && mark <= '3';
-        const std::size_t length = is_octal                     ? 3
-                                   : mark == 'x' || mark == 'X' ? 2
-                                   : mark == 'u'                ? 4
-                                   : mark == 'U'                ? 8
-                                                                : 0;
-        const std::string_view digits = length == 0 ? "" : text_.substr(at_ + (is_octal ? 1 : 2), length);
+        const std::size_t length = is_octal ? 3 : hex_digits_after(mark);
+        const std::size_t digits_begin = at_ + (is_octal ? 1 : 2);
+        const std::string_view digits = length == 0 ? "" : text_.substr(digits_begin, length);
         std::uint32_t code_point = 0;
-        const char* end = digits.data() + digits.size();
+        const char* first = digits.data();
+        const char* end = first + digits.size();
         if (length == 0 || digits.size() != length ||
-            std::from_chars(digits.data(), end, code_point, is_octal ? 8 : 16).ptr != end ||
-            code_point > 0x10FFFF) {
+            std::from_chars(first, end, code_point, is_octal ? 8 : 16).ptr != end || code_point > 0x10FFFF) {
             fail("unknown escape; double the backslash, or write r'...'");
         }
         append_utf8(value, code_point);
-        at_ += length + (is_octal ? 1 : 2);
+        at_ = digits_begin + length;
     }
 
     std::string_view text_;

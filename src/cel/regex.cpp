@@ -37,6 +37,25 @@ CharacterSet set_of(Predicate belongs) {
     return set;
 }
 
+/// What `\d`, `\w` or `\s` stands for, or with a capital its opposite.
+std::optional<CharacterSet> class_of_escape(char letter) {
+    CharacterSet set;
+    if (letter == 'd' || letter == 'D') {
+        set = set_of(is_digit);
+    } else if (letter == 'w' || letter == 'W') {
+        set = set_of(is_word);
+    } else if (letter == 's' || letter == 'S') {
+        set = set_of([](char c) { return is_space(c) || c == '\f'; });
+    } else {
+        return std::nullopt;
+    }
+    return is_upper(letter) ? ~set : set;
+}
+
+CharacterSet set_with(char c) {
+    return CharacterSet().set(static_cast<unsigned char>(c));
+}
+
 /// Throws an Outcome for a pattern that it cannot compile.
 class Compiler {
 public:
@@ -69,7 +88,9 @@ private:
 
     bool take(std::string_view token) {
         const bool found = rest_.starts_with(token);
-        rest_.remove_prefix(found ? token.size() : 0);
+        if (found) {
+            rest_.remove_prefix(token.size());
+        }
         return found;
     }
 
@@ -182,13 +203,17 @@ private:
         if (repeats()) {
             invalid("a repeat of nothing");
         }
-        return {{Take, take(".")   ? ~set_of([](char c) { return c == '\n'; })
-                       : take("[") ? bracket()
-                                   : fold(element())}};
+        if (take(".")) {
+            return {{Take, ~set_with('\n')}};
+        }
+        return {{Take, take("[") ? bracket() : fold_case(element())}};
     }
 
-    [[nodiscard]] CharacterSet fold(CharacterSet set) const {
-        for (std::size_t lower = 'a'; ignores_case_ && lower <= 'z'; ++lower) {
+    [[nodiscard]] CharacterSet fold_case(CharacterSet set) const {
+        if (!ignores_case_) {
+            return set;
+        }
+        for (std::size_t lower = 'a'; lower <= 'z'; ++lower) {
             const std::size_t upper = lower - 'a' + 'A';
             set[lower] = set[upper] = set[lower] || set[upper];
         }
@@ -197,22 +222,28 @@ private:
 
     /// One character or one escape.
     CharacterSet element() {
-        char c = next();
-        if (c == '\\') {
-            c = next();
-            if (const char kind = to_lower({&c, 1})[0]; kind == 'd' || kind == 'w' || kind == 's') {
-                const CharacterSet set = set_of([&](char m) {
-                    return kind == 'd' ? is_digit(m) : kind == 'w' ? is_word(m) : is_space(m) || m == '\f';
-                });
-                return is_upper(c) ? ~set : set;
-            }
-            if (c == 'n' || c == 't' || c == 'r') {
-                c = c == 'n' ? '\n' : c == 't' ? '\t' : '\r';
-            } else if (is_alnum(c)) {
-                unsupported(std::string("the escape \\") + c);
-            }
+        const char c = next();
+        return c == '\\' ? escape(next()) : set_with(c);
+    }
+
+    static CharacterSet escape(char letter) {
+        if (const auto set = class_of_escape(letter)) {
+            return *set;
         }
-        return CharacterSet().set(static_cast<unsigned char>(c));
+        switch (letter) {
+        case 'n':
+            return set_with('\n');
+        case 't':
+            return set_with('\t');
+        case 'r':
+            return set_with('\r');
+        default:
+            break;
+        }
+        if (is_alnum(letter)) {
+            unsupported(std::string("the escape \\") + letter);
+        }
+        return set_with(letter);
     }
 
     static std::size_t only_member(const CharacterSet& set) {
@@ -242,7 +273,7 @@ private:
                 }
             }
         } while (!take("]"));
-        return is_negated ? ~fold(set) : fold(set);
+        return is_negated ? ~fold_case(set) : fold_case(set);
     }
 
     std::string_view rest_;
@@ -257,39 +288,67 @@ bool holds_at(Step::Op op, std::string_view text, std::size_t at) {
     return is_boundary == (op == Step::Op::AtBoundary);
 }
 
-bool run(const Program& program, std::string_view text) {
-    std::vector<std::size_t> visited_at(program.size(), std::string_view::npos);
-    std::vector<std::size_t> pending;
-    std::vector<std::size_t> advanced;
-    for (std::size_t at = 0; at <= text.size(); ++at) {
-        if (at < text.size() && is_continuation(text[at])) {
-            continue;
-        }
-        pending.swap(advanced);
-        for (pending.push_back(0); !pending.empty();) {
-            const std::size_t index = pending.back();
-            pending.pop_back();
-            if (index == program.size()) {
+/// The steps at which the paths through a program stand.
+class Paths {
+public:
+    Paths(const Program& program, std::string_view text)
+        : program_(program), text_(text), visited_at_(program.size(), std::string_view::npos) {}
+
+    /// Starts one more path at the character `at`, and moves all past it. True if one reaches the program's
+    /// end.
+    bool advance(std::size_t at) {
+        pending_.swap(advanced_);
+        pending_.push_back(0);
+        while (!pending_.empty()) {
+            const std::size_t index = pending_.back();
+            pending_.pop_back();
+            if (index == program_.size()) {
                 return true;
             }
-            if (std::exchange(visited_at[index], at) == at) {
-                continue;
+            if (std::exchange(visited_at_[index], at) != at) {
+                follow(index, at);
             }
-            const Step& step = program[index];
-            if (step.op == Step::Op::Take) {
-                if (at < text.size() &&
-                    step.set[std::min<std::size_t>(static_cast<unsigned char>(text[at]), beyond_ascii)]) {
-                    advanced.push_back(index + 1);
-                }
-                continue;
+        }
+        return false;
+    }
+
+private:
+    void follow(std::size_t index, std::size_t at) {
+        const Step& step = program_[index];
+        const auto target = static_cast<std::size_t>(static_cast<std::ptrdiff_t>(index) + step.distance);
+        switch (step.op) {
+        case Step::Op::Take:
+            if (at < text_.size() &&
+                step.set[std::min<std::size_t>(static_cast<unsigned char>(text_[at]), beyond_ascii)]) {
+                advanced_.push_back(index + 1);
             }
-            if (step.op == Step::Op::Fork || step.op == Step::Op::Jump) {
-                pending.push_back(
-                    static_cast<std::size_t>(static_cast<std::ptrdiff_t>(index) + step.distance));
+            break;
+        case Step::Op::Fork:
+            pending_.push_back(target);
+            pending_.push_back(index + 1);
+            break;
+        case Step::Op::Jump:
+            pending_.push_back(target);
+            break;
+        default:
+            if (holds_at(step.op, text_, at)) {
+                pending_.push_back(index + 1);
             }
-            if (step.op == Step::Op::Fork || (step.op != Step::Op::Jump && holds_at(step.op, text, at))) {
-                pending.push_back(index + 1);
-            }
+        }
+    }
+
+    const Program& program_;
+    std::string_view text_;
+    std::vector<std::size_t> visited_at_;  ///< For each step, the last place in the text where it ran.
+    std::vector<std::size_t> pending_;
+    std::vector<std::size_t> advanced_;  ///< Those that wait for the next character.
+};
+
+bool run(const Program& program, std::string_view text) {
+    Paths paths(program, text);
+    for (std::size_t at = 0; at <= text.size(); ++at) {
+        if ((at == text.size() || !is_continuation(text[at])) && paths.advance(at)) {
+            return true;
         }
     }
     return false;
