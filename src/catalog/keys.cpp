@@ -40,8 +40,8 @@ const std::vector<KeyRow>& key_rows() {
 constexpr std::string_view amd_domain = "amd.com/";
 
 /// Real keys of other plugins, or names that sites choose, which lie close to one above.
-constexpr std::string_view neighbours[] = {"volcano.sh/gpu-number", "volcano.sh/gpu-memory",
-                                           "nvidia.com/vgpumem", "nvidia.com/vgpucores"};
+constexpr std::string_view similar_real_keys[] = {"volcano.sh/gpu-number", "volcano.sh/gpu-memory",
+                                                  "nvidia.com/vgpumem", "nvidia.com/vgpucores"};
 
 std::string letters_and_digits(std::string_view text) {
     std::string kept = to_lower(text);
@@ -49,9 +49,9 @@ std::string letters_and_digits(std::string_view text) {
     return kept;
 }
 
-/// A short name with another letter (`vgpu`, `npu`) may well be another device, so only some slips count
+/// A short name with another letter (`vgpu`, `npu`) may well be another device, so only some typos count
 /// there.
-bool is_slip_in_name(std::string_view written, std::string_view real) {
+bool is_typo_of_name(std::string_view written, std::string_view real) {
     const std::string a = letters_and_digits(written);
     const std::string b = letters_and_digits(real);
     if (a == b || a == b + "s" || (b.ends_with("mem") && a == b + "ory")) {
@@ -66,7 +66,7 @@ bool is_slip_in_name(std::string_view written, std::string_view real) {
             std::is_permutation(a.begin(), a.end(), b.begin(), b.end()));
 }
 
-bool is_slip_in_domain(std::string_view written, std::string_view real) {
+bool is_typo_of_domain(std::string_view written, std::string_view real) {
     const std::string lower = to_lower(written);
     const auto words = split(real, '.');
     const std::string_view company = words[words.size() - 2];
@@ -78,18 +78,22 @@ bool is_slip_in_domain(std::string_view written, std::string_view real) {
 std::optional<std::string> intended_mig_key(std::string_view key) {
     const std::string lower = replace_all(to_lower(key), "_", "-");
     const auto slash = lower.find('/');
-    if (slash != std::string::npos && !is_slip_in_domain(lower.substr(0, slash), "nvidia.com")) {
+    if (slash != std::string::npos && !is_typo_of_domain(lower.substr(0, slash), "nvidia.com")) {
         return std::nullopt;
     }
     std::string_view name = std::string_view(lower).substr(slash + 1);
     const bool is_shared = name.ends_with(shared_suffix);
-    name.remove_suffix(is_shared ? shared_suffix.size() : 0);
+    if (is_shared) {
+        name.remove_suffix(shared_suffix.size());
+    }
     const std::string_view lead = name.substr(0, name.find_first_of("0123456789"));
     if (!is_among(letters_and_digits(lead), Strings{"mig", "gpumig", ""})) {
         return std::nullopt;
     }
     std::string profile = replace_all(replace_all(name.substr(lead.size()), "g-", "g."), "gb-gfx", "gb.gfx");
-    profile += profile.ends_with('g') ? "b" : "";
+    if (profile.ends_with('g')) {
+        profile += 'b';
+    }
     if (const auto unit = profile.find('g');
         unit != std::string::npos && unit + 1 < profile.size() && is_digit(profile[unit + 1])) {
         profile.insert(unit + 1, ".");
@@ -118,7 +122,9 @@ std::optional<KeyInfo> describe_key(std::string_view key) {
         }
     }
     if (key.starts_with(mig_key_prefix)) {
-        key.remove_suffix(is_shared ? shared_suffix.size() : 0);
+        if (is_shared) {
+            key.remove_suffix(shared_suffix.size());
+        }
         const auto profile = ProfileName::parse(key.substr(std::min(mig_key_prefix.size(), key.size())));
         if (profile && mig_key(profile->to_string()) == key) {
             return KeyInfo{.partition = profile->to_string(), .is_shared = is_shared};
@@ -132,7 +138,7 @@ std::optional<KeyInfo> describe_key(std::string_view key) {
 
 std::optional<std::string> intended_key(std::string_view key) {
     constexpr std::size_t longest_key = 100;
-    if (key.size() > longest_key || describe_key(key) || is_among(key, neighbours)) {
+    if (key.size() > longest_key || describe_key(key) || is_among(key, similar_real_keys)) {
         return std::nullopt;
     }
     const auto slash = key.rfind('/');
@@ -140,12 +146,12 @@ std::optional<std::string> intended_key(std::string_view key) {
         const std::string_view domain = row.key.substr(0, row.key.find('/'));
         const std::string_view name = row.key.substr(domain.size() + 1);
         const std::string bare = letters_and_digits(key);
-        const bool is_slip = slash == std::string_view::npos
-                                 ? is_slip_in_name(key, name) || bare == letters_and_digits(row.key) ||
+        const bool is_typo = slash == std::string_view::npos
+                                 ? is_typo_of_name(key, name) || bare == letters_and_digits(row.key) ||
                                        bare == letters_and_digits(split(domain, '.')[0]).append(name)
-                                 : is_slip_in_domain(key.substr(0, slash), domain) &&
-                                       is_slip_in_name(key.substr(slash + 1), name);
-        if (is_slip) {
+                                 : is_typo_of_domain(key.substr(0, slash), domain) &&
+                                       is_typo_of_name(key.substr(slash + 1), name);
+        if (is_typo) {
             return std::string(row.key);
         }
     }

@@ -8,12 +8,12 @@ namespace {
 /// Takes "<number><unit>" off the front.
 std::optional<int> take_count(std::string_view& text, std::string_view unit) {
     const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-    if (digits == 0 || digits > 4 || !text.substr(digits).starts_with(unit)) {
+    const auto count = parse_integer(text.substr(0, digits));
+    if (!count || digits > 4 || !text.substr(digits).starts_with(unit)) {
         return std::nullopt;
     }
-    const auto count = static_cast<int>(*parse_integer(text.substr(0, digits)));
     text.remove_prefix(digits + unit.size());
-    return count;
+    return static_cast<int>(*count);
 }
 
 bool place_from(std::vector<Placement>& placements, std::size_t next, unsigned taken) {
@@ -66,7 +66,9 @@ std::optional<ProfileName> ProfileName::parse(std::string_view text) {
             !std::ranges::all_of(split(text.substr(1), ','), is_attribute)) {
             return std::nullopt;
         }
-        suffix[0] = suffix[0] == '-' ? '-' : '+';
+        if (suffix[0] == '.') {
+            suffix[0] = '+';
+        }
     }
     return ProfileName{compute_instance.value_or(*slices), *slices, *gigabytes, std::move(suffix)};
 }

@@ -65,8 +65,11 @@ void multiply_by_1024(std::string& digits) {
 Wide shifted(std::string_view digits, std::int64_t tens) {
     digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
     const std::int64_t kept = static_cast<std::int64_t>(digits.size()) + tens;
-    if (digits.empty() || kept > largest_digits) {
-        return digits.empty() ? 0 : largest;
+    if (digits.empty()) {
+        return 0;
+    }
+    if (kept > largest_digits) {
+        return largest;
     }
     const auto length = static_cast<std::size_t>(std::max<std::int64_t>(kept, 0));
     Wide value = 0;

@@ -8,10 +8,26 @@
 namespace gpuspec {
 namespace {
 
+/// How many bytes the first byte of a non-ASCII character announces.
+std::size_t announced_length(unsigned char lead) {
+    if (lead >= 0xF0) {
+        return 4;
+    }
+    return lead >= 0xE0 ? 3 : 2;
+}
+
+/// How many bytes follow the first in a non-ASCII character.
+unsigned trailing_bytes(char32_t code_point) {
+    if (code_point < 0x800) {
+        return 1;
+    }
+    return code_point < 0x10000 ? 2 : 3;
+}
+
 /// The length of the well-formed UTF-8 character that starts a non-ASCII `text`, or 0.
 std::size_t character_length(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text[0]);
-    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    const std::size_t length = announced_length(lead);
     if (lead < 0xC2 || lead > 0xF4 || text.size() < length ||
         !std::all_of(text.begin() + 1, text.begin() + length, is_continuation)) {
         return 0;
@@ -27,7 +43,9 @@ std::size_t character_length(std::string_view text) {
 std::string to_lower(std::string_view text) {
     std::string out(text);
     for (char& c : out) {
-        c = is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
+        if (is_upper(c)) {
+            c = static_cast<char>(c - 'A' + 'a');
+        }
     }
     return out;
 }
@@ -35,7 +53,9 @@ std::string to_lower(std::string_view text) {
 std::string to_upper(std::string_view text) {
     std::string out(text);
     for (char& c : out) {
-        c = is_lower(c) ? static_cast<char>(c - 'a' + 'A') : c;
+        if (is_lower(c)) {
+            c = static_cast<char>(c - 'a' + 'A');
+        }
     }
     return out;
 }
@@ -93,8 +113,9 @@ std::string count_of(std::int64_t count, std::string_view noun) {
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
     std::int64_t value = 0;
-    const char* end = text.data() + text.size();
-    const auto result = std::from_chars(text.data(), end, value);
+    const char* first = text.data();
+    const char* end = first + text.size();
+    const auto result = std::from_chars(first, end, value);
     return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
 }
 
@@ -142,7 +163,7 @@ void append_utf8(std::string& out, char32_t code_point) {
         out += static_cast<char>(code_point);
         return;
     }
-    const unsigned trailing = code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
+    const unsigned trailing = trailing_bytes(code_point);
     out += static_cast<char>((0xFF80U >> trailing) | (code_point >> (6 * trailing)));
     for (unsigned i = trailing; i-- > 0;) {
         out += static_cast<char>(0x80U | ((code_point >> (6 * i)) & 0x3FU));

@@ -1,5 +1,7 @@
 #include "gpuspec/document/hcl.hpp"
 
+#include <span>
+
 #include <fmt/core.h>
 
 namespace gpuspec::document {
@@ -11,6 +13,14 @@ bool is_block(const Entry& entry) {
 
 bool is_one_line(const Node& value) {
     return value.is_empty() || value.is_scalar() || (value.is_list() && value.items().front().is_scalar());
+}
+
+/// A list stands for a repeated block.
+std::span<const Node> blocks_of(const Node& value) {
+    if (value.is_list()) {
+        return value.items();
+    }
+    return {&value, 1};
 }
 
 std::string name_of(const Entry& entry) {
@@ -55,7 +65,7 @@ std::string body_of(const Node& body, std::size_t indent) {
                 fmt::format("{}{:{}} = {}\n", margin, name_of(*entry), width, value_of(entry->value, indent));
             continue;
         }
-        for (const Node& block : entry->value.is_list() ? entry->value.items() : std::vector{entry->value}) {
+        for (const Node& block : blocks_of(entry->value)) {
             out += fmt::format("{}{}{}\n{}{}}}\n", out.empty() ? "" : "\n", margin, entry->key,
                                body_of(block, indent + 2), margin);
         }

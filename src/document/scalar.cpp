@@ -17,16 +17,29 @@ constexpr std::array<std::string_view, 5> null_words{"", "~", "null", "Null", "N
 constexpr std::array<std::string_view, 12> non_finite_words{
     ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF", ".nan", ".NaN", ".NAN"};
 
+/// By the character after a leading zero, in lower case.
+int base_of(char mark) {
+    switch (mark) {
+    case 'x':
+        return 16;
+    case 'b':
+        return 2;
+    default:
+        return 8;
+    }
+}
+
 std::optional<std::string> read_integer(std::string_view digits, bool negative) {
     int base = 10;
     if (digits.size() > 1 && digits[0] == '0') {
         const char mark = to_lower(digits.substr(1, 1))[0];
-        base = mark == 'x' ? 16 : mark == 'b' ? 2 : 8;
+        base = base_of(mark);
         digits.remove_prefix(contains("xbo", {&mark, 1}) ? 2 : 1);
     }
     std::uint64_t value = 0;
-    const char* end = digits.data() + digits.size();
-    const auto result = std::from_chars(digits.data(), end, value, base);
+    const char* first = digits.data();
+    const char* end = first + digits.size();
+    const auto result = std::from_chars(first, end, value, base);
     if (result.ec != std::errc() || result.ptr != end || (negative && value > 1ULL << 63U)) {
         return std::nullopt;
     }
@@ -38,13 +51,16 @@ std::optional<std::string> read_float(std::string_view digits, bool negative) {
         return std::nullopt;
     }
     double value = 0;
-    const char* end = digits.data() + digits.size();
-    const auto result = std::from_chars(digits.data(), end, value);
+    const char* first = digits.data();
+    const char* end = first + digits.size();
+    const auto result = std::from_chars(first, end, value);
     const bool underflows = contains(digits, "e-") || contains(digits, "E-");
     if (result.ptr != end || (result.ec != std::errc() && !underflows)) {
         return std::nullopt;
     }
-    value = negative ? -value : value;
+    if (negative) {
+        value = -value;
+    }
     return value == std::floor(value) && std::abs(value) < 1e21 ? fmt::format("{:.0f}", value)
                                                                 : fmt::format("{}", value);
 }

@@ -54,17 +54,20 @@ std::size_t skip_json_collection(std::string_view text, std::size_t at) {
     return npos;
 }
 
+/// The offset past the object that opens at `at` and the space after it; the text's end if it never closes.
+std::size_t skip_json_object(std::string_view text, std::size_t at) {
+    return skip_space(text, std::min(skip_json_collection(text, at), text.size()));
+}
+
 /// Adds the document that ends `text`: one piece, or one for each of several JSON objects in a row.
 void add_document(std::string_view text, std::size_t begin, std::vector<Piece>& pieces) {
     std::size_t at = skip_space(text, has_word_at(text, begin, "---") ? begin + 3 : begin);
     const bool is_json = starts_json_object(text, at);
-    while (is_json) {
-        at = skip_space(text, std::min(skip_json_collection(text, at), text.size()));
-        if (!starts_json_object(text, at)) {
-            break;
+    if (is_json) {
+        for (at = skip_json_object(text, at); starts_json_object(text, at); at = skip_json_object(text, at)) {
+            pieces.push_back(piece_of(begin, at, true));
+            begin = at;
         }
-        pieces.push_back(piece_of(begin, at, true));
-        begin = at;
     }
     if (begin < text.size()) {
         pieces.push_back(piece_of(begin, text.size(), is_json));

@@ -25,7 +25,8 @@ namespace {
 /// No scalar has this kind, so it marks a merge key until `finish`.
 constexpr Kind merge_mark = Kind::Missing;
 
-bool needs_settling(const std::vector<Entry>& entries) {
+/// True for a merge key or a repeated one, and for any map too large to search for them.
+bool may_need_merging(const std::vector<Entry>& entries) {
     constexpr std::size_t small_map = 24;
     if (entries.size() > small_map) {
         return true;
@@ -41,11 +42,11 @@ bool needs_settling(const std::vector<Entry>& entries) {
 }
 
 /// Rebuilds one map. As in kubectl, entries apply in order, merged ones too, and the last wins.
-class MapSettler {
+class KeyMerger {
 public:
-    explicit MapSettler(std::vector<HiddenKey>& hidden_keys) : hidden_keys_(hidden_keys) {}
+    explicit KeyMerger(std::vector<HiddenKey>& hidden_keys) : hidden_keys_(hidden_keys) {}
 
-    std::vector<Entry> settle(std::vector<Entry> entries) {
+    std::vector<Entry> rebuild(std::vector<Entry> entries) {
         for (Entry& entry : entries) {
             if (entry.key_kind != merge_mark) {
                 add(std::move(entry), false);
@@ -56,7 +57,7 @@ public:
                 merge(entry.value, entry.offset);
             }
         }
-        return std::move(settled_);
+        return std::move(entries_);
     }
 
 private:
@@ -75,12 +76,12 @@ private:
     }
 
     void add(Entry entry, bool is_merged) {
-        const auto [slot, is_new] = slots_.try_emplace(entry.key, Slot{settled_.size(), is_merged});
+        const auto [slot, is_new] = slots_.try_emplace(entry.key, Slot{entries_.size(), is_merged});
         if (is_new) {
-            settled_.push_back(std::move(entry));
+            entries_.push_back(std::move(entry));
             return;
         }
-        Entry& earlier = settled_[slot->second.index];
+        Entry& earlier = entries_[slot->second.index];
         // A few are enough to report, and each costs a copy.
         constexpr std::size_t most_hidden_keys = 100;
         if (!slot->second.is_merged && hidden_keys_.size() < most_hidden_keys) {
@@ -91,19 +92,19 @@ private:
     }
 
     std::vector<HiddenKey>& hidden_keys_;
-    std::vector<Entry> settled_;
+    std::vector<Entry> entries_;
     std::unordered_map<std::string, Slot> slots_;
 };
 
-void settle(Node& node, std::vector<HiddenKey>& hidden_keys) {
+void merge_keys(Node& node, std::vector<HiddenKey>& hidden_keys) {
     for (Node& item : node.items()) {
-        settle(item, hidden_keys);
+        merge_keys(item, hidden_keys);
     }
     for (Entry& entry : node.entries()) {
-        settle(entry.value, hidden_keys);
+        merge_keys(entry.value, hidden_keys);
     }
-    if (needs_settling(node.entries())) {
-        node.entries() = MapSettler(hidden_keys).settle(std::move(node.entries()));
+    if (may_need_merging(node.entries())) {
+        node.entries() = KeyMerger(hidden_keys).rebuild(std::move(node.entries()));
     }
 }
 
@@ -214,7 +215,7 @@ void TreeBuilder::alias(Anchor anchor, Offset offset) {
 
 Parsed TreeBuilder::finish() {
     Parsed parsed{.root = std::move(root_)};
-    settle(parsed.root, parsed.hidden_keys);
+    merge_keys(parsed.root, parsed.hidden_keys);
     return parsed;
 }
 

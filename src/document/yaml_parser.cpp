@@ -270,6 +270,7 @@ private:
 void probe_nesting(std::string_view text, Offset base) {
     std::size_t next_probe = 50'000;
     std::size_t brackets = 0;
+    // A text has no more brackets than bytes, so a short one is not read at all.
     for (std::size_t at = 0; text.size() > next_probe && at < text.size(); ++at) {
         if ((text[at] != '[' && text[at] != '{') || ++brackets < next_probe) {
             continue;

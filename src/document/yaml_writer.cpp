@@ -158,8 +158,12 @@ void write(const Node& node, std::size_t indent, std::string& out) {
             out.append(&item == node.items().data() ? 0 : indent, ' ').append("- ");
             write(item, indent + 2, out);
         }
+    } else if (node.is_map()) {
+        out += "{}\n";
+    } else if (node.is_list()) {
+        out += "[]\n";
     } else if (!node.is_scalar()) {
-        out += node.is_map() ? "{}\n" : node.is_list() ? "[]\n" : "null\n";
+        out += "null\n";
     } else if (node.is_string() && indent > 0 && can_be_block(node.text())) {
         write_block(node.text(), indent, out);
     } else {
@@ -179,7 +183,9 @@ std::string to_yaml(const Node& node) {
 std::string to_yaml_stream(const std::vector<Node>& documents) {
     std::string out;
     for (const Node& document : documents) {
-        out += out.empty() ? "" : "---\n";
+        if (!out.empty()) {
+            out += "---\n";
+        }
         write(document, 0, out);
     }
     return out;
