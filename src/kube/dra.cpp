@@ -22,9 +22,10 @@ DeviceRequest read_request(std::string name, const Node& fields) {
 }  // namespace
 
 DraApi dra_api_of(Version version) {
-    return version >= Version{1, 34}   ? DraApi::V1
-           : version == Version{1, 33} ? DraApi::V1beta2
-                                       : DraApi::V1beta1;
+    if (version >= Version{1, 34}) {
+        return DraApi::V1;
+    }
+    return version == Version{1, 33} ? DraApi::V1beta2 : DraApi::V1beta1;
 }
 
 // Source: k8s.io/api, resource/v1/types.go, at v0.34 and v0.36.

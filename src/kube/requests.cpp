@@ -20,23 +20,30 @@ void raise(Quantities& peak, const Quantities& other) {
 /// The API server rounds each amount up to a thousandth.
 Quantities rounded(Quantities quantities) {
     for (auto& [name, amount] : quantities) {
-        amount = amount.is_whole() ? amount : Quantity::of_milli(amount.milli());
+        if (!amount.is_whole()) {
+            amount = Quantity::of_milli(amount.milli());
+        }
     }
     return quantities;
+}
+
+bool is_resize_infeasible(const Node& status) {
+    return std::ranges::any_of(status["conditions"].items(), [](const Node& condition) {
+        return condition["type"].text() == "PodResizePending" && condition["reason"].text() == "Infeasible";
+    });
 }
 
 Quantities requests_of(const Container& container, const Node& status) {
     Quantities requests = read_quantities(container.resources()["requests"]);
     requests.merge(read_quantities(container.resources()["limits"]));
-    const bool is_infeasible = std::ranges::any_of(status["conditions"].items(), [](const Node& condition) {
-        return condition["type"].text() == "PodResizePending" && condition["reason"].text() == "Infeasible";
-    });
-    for (const Node& actual :
-         status[container.type == ContainerType::App ? "containerStatuses" : "initContainerStatuses"]
-             .items()) {
-        if (container.type != ContainerType::Init && actual["name"].text() == container.name &&
-            actual.has("resources")) {
-            if (is_infeasible) {
+    if (container.type == ContainerType::Init) {
+        return rounded(std::move(requests));
+    }
+    const Node& statuses =
+        status[container.type == ContainerType::App ? "containerStatuses" : "initContainerStatuses"];
+    for (const Node& actual : statuses.items()) {
+        if (actual["name"].text() == container.name && actual.has("resources")) {
+            if (is_resize_infeasible(status)) {
                 requests.clear();
             }
             raise(requests, read_quantities(actual["resources"]["requests"]));
@@ -104,7 +111,9 @@ Amounts effective_requests(const PodView& pod, const Node& status) {
             }
         }
         for (const auto& [name, request] : rounded(read_quantities(own["requests"]))) {
-            total[name] = is_pod_level(name) ? request : total[name];
+            if (is_pod_level(name)) {
+                total[name] = request;
+            }
         }
         add(total, rounded(read_quantities((*pod.spec)["overhead"])));
     }

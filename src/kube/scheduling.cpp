@@ -139,10 +139,11 @@ Term read_label_selector(const Node& selector) {
 
 bool matches(const Term& term, const Labels& labels, const std::string& name) {
     return std::all_of(term.begin(), term.end(), [&](const Requirement& requirement) {
+        if (requirement.is_field) {
+            return requirement.accepts(&name);
+        }
         const auto label = labels.find(requirement.key);
-        return requirement.accepts(requirement.is_field    ? &name
-                                   : label == labels.end() ? nullptr
-                                                           : &label->second);
+        return requirement.accepts(label == labels.end() ? nullptr : &label->second);
     });
 }
 

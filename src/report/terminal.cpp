@@ -5,10 +5,21 @@
 namespace gpuspec::report {
 namespace {
 
+/// How many bytes a character's first byte announces.
+std::size_t announced_length(unsigned char lead) {
+    if (lead < 0x80) {
+        return 1;
+    }
+    if (lead < 0xE0) {
+        return 2;
+    }
+    return lead < 0xF0 ? 3 : 4;
+}
+
 /// Takes the first character off well-formed UTF-8.
 char32_t take_character(std::string_view& text) {
     const auto lead = static_cast<unsigned char>(text[0]);
-    const std::size_t length = lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    const std::size_t length = announced_length(lead);
     char32_t code_point = length == 1 ? lead : lead & (0xFFU >> (length + 1));
     for (const char c : text.substr(1, length - 1)) {
         code_point = code_point << 6U | (static_cast<unsigned char>(c) & 0x3FU);
@@ -21,6 +32,31 @@ bool within(char32_t c, char32_t first, char32_t last) {
     return c >= first && c <= last;
 }
 
+void append_printable(std::string& out, char32_t c) {
+    if (c == '\t') {
+        out += ' ';
+    } else if (c == '\n') {
+        out += "\\n";
+    } else if (c < 0x20 || within(c, 0x7F, 0x9F)) {
+        out += fmt::format("\\x{:02x}", static_cast<unsigned>(c));
+    } else if (within(c, 0x2028, 0x202E) || within(c, 0x2066, 0x2069) || within(c, 0xFFFE, 0xFFFF)) {
+        out += fmt::format("\\u{:04x}", static_cast<unsigned>(c));
+    } else {
+        append_utf8(out, c);
+    }
+}
+
+std::size_t columns_of(char32_t c) {
+    if (within(c, 0x300, 0x36F) || within(c, 0x200B, 0x200F)) {
+        return 0;
+    }
+    const bool is_wide = within(c, 0x1100, 0x115F) || within(c, 0x2E80, 0xA4CF) ||
+                         within(c, 0xAC00, 0xD7A3) || within(c, 0xF900, 0xFAFF) ||
+                         within(c, 0xFF00, 0xFF60) || within(c, 0x1F300, 0x1FAFF) ||
+                         within(c, 0x20000, 0x3FFFD);
+    return is_wide ? 2 : 1;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -29,16 +65,7 @@ std::string printable(std::string_view text) {
         std::string_view valid = text.substr(0, find_invalid_utf8(text));
         text.remove_prefix(valid.size());
         while (!valid.empty()) {
-            const char32_t c = take_character(valid);
-            if (c < 0x20 || within(c, 0x7F, 0x9F)) {
-                out += c == '\t'   ? " "
-                       : c == '\n' ? "\\n"
-                                   : fmt::format("\\x{:02x}", static_cast<unsigned>(c));
-            } else if (within(c, 0x2028, 0x202E) || within(c, 0x2066, 0x2069) || within(c, 0xFFFE, 0xFFFF)) {
-                out += fmt::format("\\u{:04x}", static_cast<unsigned>(c));
-            } else {
-                append_utf8(out, c);
-            }
+            append_printable(out, take_character(valid));
         }
         if (!text.empty()) {
             out += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
@@ -51,12 +78,7 @@ std::string printable(std::string_view text) {
 std::size_t display_width(std::string_view text) {
     std::size_t width = 0;
     while (!text.empty()) {
-        const char32_t c = take_character(text);
-        const bool is_wide = within(c, 0x1100, 0x115F) || within(c, 0x2E80, 0xA4CF) ||
-                             within(c, 0xAC00, 0xD7A3) || within(c, 0xF900, 0xFAFF) ||
-                             within(c, 0xFF00, 0xFF60) || within(c, 0x1F300, 0x1FAFF) ||
-                             within(c, 0x20000, 0x3FFFD);
-        width += is_wide ? 2 : within(c, 0x300, 0x36F) || within(c, 0x200B, 0x200F) ? 0 : 1;
+        width += columns_of(take_character(text));
     }
     return width;
 }
@@ -84,10 +106,12 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
     std::string out;
     std::size_t column = indent;
     for (const std::string_view word : split(text, ' ')) {
-        if (!out.empty()) {
-            const bool is_full = column + 1 + word.size() > width;
-            out.append(is_full ? "\n" : " ").append(is_full ? indent : 0, ' ');
-            column = is_full ? indent : column + 1;
+        if (!out.empty() && column + 1 + word.size() > width) {
+            out.append("\n").append(indent, ' ');
+            column = indent;
+        } else if (!out.empty()) {
+            out += ' ';
+            ++column;
         }
         out += word;
         column += word.size();
