@@ -48,19 +48,22 @@ private:
             }
         } else if (name == "accelerators" && expect(section, name, document::Kind::Map)) {
             for (Entry& entry : section.entries()) {
-                expect(entry.value, "the accelerator " + quote(entry.key), document::Kind::Map);
-                keep_known(entry.value, {"memory", "products", "aliases", "vendor", "key", "gke"});
-                for (Entry& field : entry.value.entries()) {
-                    check_shape(field, field.key == "products" || field.key == "aliases" || field.key == "gke"
-                                           ? Shape::List
-                                           : Shape::Text);
-                }
+                check_accelerator(entry);
             }
         } else if (name == "rules" && expect(section, name, document::Kind::Map)) {
             keep_known(section, {"ignore"});
             for (Entry& field : section.entries()) {
                 check_shape(field, Shape::List);
             }
+        }
+    }
+
+    void check_accelerator(Entry& accelerator) {
+        expect(accelerator.value, "the accelerator " + quote(accelerator.key), document::Kind::Map);
+        keep_known(accelerator.value, {"memory", "products", "aliases", "vendor", "key", "gke"});
+        for (Entry& field : accelerator.value.entries()) {
+            const bool is_list = field.key == "products" || field.key == "aliases" || field.key == "gke";
+            check_shape(field, is_list ? Shape::List : Shape::Text);
         }
     }
 

@@ -74,14 +74,17 @@ std::vector<Part> read_halves(Faults& faults, const Value& value, const Request&
                    gpus > 0 ? "use powers-of-two-gpus or suffixes" : "add memory to the declaration");
         return {};
     }
-    if (least && *least > host.memory->limit) {
+    if (!least) {
+        return {};
+    }
+    if (*least > host.memory->limit) {
         faults.add(
             invalid_fraction, value,
             fmt::format("{} is more than the host's {}", least->to_string(), host.memory->limit.to_string()),
             "give a smaller size");
     }
     std::vector<Part> parts;
-    for (std::int32_t divisor = 1; least && divisor < (1 << 30) && *least * divisor <= host.memory->limit;
+    for (std::int32_t divisor = 1; divisor < (1 << 30) && *least * divisor <= host.memory->limit;
          divisor *= 2) {
         const Quantity memory = host.memory->limit.scaled(1, divisor, Quantity::of(1));
         if (Quantity::of_mib(memory.mib() / gib * gib) != memory) {
@@ -100,8 +103,10 @@ std::vector<Part> read_halves(Faults& faults, const Value& value, const Request&
 
 std::vector<Part> powers_of_two(std::int64_t count) {
     std::vector<Part> parts;
-    for (std::int64_t part = count; std::has_single_bit(static_cast<std::uint64_t>(count)) && part > 0;
-         part /= 2) {
+    if (!std::has_single_bit(static_cast<std::uint64_t>(count))) {
+        return parts;
+    }
+    for (std::int64_t part = count; part > 0; part /= 2) {
         parts.push_back({std::to_string(part), {1, static_cast<std::int32_t>(count / part)}});
     }
     return parts;

@@ -29,8 +29,10 @@ bool has_stem_of(const Declaration& declaration, std::string_view name) {
 std::optional<NamedResource> find_in(const std::vector<Declaration>& declarations, const std::string& name,
                                      const catalog::Catalog& catalog) {
     for (auto declaration = declarations.rbegin(); declaration != declarations.rend(); ++declaration) {
-        for (const ResourceTag& tag :
-             has_stem_of(*declaration, name) ? declaration->names() : std::vector<ResourceTag>()) {
+        if (!has_stem_of(*declaration, name)) {
+            continue;
+        }
+        for (const ResourceTag& tag : declaration->names()) {
             if (tag.name == name) {
                 return instantiate(*declaration, tag, catalog);
             }
@@ -39,7 +41,7 @@ std::optional<NamedResource> find_in(const std::vector<Declaration>& declaration
     return std::nullopt;
 }
 
-std::string name_cure(const std::vector<Declaration>& declarations, const std::string& name) {
+std::string help_for_name(const std::vector<Declaration>& declarations, const std::string& name) {
     Strings names;
     for (const Declaration& declaration : declarations) {
         for (const std::string& stem : stems_of(declaration)) {
@@ -67,13 +69,14 @@ Declaration read_declaration(const Config& config, const document::Entry& entry,
     settings.add({Rank::Entry, entry.value, config.source});
     Faults faults(settings, diagnostics);
     faults.set_object("Resource/" + entry.key);
-    if (label_value_fault(entry.key) || entry.key.empty() || entry.value.entries().empty()) {
-        const bool is_empty = entry.value.entries().empty();
-        diagnostics.push_back(diagnose(
-            invalid_setting, config.source->position(entry.offset),
-            is_empty ? fmt::format("the resource {} declares nothing", quote(entry.key))
-                     : quote(entry.key) + " is not valid as the name of a resource",
-            is_empty ? "give it a gpu, cpu or memory" : "use at most 63 letters, digits, '-', '_' and '.'"));
+    if (entry.value.entries().empty()) {
+        diagnostics.push_back(diagnose(invalid_setting, config.source->position(entry.offset),
+                                       fmt::format("the resource {} declares nothing", quote(entry.key)),
+                                       "give it a gpu, cpu or memory"));
+    } else if (entry.key.empty() || label_value_fault(entry.key)) {
+        diagnostics.push_back(diagnose(invalid_setting, config.source->position(entry.offset),
+                                       quote(entry.key) + " is not valid as the name of a resource",
+                                       "use at most 63 letters, digits, '-', '_' and '.'"));
     }
     const Request host = read_request(faults, catalog);
     if (!faults.any()) {
@@ -93,10 +96,11 @@ struct Owner {
 };
 
 std::string describe_name(const std::string& name, const Owner& owner) {
-    const std::string_view role = owner.is_fractional        ? "a fraction of"
-                                  : name == owner.entry->key ? "the declaration"
-                                                             : "an alias of";
-    return fmt::format("{} {}", role, owner.entry->key);
+    const std::string& declared = owner.entry->key;
+    if (owner.is_fractional) {
+        return "a fraction of " + declared;
+    }
+    return (name == declared ? "the declaration " : "an alias of ") + declared;
 }
 
 }  // namespace
@@ -164,7 +168,7 @@ std::optional<NamedResource> NamedResources::find(Faults& faults, const Value& n
     auto built_in = find_in(declarations, name->text(), catalog);
     if (!built_in) {
         faults.add(unknown_name, name, "unknown named resource " + quote(name->text()),
-                   name_cure(declarations, name->text()));
+                   help_for_name(declarations, name->text()));
     }
     return built_in;
 }

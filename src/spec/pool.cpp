@@ -105,7 +105,7 @@ catalog::Layout read_layout(Faults& faults, const Value& value, const Pool& pool
                         [&](const catalog::ProfileCount& part) { return part.profile == profile; })) {
             faults.add(conflicting_settings, pair.value,
                        fmt::format("{} names {} twice", value.name(), profile), "give its count once");
-        } else if (!profile.empty() && count.value_or(0) > 0) {
+        } else if (!profile.empty() && count && *count > 0) {
             layout.push_back({profile, static_cast<int>(*count)});
         }
     }
@@ -155,7 +155,9 @@ void read_layouts_by_gpu(Faults& faults, Pool& pool, const catalog::Catalog& cat
                 is_used = true;
             }
         }
-        check_fit(faults, entry["partitions"], pool, is_used ? layout : catalog::Layout());
+        if (is_used) {
+            check_fit(faults, entry["partitions"], pool, layout);
+        }
     }
 }
 
@@ -229,7 +231,8 @@ void read_clients(Faults& faults, Pool& pool) {
         return;
     }
     const auto words = split(value->text(), ',');
-    for (const std::string& text : value->is_list() ? value->texts() : Strings(words.begin(), words.end())) {
+    const Strings counts = value->is_list() ? value->texts() : Strings(words.begin(), words.end());
+    for (const std::string& text : counts) {
         pool.clients_of_gpu.push_back(read_integer(faults, value, text, client_range).value_or(2));
     }
     if (pool.clients_of_gpu.size() == 1) {
@@ -263,7 +266,7 @@ void read_hardware(Faults& faults, Pool& pool, const catalog::Catalog& catalog) 
     }
 }
 
-void read_size(Faults& faults, Pool& pool) {
+void read_node_counts(Faults& faults, Pool& pool) {
     const auto nodes = read_integer(faults, Field::Nodes, node_range);
     pool.min_nodes = read_integer(faults, Field::MinNodes, node_range);
     pool.max_nodes = read_integer(faults, Field::MaxNodes, {1, node_range.most});
@@ -312,22 +315,27 @@ const catalog::Product* Pool::product() const {
 }
 
 std::int64_t Pool::clients(std::size_t gpu, const std::string& profile) const {
-    const auto found = clients_of_profile.find(profile);
-    return found != clients_of_profile.end() ? found->second
-           : gpu < clients_of_gpu.size()     ? clients_of_gpu[gpu]
-                                             : 1;
+    if (const auto found = clients_of_profile.find(profile); found != clients_of_profile.end()) {
+        return found->second;
+    }
+    return gpu < clients_of_gpu.size() ? clients_of_gpu[gpu] : 1;
 }
 
 catalog::Layout Pool::devices() const {
     catalog::Layout total;
-    for (const catalog::Layout& layout : layouts) {
-        for (const catalog::ProfileCount& part : layout.empty() ? catalog::Layout{{"", 1}} : layout) {
-            const auto same = std::find_if(total.begin(), total.end(), [&](const catalog::ProfileCount& sum) {
-                return sum.profile == part.profile;
-            });
-            (same != total.end() ? *same : total.emplace_back(catalog::ProfileCount{part.profile})).count +=
-                part.count;
+    const auto add = [&](const catalog::ProfileCount& part) {
+        const auto same = std::ranges::find(total, part.profile, &catalog::ProfileCount::profile);
+        if (same == total.end()) {
+            total.push_back(part);
+        } else {
+            same->count += part.count;
         }
+    };
+    for (const catalog::Layout& layout : layouts) {
+        if (layout.empty()) {
+            add({"", 1});
+        }
+        std::ranges::for_each(layout, add);
     }
     return total;
 }
@@ -361,7 +369,7 @@ std::optional<Pool> read_pool(Faults& faults, const catalog::Catalog& catalog) {
     } else if (!faults.failed(Field::Gpu)) {
         read_hardware(faults, pool, catalog);
     }
-    read_size(faults, pool);
+    read_node_counts(faults, pool);
     for (const Value& zone : settings.items(Field::Zones)) {
         check_name(faults, zone, zone->text(), label_value_fault);
         append_unique(pool.zones, zone->text());

@@ -24,8 +24,63 @@ bool shares(const Pool& pool, const std::string& profile) {
            (!has_counts || client_counts(pool, profile) != std::vector<std::int64_t>{1});
 }
 
-std::string text_of(const std::string& profile) {
+std::string describe_profile(const std::string& profile) {
     return profile.empty() ? "whole GPUs" : profile;
+}
+
+/// The partition of all the pool's devices; empty if they are whole or differ.
+std::string sole_partition(const Pool& pool) {
+    if (!pool.has_mig()) {
+        return pool.hardware.partition;
+    }
+    const catalog::Layout devices = pool.devices();
+    return devices.size() == 1 ? devices.front().profile : "";
+}
+
+void contradict(Faults& faults, const Pool& pool, Field field, const std::string& asked,
+                std::string_view offered) {
+    const Value own = faults.settings().find(field);
+    const Position& where = pool.position;
+    faults.add(conflicting_settings, own && own.layer->rank != Rank::Pool ? field : Field::Pool,
+               fmt::format("the workload asks for {}, but its pool {} ({}:{}) has {}", asked, pool.name,
+                           where.file, where.line, offered),
+               "ask for what the pool has, or use another pool");
+}
+
+/// For a request whose model the pool has.
+void check_devices(Faults& faults, const Request& request, const Target& target, const Pool& pool) {
+    Strings offered;
+    std::int64_t count = 0;
+    for (const catalog::ProfileCount& devices : pool.devices()) {
+        const std::string& profile = pool.has_mig() ? devices.profile : pool.hardware.partition;
+        offered.push_back(describe_profile(profile));
+        if (profile == request.partition) {
+            count += std::int64_t{devices.count} * std::max(catalog::amd_partition_count(profile), 1);
+        }
+    }
+    const std::vector<std::int64_t> counts = client_counts(pool, request.partition);
+    const Sharing sharing = shares(pool, request.partition) ? pool.hardware.sharing : Sharing::None;
+    // On whole cards, and for a claim's MPS, sharing is the pod's own choice.
+    const bool pool_decides = target.accounting() == Accounting::Keys ||
+                              (target.accounting() == Accounting::Claims && request.sharing != Sharing::Mps);
+    const bool has_unshared_gpu = !request.is_shared() && counts.size() > 1 && is_among(1, counts);
+    if (count == 0) {
+        contradict(faults, pool, Field::Partition, describe_profile(request.partition),
+                   enumerate(offered, "and"));
+    } else if (pool_decides && request.sharing != sharing && !has_unshared_gpu) {
+        contradict(faults, pool, Field::Sharing, fmt::format("the sharing {}", sharings[request.sharing]),
+                   sharings[sharing]);
+    } else if (target.accounting() == Accounting::Keys && request.max_clients &&
+               !is_among(*request.max_clients, counts)) {
+        contradict(faults, pool, Field::MaxClients, count_of(*request.max_clients, "client"),
+                   std::to_string(counts.front()));
+    } else if (const std::int64_t most = request.distinct
+                                             ? std::min(count, pool.hardware.quantity)
+                                             : count * *std::max_element(counts.begin(), counts.end());
+               request.quantity > most) {
+        contradict(faults, pool, faults.settings().has(Field::Quantity) ? Field::Quantity : Field::Gpu,
+                   count_of(request.quantity, "device"), fmt::format("{} on a node", most));
+    }
 }
 
 }  // namespace
@@ -55,10 +110,7 @@ void describe_member(const Pool& pool, const Settings& stated, const catalog::Ca
         }
     }
     set(Field::Machine, pool.hardware.machine ? pool.hardware.machine_type : "");
-    const catalog::Layout devices = pool.devices();
-    const std::string sole = !pool.has_mig()       ? pool.hardware.partition
-                             : devices.size() == 1 ? devices.front().profile
-                                                   : "";
+    const std::string sole = sole_partition(pool);
     set(Field::Partition, sole);
     if (pool.hardware.partitioning() == catalog::Partitioning::Topology) {
         set(Field::Quantity, std::to_string(pool.hardware.quantity));
@@ -77,65 +129,27 @@ void describe_member(const Pool& pool, const Settings& stated, const catalog::Ca
 }
 
 void check_against_pool(Faults& faults, const Request& request, const Target& target, const Pool& pool) {
-    const auto contradict = [&](Field field, const std::string& asked, std::string_view offered) {
-        const Value own = faults.settings().find(field);
-        const Position& where = pool.position;
-        faults.add(conflicting_settings, own && own.layer->rank != Rank::Pool ? field : Field::Pool,
-                   fmt::format("the workload asks for {}, but its pool {} ({}:{}) has {}", asked, pool.name,
-                               where.file, where.line, offered),
-                   "ask for what the pool has, or use another pool");
-    };
     if (target.platform != pool.target.platform) {
-        contradict(Field::Platform, fmt::format("the platform {}", catalog::platforms[target.platform]),
+        contradict(faults, pool, Field::Platform,
+                   fmt::format("the platform {}", catalog::platforms[target.platform]),
                    catalog::platforms[pool.target.platform]);
     }
     if (target.allocator != pool.target.allocator) {
-        contradict(Field::Allocator, fmt::format("the allocator {}", allocators[target.allocator]),
+        contradict(faults, pool, Field::Allocator,
+                   fmt::format("the allocator {}", allocators[target.allocator]),
                    allocators[pool.target.allocator]);
     }
     if (pool.custom) {
         if (!request.models.empty()) {
-            contradict(Field::Gpu, "the " + request.model_text(), "devices of " + pool.custom->driver);
+            contradict(faults, pool, Field::Gpu, "the " + request.model_text(),
+                       "devices of " + pool.custom->driver);
         }
         return;
     }
     if (!is_among(&pool.model(), request.models)) {
-        contradict(Field::Gpu, "the " + request.model_text(), "the " + pool.model().name);
-        return;
-    }
-    if (pool.dynamic_mig) {
-        return;
-    }
-    Strings offered;
-    std::int64_t count = 0;
-    for (const catalog::ProfileCount& devices : pool.devices()) {
-        const std::string& profile = pool.has_mig() ? devices.profile : pool.hardware.partition;
-        offered.push_back(text_of(profile));
-        count += profile == request.partition
-                     ? devices.count * std::max(catalog::amd_partition_count(profile), 1)
-                     : 0;
-    }
-    const std::vector<std::int64_t> counts = client_counts(pool, request.partition);
-    const Sharing sharing = shares(pool, request.partition) ? pool.hardware.sharing : Sharing::None;
-    // On whole cards, and for a claim's MPS, sharing is the pod's own choice.
-    const bool pool_decides = target.accounting() == Accounting::Keys ||
-                              (target.accounting() == Accounting::Claims && request.sharing != Sharing::Mps);
-    const bool has_unshared_gpu = !request.is_shared() && counts.size() > 1 && is_among(1, counts);
-    if (count == 0) {
-        contradict(Field::Partition, text_of(request.partition), enumerate(offered, "and"));
-    } else if (pool_decides && request.sharing != sharing && !has_unshared_gpu) {
-        contradict(Field::Sharing, fmt::format("the sharing {}", sharings[request.sharing]),
-                   sharings[sharing]);
-    } else if (target.accounting() == Accounting::Keys && request.max_clients &&
-               !is_among(*request.max_clients, counts)) {
-        contradict(Field::MaxClients, count_of(*request.max_clients, "client"),
-                   std::to_string(counts.front()));
-    } else if (const std::int64_t most = request.distinct
-                                             ? std::min(count, pool.hardware.quantity)
-                                             : count * *std::max_element(counts.begin(), counts.end());
-               request.quantity > most) {
-        contradict(faults.settings().has(Field::Quantity) ? Field::Quantity : Field::Gpu,
-                   count_of(request.quantity, "device"), fmt::format("{} on a node", most));
+        contradict(faults, pool, Field::Gpu, "the " + request.model_text(), "the " + pool.model().name);
+    } else if (!pool.dynamic_mig) {
+        check_devices(faults, request, target, pool);
     }
 }
 

@@ -76,13 +76,13 @@ std::optional<std::string> read_own_name(Faults& faults, const Value& owner, Str
     return std::nullopt;
 }
 
-struct Bundle {
+struct NamedGroup {
     std::string name;
     Value items;
 };
 
-std::vector<Bundle> read_groups(Faults& faults, Field field) {
-    std::vector<Bundle> groups;
+std::vector<NamedGroup> read_groups(Faults& faults, Field field) {
+    std::vector<NamedGroup> groups;
     Strings names;
     const std::vector<Value> entries = items_in(faults, faults.settings().find(field));
     if (entries.size() > most_groups) {
@@ -210,10 +210,10 @@ Publication read_publication(Faults& faults) {
                    "a pool that publishes its own devices has no driver",
                    "add one, as in driver: accel.example.com");
     }
-    for (const Bundle& group : read_groups(faults, Field::SharedCapacity)) {
+    for (const NamedGroup& group : read_groups(faults, Field::SharedCapacity)) {
         publication.groups.push_back({group.name, read_amounts(faults, group.items, dns_label_fault)});
     }
-    const std::vector<Bundle> shared_attributes = read_groups(faults, Field::SharedAttributes);
+    const std::vector<NamedGroup> shared_attributes = read_groups(faults, Field::SharedAttributes);
     const std::vector<Value> entries = items_in(faults, settings.find(Field::Publishes));
     if (entries.empty()) {
         faults.add(conflicting_settings, Field::Publishes, "the pool publishes no device",
@@ -227,8 +227,8 @@ Publication read_publication(Faults& faults) {
         PublishedDevice& device = publication.devices.emplace_back(
             PublishedDevice{read_own_name(faults, entry, names).value_or("")});
         for (const Value& name : items_in(faults, entry["includes"])) {
-            if (const Bundle* group = find_group(faults, unknown_name, name, name->text(), shared_attributes,
-                                                 Field::SharedAttributes)) {
+            if (const NamedGroup* group = find_group(faults, unknown_name, name, name->text(),
+                                                     shared_attributes, Field::SharedAttributes)) {
                 add_attributes(faults, group->items, device.attributes);
             }
         }

@@ -178,7 +178,7 @@ void read_host_resources(Faults& faults, Request& request) {
     }
     for (const Pair& pair : read_pairs(faults, Field::Devices)) {
         const auto count = read_integer(faults, pair.value, pair.text, {0});
-        if (check_name(faults, pair.value, pair.key, extended_resource_fault) && count.value_or(0) > 0) {
+        if (check_name(faults, pair.value, pair.key, extended_resource_fault) && count && *count > 0) {
             request.devices.push_back({pair.key, *count});
         }
     }
@@ -191,15 +191,17 @@ std::string Fraction::to_string() const {
 }
 
 std::string Request::model_text() const {
-    return !models.empty() ? enumerate(catalog::names_of(models)) : is_nvidia() ? "NVIDIA GPU" : "device";
+    if (!models.empty()) {
+        return enumerate(catalog::names_of(models));
+    }
+    return is_nvidia() ? "NVIDIA GPU" : "device";
 }
 
 std::string Request::default_name() const {
     // Room for the suffixes of pods, nodes and claim templates.
     constexpr std::size_t longest = 52;
-    const std::string words =
-        resource ? resource->name
-                 : (models.empty() ? "gpu" : join(catalog::names_of(models), "-")) + "-" + partition;
+    const std::string model_names = models.empty() ? "gpu" : join(catalog::names_of(models), "-");
+    const std::string words = resource ? resource->name : model_names + "-" + partition;
     const std::string label = to_dns_label(words.substr(0, longest));
     return label.empty() ? "gpu" : label;
 }

@@ -63,10 +63,11 @@ std::vector<Value> Site::ignored_rules() const {
 std::vector<ConfigEntry> Site::entries(Section section, Rank rank) const {
     std::vector<ConfigEntry> found;
     for (const File& file : files_) {
+        if (file.target.rank != rank) {
+            continue;
+        }
         for (const Node& node : file.config->root[sections[section]].items()) {
-            if (file.target.rank == rank) {
-                found.push_back({file.config, &node});
-            }
+            found.push_back({file.config, &node});
         }
     }
     return found;
@@ -96,7 +97,9 @@ std::optional<Pool> Site::add_pool(Settings& settings, Faults& faults, Diagnosti
     for (const Rank rank : {Rank::ProjectTarget, Rank::FileTarget}) {
         for (const ConfigEntry& entry : entries(Section::Pools, rank)) {
             names.push_back(entry.name());
-            found = entry.name() == name->text() ? entry : found;
+            if (entry.name() == name->text()) {
+                found = entry;
+            }
         }
     }
     if (!found) {
@@ -135,7 +138,9 @@ Order Site::read_order(Settings& settings, Faults& faults, Diagnostics& diagnost
     if (resource) {
         order.request.resource = resource->tag;
         order.request.wants_accelerator = mentions_accelerator(settings) || order.request.machine;
-        order.request.quantity = order.request.wants_accelerator ? order.request.quantity : 0;
+        if (!order.request.wants_accelerator) {
+            order.request.quantity = 0;
+        }
     }
     return order;
 }

@@ -8,9 +8,9 @@
 namespace gpuspec::spec {
 namespace {
 
-class Declarer {
+class AcceleratorReader {
 public:
-    Declarer(const Config& config, catalog::Catalog& catalog, Diagnostics& diagnostics)
+    AcceleratorReader(const Config& config, catalog::Catalog& catalog, Diagnostics& diagnostics)
         : source_(*config.source), catalog_(catalog), diagnostics_(diagnostics) {}
 
     void declare(const document::Entry& entry) {
@@ -45,22 +45,26 @@ public:
     }
 
 private:
+    void refuse(std::string_view text, Offset offset, std::string_view what, std::string help) {
+        diagnostics_.push_back(diagnose(invalid_setting, source_.position(offset),
+                                        fmt::format("{} is not valid as {}", quote(text), what),
+                                        std::move(help)));
+    }
+
     bool passes(std::string_view text, Offset offset, std::string_view what, NameFault fault) {
         if (fault) {
-            diagnostics_.push_back(diagnose(invalid_setting, source_.position(offset),
-                                            fmt::format("{} is not valid as {}", quote(text), what),
-                                            std::string(*fault)));
+            refuse(text, offset, what, std::string(*fault));
         }
         return !fault;
     }
 
     void read_vendor(const Node& fields, catalog::Model& model) {
         if (const Node& word = fields["vendor"]; word.is_set()) {
-            const auto vendor = catalog::vendors.find(word.text());
-            const std::string rule = "use " + enumerate(catalog::vendors.all());
-            if (passes(word.text(), word.offset(), "a vendor", vendor ? NameFault() : rule)) {
+            if (const auto vendor = catalog::vendors.find(word.text())) {
                 model.vendor = *vendor;
                 model.key = catalog::describe(*vendor).key;
+            } else {
+                refuse(word.text(), word.offset(), "a vendor", "use " + enumerate(catalog::vendors.all()));
             }
         }
         if (const Node& key = fields["key"];
@@ -70,16 +74,18 @@ private:
         }
     }
 
+    /// In MiB; 0 if it is not given or not valid.
     int read_memory(const Node& memory) {
+        if (!memory.is_set()) {
+            return 0;
+        }
         const auto amount = Quantity::parse(memory.text());
-        const bool is_valid =
-            amount && *amount >= Quantity::of_mib(1) && *amount <= Quantity::of_mib(1 << 30);
-        const std::string cure =
-            amount ? "give a size with its unit, as in 24Gi" : quantity_cure(memory.text());
-        return memory.is_set() &&
-                       passes(memory.text(), memory.offset(), "memory", is_valid ? NameFault() : cure)
-                   ? static_cast<int>(amount->mib())
-                   : 0;
+        if (amount && *amount >= Quantity::of_mib(1) && *amount <= Quantity::of_mib(1 << 30)) {
+            return static_cast<int>(amount->mib());
+        }
+        refuse(memory.text(), memory.offset(), "memory",
+               amount ? "give a size with its unit, as in 24Gi" : quantity_cure(memory.text()));
+        return 0;
     }
 
     /// A board of the built-in catalog brings its figures along; a new board of a known model gets its
@@ -105,7 +111,9 @@ private:
                 model.compute_capability = other.compute_capability;
             }
         }
-        product.memory_mib = memory_mib > 0 ? memory_mib : product.memory_mib;
+        if (memory_mib > 0) {
+            product.memory_mib = memory_mib;
+        }
         model.products.push_back(std::move(product));
     }
 
@@ -117,9 +125,9 @@ private:
 }  // namespace
 
 void declare_accelerators(const Config& config, catalog::Catalog& catalog, Diagnostics& diagnostics) {
-    Declarer declarer(config, catalog, diagnostics);
+    AcceleratorReader reader(config, catalog, diagnostics);
     for (const document::Entry& entry : config.root["accelerators"].entries()) {
-        declarer.declare(entry);
+        reader.declare(entry);
     }
 }
 

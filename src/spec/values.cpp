@@ -26,7 +26,8 @@ std::string show_part(const Value& value, std::string_view text) {
 }
 
 /// A toleration has all that a taint has.
-std::optional<kube::Toleration> read_taint_words(Faults& faults, const Value& item, const Strings& keys) {
+std::optional<kube::Toleration> read_toleration_or_taint(Faults& faults, const Value& item,
+                                                         const Strings& keys) {
     kube::Toleration words;
     if (item->is_map()) {
         check_map(faults, item, keys);
@@ -71,7 +72,7 @@ std::optional<kube::Toleration> read_taint_words(Faults& faults, const Value& it
     return is_valid ? std::optional(words) : std::nullopt;
 }
 
-std::string key_cure(std::string_view key, const Strings& known) {
+std::string help_for_key(std::string_view key, const Strings& known) {
     for (const FieldInfo& row : fields()) {
         if (!row.flag.empty() && row.flag.substr(2) == key && is_among(row.key, known)) {
             return fmt::format("did you mean {}?", row.key);
@@ -88,14 +89,14 @@ std::optional<std::int64_t> read_integer(Faults& faults, const Value& value, std
     if (number && *number >= range.least && *number <= range.most) {
         return number;
     }
-    const bool is_small = number && *number < range.least;
-    faults.add(invalid_setting, value,
-               fmt::format("{} is {}", show_part(value, text),
-                           !number    ? "not a whole number"
-                           : is_small ? "too small"
-                                      : "too large"),
-               is_small ? fmt::format("give a whole number, at least {}", range.least)
-                        : fmt::format("give a whole number from {} to {}", range.least, range.most));
+    if (number && *number < range.least) {
+        faults.add(invalid_setting, value, show_part(value, text) + " is too small",
+                   fmt::format("give a whole number, at least {}", range.least));
+    } else {
+        faults.add(invalid_setting, value,
+                   show_part(value, text) + (number ? " is too large" : " is not a whole number"),
+                   fmt::format("give a whole number from {} to {}", range.least, range.most));
+    }
     return std::nullopt;
 }
 
@@ -122,9 +123,10 @@ bool check_name(Faults& faults, const Value& value, std::string_view text, NameC
     const NameFault fault = check(text);
     if (fault) {
         const std::string label = to_dns_label(text);
-        const bool has_cure = (check == dns_label_fault || check == dns_subdomain_fault) && !label.empty();
+        const bool has_suggestion =
+            (check == dns_label_fault || check == dns_subdomain_fault) && !label.empty();
         faults.add(invalid_setting, value, show_part(value, text) + " is not valid",
-                   fmt::format("{}{}", *fault, has_cure ? "; try " + label : ""));
+                   fmt::format("{}{}", *fault, has_suggestion ? "; try " + label : ""));
     }
     return !fault;
 }
@@ -185,7 +187,11 @@ std::vector<Pair> read_pairs(Faults& faults, Field field) {
     for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
         for (Pair& pair : pairs_in(faults, *layer)) {
             const auto [slot, is_new] = index.try_emplace(pair.key, merged.size());
-            (is_new ? merged.emplace_back() : merged[slot->second]) = std::move(pair);
+            if (is_new) {
+                merged.push_back(std::move(pair));
+            } else {
+                merged[slot->second] = std::move(pair);
+            }
         }
     }
     return merged;
@@ -205,8 +211,8 @@ kube::Labels read_labels(Faults& faults, Field field) {
 kube::Tolerations read_tolerations(Faults& faults) {
     kube::Tolerations tolerations;
     for (const Value& item : faults.settings().items(Field::Tolerations)) {
-        if (auto words =
-                read_taint_words(faults, item, {"key", "operator", "value", "effect", "tolerationSeconds"})) {
+        if (auto words = read_toleration_or_taint(
+                faults, item, {"key", "operator", "value", "effect", "tolerationSeconds"})) {
             tolerations.push_back(std::move(*words));
         }
     }
@@ -216,7 +222,7 @@ kube::Tolerations read_tolerations(Faults& faults) {
 kube::Taints read_taints(Faults& faults) {
     kube::Taints taints;
     for (const Value& item : faults.settings().items(Field::Taints)) {
-        if (const auto words = read_taint_words(faults, item, {"key", "value", "effect"})) {
+        if (const auto words = read_toleration_or_taint(faults, item, {"key", "value", "effect"})) {
             append_unique(taints, kube::Taint{words->key, words->value.value_or(""),
                                               words->effect.empty() ? "NoSchedule" : words->effect});
         }
@@ -234,7 +240,7 @@ bool check_map(Faults& faults, const Value& value, const Strings& known) {
         if (!is_among(entry.key, known)) {
             const Node key(document::Kind::String, entry.key, entry.offset);
             faults.add(unknown_config_key, value.at(key), "unknown key " + quote(entry.key),
-                       key_cure(entry.key, known));
+                       help_for_key(entry.key, known));
         }
     }
     return value->is_map();
@@ -258,7 +264,7 @@ std::vector<Value> items_in(Faults& faults, const Value& value) {
 
 Diagnostic diagnose_unknown_key(const Source& source, const document::Entry& entry, const Strings& known) {
     return diagnose(unknown_config_key, source.position(entry.offset), "unknown key " + quote(entry.key),
-                    key_cure(entry.key, known));
+                    help_for_key(entry.key, known));
 }
 
 }  // namespace gpuspec::spec
