@@ -15,6 +15,11 @@ std::string canonical(std::string_view spelling) {
     return model != nullptr ? model->name : "unknown";
 }
 
+std::string canonical_profile(std::string_view spelling) {
+    const auto profile = ProfileName::parse(spelling);
+    return profile ? profile->to_string() : "invalid";
+}
+
 int count_mixes(const MigTable& table, Layout layout, std::size_t next = 0) {
     if (next == layout.size()) {
         const auto placements = place(table, layout);
@@ -69,10 +74,10 @@ TEST_CASE("an A100 has 37 mixes of its five basic profiles, and 77 with the wide
 }
 
 TEST_CASE("profile names are read in every spelling") {
-    CHECK(ProfileName::parse("1G.5GB.me")->to_string() == "1g.5gb+me");
-    CHECK(ProfileName::parse("3c.3g.20gb")->to_string() == "3g.20gb");
-    CHECK(ProfileName::parse("1c.3g.20gb")->to_string() == "1c.3g.20gb");
-    CHECK(ProfileName::parse("1g.24gb-me")->to_string() == "1g.24gb-me");
+    CHECK(canonical_profile("1G.5GB.me") == "1g.5gb+me");
+    CHECK(canonical_profile("3c.3g.20gb") == "3g.20gb");
+    CHECK(canonical_profile("1c.3g.20gb") == "1c.3g.20gb");
+    CHECK(canonical_profile("1g.24gb-me") == "1g.24gb-me");
     CHECK_FALSE(ProfileName::parse("1g.5g").has_value());
     CHECK_FALSE(ProfileName::parse("1g.5gb.replicas").has_value());
 }

@@ -17,17 +17,24 @@ std::string run(const std::string& text) {
                                 {"fast", true},
                                 {"cc", Version{8, 6, 0}},
                                 {"other.io/root", std::string("pci0")}},
-                               {{"memory", *Quantity::parse("40Gi")}}};
+                               {{"memory", Quantity::of_mib(40960)}}};
     const Expression expression(replace_all(replace_all(text, "A.", "device.attributes['gpu.example.com']."),
                                             "C.", "device.capacity['gpu.example.com']."));
     if (!expression.fault().empty()) {
         return "invalid";
     }
     const Outcome outcome = expression.evaluate(device);
-    return outcome.result == Result::True ? "true"
-           : outcome.result == Result::False
-               ? "false"
-               : (outcome.result == Result::Error ? "error: " : "unsupported: ") + outcome.detail;
+    switch (outcome.result) {
+    case Result::True:
+        return "true";
+    case Result::False:
+        return "false";
+    case Result::Error:
+        return "error: " + outcome.detail;
+    case Result::Unsupported:
+        break;
+    }
+    return "unsupported: " + outcome.detail;
 }
 
 }  // namespace

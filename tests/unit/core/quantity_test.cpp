@@ -1,5 +1,7 @@
 #include "gpuspec/core/quantity.hpp"
 
+#include <stdexcept>
+
 #include <doctest/doctest.h>
 
 using gpuspec::Quantity;
@@ -9,6 +11,14 @@ namespace {
 std::string canonical(std::string_view text) {
     const auto quantity = Quantity::parse(text);
     return quantity ? quantity->to_string() : "invalid";
+}
+
+/// Throws, which fails the test, if the text is no quantity.
+Quantity parsed(const std::string& text) {
+    if (const auto quantity = Quantity::parse(text)) {
+        return *quantity;
+    }
+    throw std::invalid_argument(text + " is no quantity");
 }
 
 }  // namespace
@@ -33,14 +43,14 @@ TEST_CASE("what the API server rejects is no quantity") {
 TEST_CASE("extreme exponents saturate at once") {
     CHECK(canonical("-1e999999999") == "-1000E");
     CHECK(canonical("1e-999999999") == "1n");
-    CHECK((*Quantity::parse("1e30") * INT64_MAX).units() == INT64_MAX);
+    CHECK((parsed("1e30") * INT64_MAX).units() == INT64_MAX);
 }
 
 TEST_CASE("scaling rounds down and the scheduler's readings round up") {
     CHECK(Quantity::of(1).scaled(1, 3, Quantity::of_milli(1)).to_string() == "333m");
     CHECK(Quantity::of_mib(1024).scaled(2, 3, Quantity::of_mib(1)).to_string() == "682Mi");
-    CHECK(Quantity::parse("1500u")->milli() == 2);
-    CHECK(Quantity::parse("1G")->mib() == 954);
+    CHECK(parsed("1500u").milli() == 2);
+    CHECK(parsed("1G").mib() == 954);
 }
 
 TEST_CASE("a byte unit gets its Kubernetes spellings") {

@@ -66,10 +66,14 @@ std::string random_text(std::mt19937& random) {
 
 Node random_value(std::mt19937& random, int depth) {
     const auto choice = random() % (depth == 0 ? 5 : 9);
+    if (choice == 0) {
+        return Node::number(static_cast<int>(random() % 100) - 50);
+    }
+    if (choice == 1) {
+        return Node::null();
+    }
     if (choice < 5) {
-        return choice == 0   ? Node::number(static_cast<int>(random() % 100) - 50)
-               : choice == 1 ? Node::null()
-                             : Node(random_text(random));
+        return random_text(random);
     }
     Node node = choice < 7 ? Node::list() : Node::map();
     if (choice == 5) {
