@@ -14,6 +14,7 @@
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/report/terminal.hpp"
 #include "interface.hpp"
+#include "roles.hpp"
 
 namespace gpuspec::cli {
 namespace {
@@ -68,7 +69,11 @@ public:
                                   done * 100 / total));
         }
     }
-    void clear() const { write_all(STDERR_FILENO, is_shown_ ? "\r\x1B[K" : ""); }
+    void clear() const {
+        if (is_shown_) {
+            write_all(STDERR_FILENO, "\r\x1B[K");
+        }
+    }
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -83,16 +88,18 @@ int run_command(const Command& command, Parsed& parsed) {
     invocation.on_progress = [&](std::string_view task, std::size_t done, std::size_t total) {
         progress.show(task, done, total);
     };
-    invocation.jobs = invocation.jobs > 0
-                          ? invocation.jobs
-                          : std::clamp(std::thread::hardware_concurrency(), 1U, most_default_jobs);
+    if (invocation.jobs == 0) {
+        invocation.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, most_default_jobs);
+    }
     invocation.style.has_color = has_color(STDOUT_FILENO, parsed.color);
     const commands::Outcome outcome = command.run(invocation);
     progress.clear();
 
     std::string remarks;
-    for (const std::string& line : parsed.explains ? outcome.explanation : Strings()) {
-        remarks += report::printable(line) + "\n";
+    if (parsed.explains) {
+        for (const std::string& line : outcome.explanation) {
+            remarks += report::printable(line) + "\n";
+        }
     }
     write_all(STDERR_FILENO,
               remarks + report::to_text(outcome.diagnostics,
@@ -101,6 +108,25 @@ int run_command(const Command& command, Parsed& parsed) {
         return outcome.complaint.empty() ? could_not_run : complain(outcome.complaint);
     }
     return print(outcome.output, outcome.status == commands::Status::Passed ? passed : failed);
+}
+
+/// The first word, unless that is a flag: as with kubectl, flags may come before the command.
+Strings::const_iterator find_command_name(const Strings& arguments) {
+    if (!arguments.front().starts_with('-')) {
+        return arguments.begin();
+    }
+    std::vector<Option> of_any_command;
+    for (const Command& command : all_commands()) {
+        const std::vector<Option> own = command.options();
+        of_any_command.insert(of_any_command.end(), own.begin(), own.end());
+    }
+    const std::vector<Role> roles = roles_of(arguments, of_any_command);
+    for (std::size_t at = 0; at < arguments.size(); ++at) {
+        if (roles[at] != Role::Value && find_command(arguments[at]) != nullptr) {
+            return arguments.begin() + static_cast<std::ptrdiff_t>(at);
+        }
+    }
+    return arguments.end();
 }
 
 }  // namespace
@@ -123,12 +149,7 @@ int run(const Strings& arguments, std::string_view version) {
     if (first == "--version" || first == "version") {
         return print(version_line);
     }
-    // As with kubectl, flags may come before the command.
-    const auto name =
-        first.starts_with('-')
-            ? std::ranges::find_if(arguments,
-                                   [](const std::string& word) { return find_command(word) != nullptr; })
-            : arguments.begin();
+    const auto name = find_command_name(arguments);
     const Command* command = name != arguments.end() ? find_command(*name) : nullptr;
     if (command == nullptr) {
         Strings names;

@@ -3,6 +3,7 @@
 #include "gpuspec/check/check.hpp"
 #include "gpuspec/report/terminal.hpp"
 #include "interface.hpp"
+#include "roles.hpp"
 
 namespace gpuspec::cli {
 namespace {
@@ -45,6 +46,61 @@ commands::Invocation typed_so_far(const Command& command, const Strings& words) 
     return invocation;
 }
 
+/// `words` are those before the flag.
+std::string complete_value(const Command& command, const Option& option, const Strings& words,
+                           Candidates& candidates) {
+    if (option.placeholder == "FILE" || option.placeholder == "GLOB") {
+        return std::string(files);
+    }
+    if (option.placeholder == "RULE") {
+        candidates.add_rules();
+    }
+    candidates.add_all(option.field ? commands::known_values(typed_so_far(command, words), *option.field)
+                                    : spec::choices_in(option.placeholder));
+    return candidates.lines;
+}
+
+void add_topics_or_names(const commands::Invocation& invocation, Candidates& candidates) {
+    if (invocation.operands.empty()) {
+        candidates.add_all(commands::topics.all());
+    } else if (invocation.operands == Strings{"rules"}) {
+        candidates.add_rules();
+    } else if (invocation.operands == Strings{"named"}) {
+        candidates.add_all(commands::known_values(invocation, spec::Field::Resource));
+    }
+}
+
+/// `words` are those between the command's name and `current`.
+std::string complete_argument(const Command& command, Strings words, std::string_view current,
+                              Candidates& candidates) {
+    const std::vector<Option> options = command.options();
+    const std::vector<Role> roles = roles_of(words, options);
+    if (is_among(Role::Separator, roles)) {
+        return std::string(files);
+    }
+    std::string flag;
+    if (!roles.empty() && roles.back() == Role::FlagBeforeValue) {
+        flag = words.back();
+        words.pop_back();
+    } else if (current.starts_with("--") && contains(current, "=")) {
+        flag = current.substr(0, current.find('='));
+    }
+    if (const Option* option = find_option_with_value(options, flag)) {
+        return complete_value(command, *option, words, candidates);
+    }
+    if (command.id == Validate && !current.starts_with('-')) {
+        return std::string(files);
+    }
+    if (command.id == ListResources && !current.starts_with('-')) {
+        add_topics_or_names(typed_so_far(command, words), candidates);
+    } else {
+        for (const Option& option : options) {
+            candidates.add(option.flag, option.help);
+        }
+    }
+    return candidates.lines;
+}
+
 }  // namespace
 
 std::string complete(Strings words) {
@@ -59,49 +115,17 @@ std::string complete(Strings words) {
         for (const Command& command : all_commands()) {
             candidates.add(command.name, command.summary);
         }
-        candidates.add_all(current.starts_with('-') ? Strings{"--help", "--version"} : Strings());
+        if (current.starts_with('-')) {
+            candidates.add_all({"--help", "--version"});
+        }
         return candidates.lines;
     }
     const Command* command = find_command(words.front());
-    if (command == nullptr || is_among("--", words)) {
-        return command == nullptr ? "" : std::string(files);
+    if (command == nullptr) {
+        return "";
     }
     words.erase(words.begin());
-    const std::vector<Option> options = command->options();
-    const std::string flag = equals != std::string::npos ? current.substr(0, equals)
-                             : words.empty()             ? ""
-                                                         : words.back();
-    const auto option = std::ranges::find_if(options, [&](const Option& o) {
-        return !o.placeholder.empty() && !flag.empty() && (o.flag == flag || o.short_flag == flag);
-    });
-    if (option != options.end()) {
-        words.resize(words.size() - (equals == std::string::npos ? 1 : 0));
-        if (option->placeholder == "FILE" || option->placeholder == "GLOB") {
-            return std::string(files);
-        }
-        if (option->placeholder == "RULE") {
-            candidates.add_rules();
-        }
-        candidates.add_all(option->field
-                               ? commands::known_values(typed_so_far(*command, words), *option->field)
-                               : spec::choices_in(option->placeholder));
-    } else if (command->name == "validate" && !current.starts_with('-')) {
-        return std::string(files);
-    } else if (command->name == "list-resources" && !current.starts_with('-')) {
-        const commands::Invocation invocation = typed_so_far(*command, words);
-        if (invocation.operands.empty()) {
-            candidates.add_all(commands::topics.all());
-        } else if (invocation.operands == Strings{"rules"}) {
-            candidates.add_rules();
-        } else if (invocation.operands == Strings{"named"}) {
-            candidates.add_all(commands::known_values(invocation, spec::Field::Resource));
-        }
-    } else {
-        for (const Option& each : options) {
-            candidates.add(each.flag, each.help);
-        }
-    }
-    return candidates.lines;
+    return complete_argument(*command, std::move(words), current, candidates);
 }
 
 }  // namespace gpuspec::cli

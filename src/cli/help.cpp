@@ -47,7 +47,7 @@ std::string help_text(const Command* command) {
         }
         const std::string usage =
             fmt::format("  {}{}{}{}{}", option.short_flag, option.short_flag.empty() ? "" : ", ", option.flag,
-                        option.placeholder.empty() ? "" : " ", option.placeholder);
+                        option.takes_value() ? " " : "", option.placeholder);
         const bool is_long = usage.size() + 2 > help_column;
         out.append(usage).append(is_long ? "\n" : "").append(help_column - (is_long ? 0 : usage.size()), ' ');
         out += report::wrap(std::string(option.help) + (option.repeats ? " (repeatable)" : ""), help_column);
@@ -77,12 +77,14 @@ std::string describe_interface() {
                              {"options", options}}));
     }
     for (const spec::FieldInfo& row : spec::fields()) {
-        Node places;
+        Node places = Node::list();
         for (const auto& [place, name] : {std::pair{spec::InTarget, "target"},
                                           {spec::InWorkload, "workload"},
                                           {spec::InPool, "pool"},
                                           {spec::InResource, "resource"}}) {
-            places.push((row.places & place) != 0 ? Node(name) : Node());
+            if ((row.places & place) != 0) {
+                places.push(name);
+            }
         }
         root.edit("keys").push(
             Node::map({{"key", row.key},

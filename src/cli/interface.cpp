@@ -21,83 +21,108 @@ constexpr std::string_view list_examples[] = {"gpuspec list-resources partitions
                                               "gpuspec list-resources rules unknown-resource-key"};
 
 constexpr Command command_rows[] = {
-    {"resolve", "Print the resource key for a GPU request", "",
+    {Resolve, "resolve", "Print the resource key for a GPU request", "",
      "Prints the Kubernetes resource key of a request. The key is the first of: --key, the partition's key, "
      "the default key, the platform's key. The other formats add the selectors, tolerations and amounts that "
      "go with it.",
-     "text|json|yaml|env", resolve_examples, commands::resolve},
-    {"render", "Print manifests for a workload or a pool, or change existing ones", "[-- COMMAND...]",
+     resolve_examples, commands::resolve},
+    {Render, "render", "Print manifests for a workload or a pool, or change existing ones", "[-- COMMAND...]",
      "Prints a Pod, Job or Deployment that lands on the requested hardware. With a pool kind it prints the "
      "node side instead, and with --template it changes the GPU part of existing manifests. After an error "
      "it prints nothing on standard output.",
-     "yaml|json|hcl|tfvars|gcloud", render_examples, commands::render},
-    {"validate", "Check manifests, config files or a request, offline", "[PATH...]",
+     render_examples, commands::render},
+    {Validate, "validate", "Check manifests, config files or a request, offline", "[PATH...]",
      "Finds the GPU faults in files, directories and standard input (-). With --cluster it also says whether "
      "each workload would schedule. With request flags and no path it checks that request.",
-     "text|json|sarif|github|junit", validate_examples, commands::validate},
-    {"list-resources", "List GPUs, partitions, named resources, platforms, rules or a cluster's stock",
+     validate_examples, commands::validate},
+    {ListResources, "list-resources",
+     "List GPUs, partitions, named resources, platforms, rules or a cluster's stock",
      "[gpus|partitions|named|platforms|rules|cluster] [PATTERN]",
      "Lists one topic, or with none the GPUs and the named resources. A pattern is a part of a name, or a "
      "glob. The exact name of a rule prints its whole explanation.",
-     "table|name|json|yaml", list_examples, commands::list_resources},
+     list_examples, commands::list_resources},
 };
 
-bool takes(std::string_view command, const spec::FieldInfo& row) {
-    if (command == "list-resources") {
-        return row.field == Field::Gpu || row.field == Field::Cluster;
+struct FlagRow {
+    unsigned commands;
+    Option option;
+};
+
+constexpr unsigned all_but_list = Resolve | Render | Validate;
+constexpr unsigned all = all_but_list | ListResources;
+constexpr bool repeats = true;
+constexpr std::string_view format_help = "The format. The default is the first";
+
+// The flags that are no settings, in the order of the help. `read_options` in parse.cpp reads each.
+// clang-format off
+constexpr FlagRow flag_rows[] = {
+    {Validate, {"--together", "", "", "Place all objects in input order, not each alone", "Checks"}},
+    {Validate, {"--require-fit", "", "", "Make every verdict but fits an error", "Checks"}},
+    {Validate, {"--exclude", "", "GLOB", "Skip the paths that match", "Checks", repeats}},
+    {Validate, {"--no-inline-ignore", "", "", "Disregard gpuspec/ignore annotations", "Checks"}},
+    {Validate, {"--allow-empty", "", "", "Pass even if no object is found", "Checks"}},
+    {all_but_list, {"--ignore", "", "RULE", "Silence a rule, or several with commas", "Checks", repeats}},
+    {all_but_list, {"--stdin-name", "", "NAME", "What findings call standard input", "Files"}},
+    {all_but_list, {"--only", "", "NAME", "Take one workload or pool of the config file", "Files"}},
+    {Validate, {"--file", "-f", "FILE", "One more path", "Files", repeats}},
+    {Resolve | Render | ListResources,
+     {"--file", "-f", "FILE", "A config file; flags override its entries", "Files", repeats}},
+    {all, {"--config", "", "FILE", "A project file in place of .gpuspec.yaml; later ones win", "Files", repeats}},
+    {all, {"--no-config", "", "", "Look for no project file", "Files"}},
+    {Resolve, {"--output", "-o", "text|json|yaml|env", format_help, "Output"}},
+    {Render, {"--output", "-o", "yaml|json|hcl|tfvars|gcloud",
+              "The format. Default yaml, and hcl for a GKE node pool", "Output"}},
+    {Validate, {"--output", "-o", "text|json|sarif|github|junit", format_help, "Output"}},
+    {ListResources, {"--output", "-o", "table|name|json|yaml", format_help, "Output"}},
+    {Resolve | Render, {"--explain", "", "", "Tell each step and assumption on standard error", "Output"}},
+    {all, {"--strict", "", "", "Fail on warnings too", "Output"}},
+    {all, {"--color", "", "auto|always|never", "Colour in findings. Default auto, which honours NO_COLOR", "Output"}},
+    {all, {"--jobs", "-j", "N", "Threads. Default: one for each core, up to 8", "Output"}},
+    {all, {"--version", "", "", "Print the version", "Output"}},
+    {all, {"--help", "-h", "", "Print this help", "Output"}},
+};
+// clang-format on
+
+bool takes(CommandId command, const spec::FieldInfo& setting) {
+    switch (command) {
+    case Resolve:
+        return setting.group == Group::Request || setting.group == Group::Target;
+    case Validate:
+        return setting.group != Group::Template;
+    case ListResources:
+        return setting.field == Field::Gpu || setting.field == Field::Cluster;
+    case Render:
+        break;
     }
-    return command == "render" ||
-           (command == "validate" ? row.group != Group::Template : row.group <= Group::Target);
+    return true;
+}
+
+Option option_of(CommandId command, const spec::FieldInfo& setting) {
+    const bool is_filter = command == ListResources && setting.field == Field::Gpu;
+    return {.flag = setting.flag,
+            .short_flag = setting.field == Field::Namespace ? "-n" : "",
+            .placeholder = setting.placeholder,
+            .help = is_filter ? "Show only what has this model" : setting.help,
+            .heading = headings[setting.group],
+            .repeats = setting.shape == spec::Shape::List || setting.shape == spec::Shape::Pairs,
+            .field = setting.field};
 }
 
 }  // namespace
 
 std::vector<Option> Command::options() const {
-    std::vector<Option> all;
-    for (const spec::FieldInfo& row : spec::fields()) {
-        if (!row.flag.empty() && takes(name, row)) {
-            const std::string_view help = name == "list-resources" && row.field == Field::Gpu
-                                              ? "Show only what has this model"
-                                              : row.help;
-            all.push_back({row.flag, row.field == Field::Namespace ? "-n" : "", row.placeholder, help,
-                           headings[row.group],
-                           row.shape == spec::Shape::List || row.shape == spec::Shape::Pairs, row.field});
+    std::vector<Option> taken;
+    for (const spec::FieldInfo& setting : spec::fields()) {
+        if (!setting.flag.empty() && takes(id, setting)) {
+            taken.push_back(option_of(id, setting));
         }
     }
-    if (name == "validate") {
-        all.insert(all.end(),
-                   {{"--together", "", "", "Place all objects in input order, not each alone", "Checks"},
-                    {"--require-fit", "", "", "Make every verdict but fits an error", "Checks"},
-                    {"--exclude", "", "GLOB", "Skip the paths that match", "Checks", true},
-                    {"--no-inline-ignore", "", "", "Disregard gpuspec/ignore annotations", "Checks"},
-                    {"--allow-empty", "", "", "Pass even if no object is found", "Checks"}});
+    for (const FlagRow& row : flag_rows) {
+        if ((row.commands & id) != 0) {
+            taken.push_back(row.option);
+        }
     }
-    if (name != "list-resources") {
-        all.insert(all.end(),
-                   {{"--ignore", "", "RULE", "Silence a rule, or several with commas", "Checks", true},
-                    {"--stdin-name", "", "NAME", "What findings call standard input", "Files"},
-                    {"--only", "", "NAME", "Take one workload or pool of the config file", "Files"}});
-    }
-    all.insert(
-        all.end(),
-        {{"--file", "-f", "FILE",
-          name == "validate" ? "One more path" : "A config file; flags override its entries", "Files", true},
-         {"--config", "", "FILE", "A project file in place of .gpuspec.yaml; later ones win", "Files", true},
-         {"--no-config", "", "", "Look for no project file", "Files"},
-         {"--output", "-o", formats,
-          name == "render" ? "The format. Default yaml, and hcl for a GKE node pool"
-                           : "The format. The default is the first",
-          "Output"}});
-    if (name == "resolve" || name == "render") {
-        all.push_back({"--explain", "", "", "Tell each step and assumption on standard error", "Output"});
-    }
-    all.insert(all.end(), {{"--strict", "", "", "Fail on warnings too", "Output"},
-                           {"--color", "", "auto|always|never",
-                            "Colour in findings. Default auto, which honours NO_COLOR", "Output"},
-                           {"--jobs", "-j", "N", "Threads. Default: one for each core, up to 8", "Output"},
-                           {"--version", "", "", "Print the version", "Output"},
-                           {"--help", "-h", "", "Print this help", "Output"}});
-    return all;
+    return taken;
 }
 
 std::span<const Command> all_commands() {

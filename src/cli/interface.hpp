@@ -15,14 +15,22 @@ struct Option {
     std::string_view heading;
     bool repeats = false;
     std::optional<spec::Field> field;
+
+    [[nodiscard]] bool takes_value() const { return !placeholder.empty(); }
+    [[nodiscard]] bool is_named(std::string_view word) const {
+        return word == flag || (!short_flag.empty() && word == short_flag);
+    }
 };
 
+/// Bits, so that a flag's row can name several commands.
+enum CommandId : unsigned { Resolve = 1U, Render = 2U, Validate = 4U, ListResources = 8U };
+
 struct Command {
+    CommandId id;
     std::string_view name;
     std::string_view summary;
     std::string_view operands;
     std::string_view description;
-    std::string_view formats;
     std::span<const std::string_view> examples;
     commands::Outcome (*run)(const commands::Invocation&);
 

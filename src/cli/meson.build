@@ -4,4 +4,5 @@ sources += files(
   'help.cpp',
   'interface.cpp',
   'parse.cpp',
+  'roles.cpp',
 )

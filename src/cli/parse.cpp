@@ -6,6 +6,7 @@
 
 #include "gpuspec/core/suggest.hpp"
 #include "interface.hpp"
+#include "roles.hpp"
 
 namespace gpuspec::cli {
 namespace {
@@ -25,59 +26,130 @@ std::string unknown_flag(const Command& command, const std::string& word) {
                        did_you_mean(flag, flags, fmt::format("see 'gpuspec {} --help'", command.name)));
 }
 
-void collect(const Command& command, const std::vector<Option>& options, Strings arguments, Values& values,
-             Parsed& parsed) {
+/// `check` gives its complaint without the flag's name, or nothing.
+CLI::Validator check_of_last_value(std::function<std::string(std::string&)> check) {
+    // With `take_last`, the values that lose have indices below 0.
+    return CLI::Validator(std::move(check), "").application_index(0);
+}
+
+CLI::Validator one_of(Strings choices) {
+    return check_of_last_value([choices = std::move(choices)](const std::string& value) {
+        return is_among(value, choices) ? ""
+                                        : fmt::format("takes {}, not {}", enumerate(choices), quote(value));
+    });
+}
+
+CLI::Validator positive_number() {
+    return check_of_last_value([](const std::string& value) {
+        const auto number = parse_integer(value);
+        return number && *number >= 1 ? "" : "takes a whole number from 1 on, not " + quote(value);
+    });
+}
+
+/// CLI11 writes "--flag: complaint".
+std::string without_colon(std::string message) {
+    return message.erase(message.find(':'), 1);
+}
+
+CLI::Option* add_to(CLI::App& app, const Option& option) {
+    const std::string names =
+        fmt::format("{}{}{}", option.short_flag, option.short_flag.empty() ? "" : ",", option.flag);
+    if (!option.takes_value()) {
+        return app.add_flag(names);
+    }
+    CLI::Option* added = app.add_option(names);
+    if (option.repeats) {
+        return added->take_all();
+    }
+    added->take_last();
+    // A setting is checked by its reader, wherever its value comes from.
+    if (option.field) {
+        return added;
+    }
+    if (Strings choices = spec::choices_in(option.placeholder); !choices.empty()) {
+        added->check(one_of(std::move(choices)));
+    } else if (option.placeholder == "N") {
+        added->check(positive_number());
+    }
+    return added;
+}
+
+bool may_be_among(const Option& option, const Strings& words) {
+    return std::ranges::any_of(words, [&](const std::string& word) {
+        return word.starts_with(option.flag) ||
+               (!option.short_flag.empty() && word.starts_with(option.short_flag));
+    });
+}
+
+struct Arguments {
+    Strings before_separator;
+    Strings after_separator;
+};
+
+Arguments split_at_separator(const std::vector<Option>& options, Strings words) {
+    const std::vector<Role> roles = roles_of(words, options);
+    Arguments arguments;
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        std::string& word = words[at];
+        if (roles[at] == Role::AfterSeparator) {
+            arguments.after_separator.push_back(std::move(word));
+        } else if (roles[at] == Role::FlagWithEmptyValue) {
+            // CLI11 would take the next word as the value of `--flag=`.
+            word.pop_back();
+            arguments.before_separator.push_back(std::move(word));
+            arguments.before_separator.emplace_back();
+        } else if (roles[at] != Role::Separator) {
+            arguments.before_separator.push_back(std::move(word));
+        }
+    }
+    return arguments;
+}
+
+/// Takes the words that no flag claims.
+void read_operands(const Command& command, const Strings& words, Parsed& parsed) {
+    for (const std::string& word : words) {
+        if (word.size() < 2 || !word.starts_with('-')) {
+            parsed.invocation.operands.push_back(word);
+        } else if (parsed.complaint.empty()) {
+            parsed.complaint = unknown_flag(command, word);
+        }
+    }
+}
+
+Values read_flags(const Command& command, const std::vector<Option>& options, Strings words, Parsed& parsed) {
     CLI::App app;
     app.set_help_flag();
     app.allow_extras();
     std::vector<std::pair<std::string_view, CLI::Option*>> registered;
     for (const Option& option : options) {
         // Registering every flag would take longer than the rest of a run.
-        const auto may_be_it = [&](const std::string& word) {
-            return word.starts_with(option.flag) ||
-                   (!option.short_flag.empty() && word.starts_with(option.short_flag));
-        };
-        if (std::ranges::any_of(arguments, may_be_it)) {
-            const std::string names =
-                fmt::format("{}{}{}", option.short_flag, option.short_flag.empty() ? "" : ",", option.flag);
-            registered.emplace_back(option.flag, option.placeholder.empty()
-                                                     ? app.add_flag(names)
-                                                     : app.add_option(names)->take_all());
+        if (may_be_among(option, words)) {
+            registered.emplace_back(option.flag, add_to(app, option));
         }
     }
-    // CLI11 would take the next word as the value of `--flag=`.
-    for (std::size_t at = 0; at < arguments.size(); ++at) {
-        const auto is_it = [&](const Option& option) {
-            return !option.placeholder.empty() && arguments[at] == std::string(option.flag) + "=";
-        };
-        if (arguments[at].ends_with('=') && std::ranges::any_of(options, is_it)) {
-            arguments[at].pop_back();
-            arguments.emplace(arguments.begin() + static_cast<std::ptrdiff_t>(++at));
-        }
-    }
-    std::reverse(arguments.begin(), arguments.end());
+    std::ranges::reverse(words);
     try {
-        app.parse(arguments);
+        app.parse(words);
+    } catch (const CLI::ValidationError& error) {
+        // Checks run once every word is read, so --help is still among the values.
+        parsed.complaint = without_colon(error.what());
     } catch (const CLI::ParseError& error) {
         const std::string message = error.what();
         parsed.complaint =
             message.ends_with("missing") ? message.substr(0, message.find(':')) + " needs a value" : message;
-        return;
+        return {};
     }
+    read_operands(command, app.remaining(), parsed);
+    Values values;
     for (const auto& [flag, option] : registered) {
         if (option->count() > 0) {
             values[flag] = option->results();
         }
     }
-    for (const std::string& word : app.remaining()) {
-        if (word.size() > 1 && word.starts_with('-')) {
-            parsed.complaint = parsed.complaint.empty() ? unknown_flag(command, word) : parsed.complaint;
-        } else {
-            parsed.invocation.operands.push_back(word);
-        }
-    }
+    return values;
 }
 
+/// CLI11 cannot limit a check to the last value of a switch, so it is checked here.
 bool is_on(const Strings& words, Parsed& parsed) {
     if (!words.empty() && !is_among(words.back(), Strings{"true", "false", "1", "0"})) {
         parsed.complaint =
@@ -86,25 +158,35 @@ bool is_on(const Strings& words, Parsed& parsed) {
     return !words.empty() && (words.back() == "true" || words.back() == "1");
 }
 
-void read_settings(const std::vector<Option>& options, Values& values, const Strings& command,
+Node setting_of(const Option& option, const Strings& words, Parsed& parsed) {
+    if (option.repeats) {
+        return words;
+    }
+    return option.takes_value() ? Node(words.back()) : Node::boolean(is_on(words, parsed));
+}
+
+bool is_utf8(const Strings& words) {
+    return std::ranges::all_of(
+        words, [](const std::string& word) { return find_invalid_utf8(word) == std::string::npos; });
+}
+
+void read_settings(const std::vector<Option>& options, const Values& values, const Strings& container_command,
                    Parsed& parsed) {
-    Node flags = Node::map({{"command", document::unless_empty(command)}});
+    Node flags = Node::map({{"command", document::unless_empty(container_command)}});
     for (const Option& option : options) {
-        if (const auto given = values.find(option.flag); option.field && given != values.end()) {
-            const Strings& words = given->second;
-            flags.set(spec::info(*option.field).key, option.repeats ? Node(words)
-                                                     : option.placeholder.empty()
-                                                         ? Node::boolean(is_on(words, parsed))
-                                                         : Node(words.back()));
-            if (const auto is_text =
-                    [](const std::string& word) { return find_invalid_utf8(word) == std::string::npos; };
-                option.placeholder != "FILE" &&
-                !(std::ranges::all_of(words, is_text) && std::ranges::all_of(command, is_text))) {
-                parsed.complaint = "an argument is not UTF-8 text, so no manifest can hold it";
-            }
+        const auto given = values.find(option.flag);
+        if (!option.field || given == values.end()) {
+            continue;
+        }
+        flags.set(spec::info(*option.field).key, setting_of(option, given->second, parsed));
+        if (option.placeholder != "FILE" && !(is_utf8(given->second) && is_utf8(container_command))) {
+            parsed.complaint = "an argument is not UTF-8 text, so no manifest can hold it";
         }
     }
     parsed.invocation.overrides.push_back({spec::Rank::Flag, std::move(flags)});
+}
+
+void read_variables(Parsed& parsed) {
     for (const spec::Variable& variable : spec::variables) {
         if (const char* value = std::getenv(std::string(variable.name).c_str());
             value != nullptr && *value != '\0') {
@@ -116,18 +198,18 @@ void read_settings(const std::vector<Option>& options, Values& values, const Str
     }
 }
 
-void read_options(const std::vector<Option>& options, Values& values, Parsed& parsed) {
+/// 0 if the flag is not given.
+unsigned count_jobs(std::string_view value) {
+    constexpr std::int64_t most_jobs = 256;
+    const auto jobs = parse_integer(value);
+    return jobs ? static_cast<unsigned>(std::clamp<std::int64_t>(*jobs, 0, most_jobs)) : 0;
+}
+
+void read_options(Values& values, Parsed& parsed) {
     const auto last = [&](std::string_view flag, std::string_view otherwise = "") {
         return values[flag].empty() ? std::string(otherwise) : values[flag].back();
     };
     const auto on = [&](std::string_view flag) { return is_on(values[flag], parsed); };
-    for (const Option& option : options) {
-        const Strings choices = option.field ? Strings() : spec::choices_in(option.placeholder);
-        if (!choices.empty() && !values[option.flag].empty() && !is_among(last(option.flag), choices)) {
-            parsed.complaint =
-                fmt::format("{} takes {}, not {}", option.flag, enumerate(choices), quote(last(option.flag)));
-        }
-    }
     commands::Invocation& invocation = parsed.invocation;
     invocation.output = last("--output");
     invocation.files = values["--file"];
@@ -146,16 +228,16 @@ void read_options(const std::vector<Option>& options, Values& values, Parsed& pa
             invocation.ignored.emplace_back(trim(name));
         }
     }
-    constexpr std::int64_t most_jobs = 256;
-    const auto jobs = parse_integer(last("--jobs"));
-    if (!values["--jobs"].empty() && jobs.value_or(0) < 1) {
-        parsed.complaint = "--jobs takes a whole number from 1 on, not " + quote(last("--jobs"));
-    }
-    invocation.jobs = static_cast<unsigned>(std::clamp<std::int64_t>(jobs.value_or(0), 0, most_jobs));
+    invocation.jobs = count_jobs(last("--jobs"));
     parsed.color = last("--color", parsed.color);
     parsed.explains = on("--explain");
     parsed.wants_help = on("--help");
     parsed.wants_version = on("--version");
+}
+
+/// Whether what follows `--` is a container's command, and not more operands.
+bool takes_container_command(const Command& command, const Values& values, const Strings& operands) {
+    return command.id == Render || (command.id == Validate && operands.empty() && values.contains("--image"));
 }
 
 }  // namespace
@@ -163,29 +245,21 @@ void read_options(const std::vector<Option>& options, Values& values, Parsed& pa
 Parsed parse(const Command& command, Strings arguments) {
     Parsed parsed;
     const std::vector<Option> options = command.options();
-    auto separator = std::find(arguments.begin(), arguments.end(), "--");
-    while (separator != arguments.end() && separator != arguments.begin() && separator[-1] == "--arg") {
-        separator = std::find(separator + 1, arguments.end(), "--");
-    }
-    Strings rest(separator == arguments.end() ? separator : separator + 1, arguments.end());
-    arguments.erase(separator, arguments.end());
-
-    Values values;
-    collect(command, options, std::move(arguments), values, parsed);
+    auto [words, rest] = split_at_separator(options, std::move(arguments));
+    Values values = read_flags(command, options, std::move(words), parsed);
     Strings& operands = parsed.invocation.operands;
-    if (command.name != "render" &&
-        (command.name != "validate" || !operands.empty() || !values.contains("--image"))) {
+    if (!takes_container_command(command, values, operands)) {
         operands.insert(operands.end(), rest.begin(), rest.end());
         rest.clear();
     }
-    if (!operands.empty() && parsed.complaint.empty() &&
-        (command.name == "resolve" || command.name == "render")) {
+    if (!operands.empty() && parsed.complaint.empty() && (command.id == Resolve || command.id == Render)) {
         parsed.complaint = fmt::format(
             "unexpected {}; a model goes after --gpu and a config file after -f{}", quote(operands.front()),
-            command.name == "render" ? ", a manifest after --template, and a command after --" : "");
+            command.id == Render ? ", a manifest after --template, and a command after --" : "");
     }
     read_settings(options, values, rest, parsed);
-    read_options(options, values, parsed);
+    read_variables(parsed);
+    read_options(values, parsed);
     Strings inputs = operands;
     for (const std::string_view flag : {"--file", "--config", "--cluster", "--template"}) {
         inputs.insert(inputs.end(), values[flag].begin(), values[flag].end());

@@ -294,6 +294,50 @@ $ gpuspec render --gpu T4 --node-selector nvidia.com/gpu.product=NVIDIA-L4
 !   help: remove that selector, or ask for the hardware that it names
 ? 1
 
+# A flag's value is never taken for a flag, the separator or a command.
+$ gpuspec render --image i --arg --name= --arg --help --arg= --arg x | sed -n '/args:/,/resources:/p'
+|     args:
+|     - --name=
+|     - --help
+|     - ""
+|     - x
+|     resources:
+$ gpuspec render --image i --arg -- --arg --arg -- run --name= | sed -n '/command:/,/resources:/p'
+|     command:
+|     - run
+|     - --name=
+|     args:
+|     - --
+|     - --arg
+|     resources:
+$ gpuspec render --image i --stdin-name -- --name a | grep '^  name:'
+|   name: a
+$ gpuspec --name validate -n resolve render --image i | grep -E '^  name(space)?:'
+|   name: validate
+|   namespace: resolve
+$ gpuspec --stdin-name render resolve
+| nvidia.com/gpu
+$ gpuspec __complete render --arg -- --platform g
+| generic
+| gke
+$ gpuspec __complete render --arg --platform --ima | cut -f1
+| --image
+
+# Only the last value of a repeated flag is checked, and --help wins over a complaint.
+$ gpuspec render --image i -o xml -o json --jobs 0 --jobs 1000 | head -n 1
+| {
+$ gpuspec render -o json -o xml
+! gpuspec: --output takes yaml, json, hcl, tfvars or gcloud, not 'xml'
+? 2
+$ gpuspec render --color=
+! gpuspec: --color takes auto, always or never, not ''
+? 2
+$ gpuspec render -j 0
+! gpuspec: --jobs takes a whole number from 1 on, not '0'
+? 2
+$ gpuspec render -o xml --help | head -n 1
+| Usage: gpuspec render [FLAG...] [-- COMMAND...]
+
 # Sharing.
 $ gpuspec render --gpu L4 --platform gke --sharing mps --max-clients 4 --image i
 | apiVersion: v1
