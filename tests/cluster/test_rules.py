@@ -1,9 +1,41 @@
 """Each rule that claims the API server's refusal is proved by its two examples."""
 
 import json
+import unittest
 
 from cluster_case import ClusterCase
 from control_plane import Completed, gpuspec
+
+# What the refusal of each rule's failing example says.
+REASONS = {
+    "fractional-device-count": 'limits[nvidia.com/gpu]: Invalid value: "500m": must be an integer',
+    "invalid-cel": "compilation failed: ERROR: <input>:1:42: Syntax error",
+    "invalid-quantity": "quantities must match the regular expression",
+    "invalid-resource-key": 'limits[gpu]: Invalid value: "gpu": must be a standard resource type or fully qualified',
+    "invalid-selector": 'spec.nodeSelector: Invalid value: "Tesla T4": a valid label must be',
+    "malformed-dra-object": 'unknown field "spec.devices.requests[0].deviceClassName"',
+    "misplaced-device-amount": 'unknown field "spec.containers[0].limits"',
+    "misplaced-scheduling-field": 'unknown field "spec.containers[0].nodeSelector"',
+    "non-string-value": "cannot unmarshal bool into Go struct field PodSpec.spec.nodeSelector of type string",
+    "request-unequal-to-limit": "must be equal to nvidia.com/gpu limit",
+    "request-without-limit": "Limit must be set for non overcommitable resources",
+    "slice-over-limit": "the total number of shared counters must not exceed 32",
+    "undeclared-claim": "must be one of the names in pod.spec.resourceClaims",
+    "undeclared-counter": "must reference a counterSet defined in the ResourceSlice sharedCounters",
+    # kubectl refuses these two itself: it cannot parse the one, and the server does not list the other's version.
+    "syntax-error": "error parsing STDIN",
+    "unserved-dra-version": 'no matches for kind "ResourceClaim" in version "resource.k8s.io/v1alpha3"',
+}
+
+
+def rejected_rules() -> list[dict]:
+    return [rule for rule in json.loads(gpuspec("list-resources", "rules", "-o", "json").stdout)
+            if rule["rejectedByApiServer"]]
+
+
+class Reasons(unittest.TestCase):
+    def test_each_rule_has_a_reason_and_each_reason_a_rule(self):
+        self.assertEqual(set(REASONS), {rule["name"] for rule in rejected_rules()})
 
 
 class Rules(ClusterCase):
@@ -11,14 +43,12 @@ class Rules(ClusterCase):
         return self.plane.kubectl("create", "--validate=strict", "--dry-run=server", "-f", "-",
                                   stdin=manifests, check=False)
 
-    def test_the_server_rejects_the_failing_example_and_accepts_the_passing_one(self):
-        rules = [rule for rule in json.loads(gpuspec("list-resources", "rules", "-o", "json").stdout)
-                 if rule["rejectedByApiServer"]]
-        self.assertGreaterEqual(len(rules), 10)
+    def test_the_server_rejects_the_failing_example_for_its_reason_and_accepts_the_passing_one(self):
+        rules = rejected_rules()
         answers = self.plane.in_parallel(
             lambda rule: (self.submit(rule["failing"]), self.submit(rule["passing"])), rules)
         for rule, (failing, passing) in zip(rules, answers):
             with self.subTest(rule["name"]):
                 self.assertEqual(passing.returncode, 0, passing.stderr)
                 self.assertNotEqual(failing.returncode, 0, failing.stdout)
-                self.assertNotIn("(NotFound)", failing.stderr)
+                self.assertIn(REASONS[rule["name"]], failing.stderr)
