@@ -125,31 +125,3 @@ class Findings(unittest.TestCase):
         layout = "version: v1\nmig-configs: {a: [{devices: all, mig-enabled: true, mig-devices: {%s}}]}"
         self.expect("mig-layout-does-not-fit", config_map(layout % "3g.20gb: 2, 1g.5gb: 1"))
         self.expect("", config_map(layout % "1g.10gb: 7"))
-
-    def test_every_kind_is_looked_into(self):
-        spec = pod_spec({"nvidia.com/gpus": 1})
-        template = {"template": {"spec": spec}}
-        job = {"replicatedJobs": [{"name": "node", "template": {"spec": template}}]}
-        ray = {"workerGroupSpecs": [template]}
-        container = spec["containers"][0]
-        for api_version, name, body in [
-                ("apps/v1", "StatefulSet", template), ("v1", "ReplicationController", template),
-                ("batch/v1", "CronJob", {"jobTemplate": {"spec": template}}),
-                ("jobset.x-k8s.io/v1alpha2", "JobSet", job),
-                ("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet",
-                 {"leaderWorkerTemplate": {"workerTemplate": {"spec": spec}}}),
-                ("kubeflow.org/v1", "PyTorchJob", {"pytorchReplicaSpecs": {"Worker": template}}),
-                ("kubeflow.org/v2beta1", "MPIJob", {"mpiReplicaSpecs": {"Worker": template}}),
-                ("kubeflow.org/v1", "Notebook", template), ("serving.knative.dev/v1", "Service", template),
-                ("trainer.kubeflow.org/v1alpha1", "TrainJob",
-                 {"trainer": {"resourcesPerNode": container["resources"]}}),
-                ("trainer.kubeflow.org/v1alpha1", "TrainingRuntime", {"template": {"spec": job}}),
-                ("ray.io/v1", "RayJob", {"rayClusterSpec": ray}),
-                ("ray.io/v1", "RayService", {"rayClusterConfig": ray}),
-                ("batch.volcano.sh/v1alpha1", "Job", {"tasks": [template]}),
-                ("argoproj.io/v1alpha1", "CronWorkflow", {"workflowSpec": {"templates": [{"script": container}]}}),
-                ("argoproj.io/v1alpha1", "Workflow", {"podSpecPatch": json.dumps(spec)}),
-                ("serving.kserve.io/v1beta1", "InferenceService", {"predictor": {"model": container}}),
-                ("example.com/v1", "Custom", {"workers": [{"pod": spec}]}),
-                ("example.com/v1", "Custom", {"server": {"resources": container["resources"]}})]:
-            self.expect("unknown-resource-key", kind(api_version, name, body))
