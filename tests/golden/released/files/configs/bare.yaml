@@ -1,0 +1,3 @@
+# A file that is named as a config needs no apiVersion.
+workloads:
+  - {name: bare, gpu: T4}

@@ -1,0 +1,6 @@
+apiVersion: v1
+kind: Pod
+metadata: {name: train}
+spec:
+  containers:
+  - {name: main, image: example.com/train:1, resources: {requests: {nvidia.com/gpu: 1}}}

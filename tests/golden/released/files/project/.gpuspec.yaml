@@ -1,0 +1,4 @@
+apiVersion: gpuspec/v1
+target: {platform: gke}
+resources:
+  house: {gpu: "L4:2"}
