@@ -9,17 +9,18 @@ struct KeyRow {
     std::string_view key;
     Vendor vendor;
     KeyRole role = KeyRole::Devices;
+    KeyUnit unit = KeyUnit::Count;
 };
 
 /// The keys of the allocators that share NVIDIA GPUs.
 constexpr KeyRow share_keys[] = {
-    {hami_memory_key, Vendor::Nvidia, KeyRole::HamiSetting},
-    {hami_percentage_key, Vendor::Nvidia, KeyRole::HamiSetting},
-    {hami_cores_key, Vendor::Nvidia, KeyRole::HamiSetting},
+    {hami_memory_key, Vendor::Nvidia, KeyRole::HamiSetting, KeyUnit::Mebibytes},
+    {hami_percentage_key, Vendor::Nvidia, KeyRole::HamiSetting, KeyUnit::Percent},
+    {hami_cores_key, Vendor::Nvidia, KeyRole::HamiSetting, KeyUnit::Percent},
     {hami_priority_key, Vendor::Nvidia, KeyRole::HamiSetting},
     {volcano_count_key, Vendor::Nvidia, KeyRole::Volcano},
-    {volcano_memory_key, Vendor::Nvidia, KeyRole::Volcano},
-    {volcano_cores_key, Vendor::Nvidia, KeyRole::Volcano},
+    {volcano_memory_key, Vendor::Nvidia, KeyRole::Volcano, KeyUnit::Mebibytes},
+    {volcano_cores_key, Vendor::Nvidia, KeyRole::Volcano, KeyUnit::Percent},
 };
 
 const std::vector<KeyRow>& key_rows() {
@@ -118,7 +119,8 @@ std::optional<KeyInfo> describe_key(std::string_view key) {
     const bool is_shared = key.ends_with(shared_suffix);
     for (const KeyRow& row : key_rows()) {
         if (row.key == key) {
-            return KeyInfo{row.vendor, row.role, "", is_shared, key.ends_with("core")};
+            return KeyInfo{row.vendor, row.role, "", is_shared,
+                           key.ends_with("core") ? KeyUnit::Cores : row.unit};
         }
     }
     if (key.starts_with(mig_key_prefix)) {

@@ -9,6 +9,94 @@
 namespace gpuspec::check {
 namespace {
 
+const Rule undeclared_claim({
+    .name = "undeclared-claim",
+    .summary = "A container or a pod refers to a claim wrongly",
+    .explanation =
+        "A container names an entry of the pod's `resourceClaims`, and each entry names exactly one "
+        "ResourceClaim or template.",
+    .source = "The API server of Kubernetes 1.34",
+    .proof = Proof::ApiServerRejects,
+    .failing = "resources: {claims: [{name: gpu}]}\n",
+    .passing = "spec:\n"
+               "  resourceClaims:\n"
+               "  - {name: gpu, resourceClaimName: gpu}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {claims: [{name: gpu}]}\n",
+});
+
+const Rule unused_claim({
+    .name = "unused-claim",
+    .severity = Severity::Warning,
+    .summary = "No container uses a claim",
+    .explanation = "The devices are allocated to the pod, but no container can see them.",
+    .source = "Kubernetes' documentation of DRA",
+    .failing = "spec:\n"
+               "  resourceClaims:\n"
+               "  - {name: gpu, resourceClaimName: gpu}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n",
+    .passing = "spec:\n"
+               "  resourceClaims:\n"
+               "  - {name: gpu, resourceClaimName: gpu}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {claims: [{name: gpu}]}\n",
+});
+
+const Rule dangling_claim_reference({
+    .name = "dangling-claim-reference",
+    .summary = "A reference misses the claim that the input holds",
+    .explanation =
+        "A container names a request that the claim lacks. It is a warning if a pod names a claim that is "
+        "not in the input while a very similar one is.",
+    .source = "Kubernetes' documentation of DRA",
+    .failing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      exactly:\n"
+               "        deviceClassName: gpu.nvidia.com\n"
+               "---\n"
+               "apiVersion: v1\n"
+               "kind: Pod\n"
+               "metadata: {name: train}\n"
+               "spec:\n"
+               "  resourceClaims:\n"
+               "  - {name: gpu, resourceClaimName: gpu}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {claims: [{name: gpu, request: gpus}]}\n",
+    .passing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      exactly:\n"
+               "        deviceClassName: gpu.nvidia.com\n"
+               "---\n"
+               "apiVersion: v1\n"
+               "kind: Pod\n"
+               "metadata: {name: train}\n"
+               "spec:\n"
+               "  resourceClaims:\n"
+               "  - {name: gpu, resourceClaimName: gpu}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {claims: [{name: gpu, request: gpu}]}\n",
+});
+
 bool check_entry(const Context& context, const kube::PodView& pod, const Node& entry) {
     const int sources =
         (entry.has("resourceClaimName") ? 1 : 0) + (entry.has("resourceClaimTemplateName") ? 1 : 0);
@@ -29,6 +117,21 @@ bool check_entry(const Context& context, const kube::PodView& pod, const Node& e
     return sources == 1 && std::ranges::none_of(entry.entries(), [&](const Entry& field) {
                return context.is_opaque(field.value);
            });
+}
+
+void check_unused(const Context& context, const std::map<std::string, const Node*>& sound,
+                  const Strings& used) {
+    for (const auto& [name, entry] : sound) {
+        // Claims on network interfaces serve the whole pod.
+        const std::string words = to_lower(name + " " + kube::referenced_claim(*entry, "").name);
+        const bool is_network = std::ranges::any_of(std::array{"net", "nic", "rdma", "efa"},
+                                                    [&](const char* word) { return contains(words, word); });
+        if (!is_among(name, used) && !is_network) {
+            context.report(unused_claim, (*entry)["name"].offset(),
+                           fmt::format("no container uses the claim {}, so none can see its devices", name),
+                           fmt::format("add it to a container's resources.claims: [{{name: {}}}]", name));
+        }
+    }
 }
 
 void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const Links::ClaimUse& use,
@@ -98,7 +201,7 @@ void check_claim_references(const Context& context, const kube::PodView& pod) {
                 entry[entry.has("resourceClaimName") ? "resourceClaimName" : "resourceClaimTemplateName"];
             context.links.uses.push_back({kube::referenced_claim(entry, context.namespace_name()), "",
                                           context.subject.source.position(source.offset()),
-                                          kube::title_of(context.object)});
+                                          context.subject.ref});
         }
     }
     Strings used;
@@ -116,24 +219,15 @@ void check_claim_references(const Context& context, const kube::PodView& pod) {
                                             declared.empty() ? "declare it under the pod's resourceClaims"
                                                              : "it has " + enumerate(declared, "and")));
             } else if (use.has("request") && sound.contains(name)) {
-                context.links.uses.push_back({kube::referenced_claim(*sound[name], context.namespace_name()),
-                                              use["request"].text(),
-                                              context.subject.source.position(use["request"].offset()),
-                                              kube::title_of(context.object)});
+                context.links.uses.push_back(
+                    {kube::referenced_claim(*sound[name], context.namespace_name()), use["request"].text(),
+                     context.subject.source.position(use["request"].offset()), context.subject.ref});
             }
             all_are_declared = all_are_declared && is_among(name, declared);
         }
     }
-    for (const auto& [name, entry] : sound) {
-        // Claims on network interfaces serve the whole pod.
-        const std::string words = to_lower(name + " " + kube::referenced_claim(*entry, "").name);
-        const bool is_network = std::ranges::any_of(std::array{"net", "nic", "rdma", "efa"},
-                                                    [&](const char* word) { return contains(words, word); });
-        if (!is_among(name, used) && all_are_declared && !pod.is_partial && !is_network) {
-            context.report(unused_claim, (*entry)["name"].offset(),
-                           fmt::format("no container uses the claim {}, so none can see its devices", name),
-                           fmt::format("add it to a container's resources.claims: [{{name: {}}}]", name));
-        }
+    if (all_are_declared && !pod.is_partial) {
+        check_unused(context, sound, used);
     }
 }
 

@@ -2,15 +2,25 @@
 
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/check/check.hpp"
-#include "gpuspec/check/rules.hpp"
 #include "gpuspec/platform/labels.hpp"
 #include "gpuspec/platform/rules.hpp"
 
 namespace gpuspec::check {
 
 using document::Entry;
-using spec::Allocator;
+using spec::Accounting;
 using spec::Platform;
+
+// The rules that several files report. Each is defined beside its main logic.
+extern const Rule share_out_of_range;
+extern const Rule unknown_mig_profile;
+extern const Rule label_of_another_platform;
+extern const Rule invalid_gpu_fraction;
+extern const Rule share_without_scheduler;
+extern const Rule malformed_dra_object;
+extern const Rule undeclared_counter;
+
+using Rules = std::vector<const Rule*>;
 
 /// One object under check.
 class Context {
@@ -41,11 +51,21 @@ public:
         return key == target.default_key || is_among(key, premises_.advertised);
     }
     [[nodiscard]] bool is_accelerator_key(std::string_view key) const;
-    [[nodiscard]] std::string namespace_name() const {
-        return kube::namespace_of(object, premises_.default_namespace);
+    [[nodiscard]] const std::string& namespace_name() const { return subject.ref.namespace_name; }
+
+    /// The rules of the object's errors so far; with an offset, of those at that place.
+    [[nodiscard]] Rules errors(std::optional<Offset> offset = std::nullopt) const;
+
+    /// Runs a check whose findings only follow from those of `causes`. No check is left out for an earlier
+    /// finding, since that one may be ignored.
+    template <class Check>
+    void behind(const Rules& causes, Check check) const {
+        const std::size_t first = diagnostics_.size();
+        check();
+        for (std::size_t index = first; index < diagnostics_.size(); ++index) {
+            std::ranges::copy(causes, std::back_inserter(diagnostics_[index].causes));
+        }
     }
-    /// Grows with each error, so that a check can tell whether an earlier one has already explained a fault.
-    [[nodiscard]] std::size_t errors() const { return count_severity(diagnostics_, Severity::Error); }
 
     const Subject& subject;
     const Node& object;
@@ -64,18 +84,23 @@ struct Ask {
     const Entry* entry;
     catalog::KeyInfo key;
     std::int64_t count;
+
+    [[nodiscard]] bool is_nvidia_device() const { return key.is_nvidia() && key.counts_devices(); }
 };
+
+inline const Node& privileged_flag(const kube::Container& container) {
+    return (*container.node)["securityContext"]["privileged"];
+}
 
 /// A pod that is about GPUs.
 struct GpuPod {
     const kube::PodView& view;
     std::vector<Ask> asks;
-    std::vector<platform::SelectedHardware> alternatives;  ///< One for each term, and at least one.
-    kube::Terms terms;
+    std::vector<platform::SelectedHardware> alternatives;  ///< One for each term.
+    kube::Terms terms;  ///< At least one, which is empty if the pod selects no nodes.
 
-    [[nodiscard]] bool has(catalog::KeyRole role) const {
-        return std::ranges::any_of(asks, [&](const Ask& ask) { return ask.key.role == role; });
-    }
+    /// Whether it asks for a key of an allocator that shares whole cards.
+    [[nodiscard]] bool sizes_a_share() const;
     template <class Predicate>
     [[nodiscard]] bool always(Predicate holds) const {
         return std::ranges::all_of(alternatives, holds);
@@ -92,9 +117,15 @@ void check_field_placement(const Context& context, const kube::PodView& pod);
 void check_selectors(const Context& context, const kube::PodView& pod);
 void check_hardware(const Context& context, const GpuPod& pod);
 void check_sharing(const Context& context, const GpuPod& pod);
+/// Whether an allocator of whole cards takes the pod, so that the device plugin's limits do not hold.
+bool takes_cards(const Context& context, const GpuPod& pod);
+void check_hami(const Context& context, const GpuPod& pod);
+void check_volcano(const Context& context, const GpuPod& pod);
+void check_kai(const Context& context, const GpuPod& pod);
 void check_isolation(const Context& context, const GpuPod& pod);
 void check_claim_references(const Context& context, const kube::PodView& pod);
 
+void check_hidden_keys(const Context& context);
 void check_dra_object(const Context& context);
 void check_driver_claim(const Context& context, const kube::ClaimSpec& claim);
 void check_slice(const Context& context, kube::DraApi api);

@@ -4,7 +4,7 @@
 #include "context.hpp"
 #include "gpuspec/cel/expression.hpp"
 #include "gpuspec/core/suggest.hpp"
-#include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/dra.hpp"
 #include "gpuspec/spec/rules.hpp"
 
 namespace gpuspec::check {
@@ -13,6 +13,88 @@ namespace {
 using platform::gpu_class;
 using platform::mig_class;
 using platform::nvidia_driver;
+
+const Rule unpublished_attribute({
+    .name = "unpublished-attribute",
+    .summary = "A claim depends on something that NVIDIA's driver does not publish",
+    .explanation =
+        "A selector on a missing attribute fails, and one on a value in another spelling matches nothing. "
+        "Names that gpuspec cannot relate to a real one are warnings, since a newer driver may have them.",
+    .source = "NVIDIA's DRA driver",
+    .failing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      exactly:\n"
+               "        deviceClassName: gpu.nvidia.com\n"
+               "        selectors:\n"
+               "        - cel:\n"
+               "            expression: device.attributes['gpu.nvidia.com'].productName == 'NVIDIA-L4'\n",
+    .passing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      exactly:\n"
+               "        deviceClassName: gpu.nvidia.com\n"
+               "        selectors:\n"
+               "        - cel:\n"
+               "            expression: device.attributes['gpu.nvidia.com'].productName == 'NVIDIA L4'\n",
+});
+
+const Rule invalid_driver_config({
+    .name = "invalid-driver-config",
+    .summary = "NVIDIA's DRA driver cannot read a claim's parameters",
+    .explanation = "The API server passes them through, and the pod fails when the node prepares the claim.",
+    .source = "NVIDIA's DRA driver",
+    .failing =
+        "apiVersion: resource.k8s.io/v1\n"
+        "kind: ResourceClaim\n"
+        "metadata: {name: gpu}\n"
+        "spec:\n"
+        "  devices:\n"
+        "    requests:\n"
+        "    - name: gpu\n"
+        "      exactly:\n"
+        "        deviceClassName: gpu.nvidia.com\n"
+        "    config:\n"
+        "    - opaque:\n"
+        "        driver: gpu.nvidia.com\n"
+        "        parameters: {apiVersion: resource.nvidia.com/v1beta1, kind: GpuConfig, sharing: {strategy: "
+        "time-slicing}}\n",
+    .passing =
+        "apiVersion: resource.k8s.io/v1\n"
+        "kind: ResourceClaim\n"
+        "metadata: {name: gpu}\n"
+        "spec:\n"
+        "  devices:\n"
+        "    requests:\n"
+        "    - name: gpu\n"
+        "      exactly:\n"
+        "        deviceClassName: gpu.nvidia.com\n"
+        "    config:\n"
+        "    - opaque:\n"
+        "        driver: gpu.nvidia.com\n"
+        "        parameters: {apiVersion: resource.nvidia.com/v1beta1, kind: GpuConfig, sharing: {strategy: "
+        "TimeSlicing}}\n",
+});
+
+void report_unknown_name(const Context& context, const cel::Reference& reference, const Strings& known,
+                         Offset offset) {
+    const std::string& name = reference.name;
+    const bool means_product = name == "product" || name == "model" || name == "name";
+    const Strings nearest = means_product ? Strings{"productName"} : nearest_names(name, known);
+    context.report(unpublished_attribute, nearest.empty() ? Severity::Warning : Severity::Error, offset,
+                   fmt::format("NVIDIA's driver publishes no {} {}",
+                               reference.section == cel::Section::Capacity ? "capacity" : "attribute", name),
+                   nearest.empty() ? "it has " + enumerate(known, "and")
+                                   : fmt::format("did you mean {}?", nearest.front()));
+}
 
 void check_name(const Context& context, const cel::Reference& reference, std::string_view device_class,
                 Offset offset) {
@@ -47,15 +129,7 @@ void check_name(const Context& context, const cel::Reference& reference, std::st
         refuse(Severity::Error, fmt::format("whole GPUs have no attribute {}", name),
                fmt::format("use the class {} for MIG devices", mig_class));
     } else if (!is_among(name, own) && !name.starts_with("memorySlice")) {
-        Strings nearest = nearest_names(name, own);
-        if (name == "product" || name == "model" || name == "name") {
-            nearest = {"productName"};
-        }
-        refuse(
-            nearest.empty() ? Severity::Warning : Severity::Error,
-            fmt::format("NVIDIA's driver publishes no {} {}", is_capacity ? "capacity" : "attribute", name),
-            nearest.empty() ? "it has " + enumerate(own, "and")
-                            : fmt::format("did you mean {}?", nearest.front()));
+        report_unknown_name(context, reference, own, offset);
     }
 }
 
@@ -111,12 +185,13 @@ void check_request(const Context& context, const kube::DeviceRequest& request) {
                 std::ranges::any_of(values, kube::is_placeholder)) {
                 continue;
             }
-            if (std::ranges::all_of(values, [&](const std::string& value) {
+            const auto cure = cure_value(context, equality.name, values.front());
+            if (cure && std::ranges::all_of(values, [&](const std::string& value) {
                     return cure_value(context, equality.name, value).has_value();
                 })) {
                 context.report(unpublished_attribute, selector.offset,
                                fmt::format("no device has the {} {}", equality.name, quote(values.front())),
-                               *cure_value(context, equality.name, values.front()));
+                               *cure);
             } else if (equality.name == "profile" && values.size() == 1) {
                 profile = {values.front(), selector.offset};
             } else if (equality.name == "productName") {

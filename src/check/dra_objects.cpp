@@ -7,9 +7,103 @@
 #include "gpuspec/core/suggest.hpp"
 
 namespace gpuspec::check {
+
+const Rule malformed_dra_object({
+    .name = "malformed-dra-object",
+    .summary = "A claim or a slice lacks the shape of its API version",
+    .explanation =
+        "From `v1beta2` on, the fields of a request go under `exactly`, and those of a device no longer "
+        "under `basic`.",
+    .source = "The API server of Kubernetes 1.34",
+    .proof = Proof::ApiServerRejects,
+    .failing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      deviceClassName: gpu.nvidia.com\n",
+    .passing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      exactly:\n"
+               "        deviceClassName: gpu.nvidia.com\n",
+});
+
 namespace {
 
 using kube::DraApi;
+
+const Rule unserved_dra_version({
+    .name = "unserved-dra-version",
+    .summary = "Kubernetes does not serve that version of resource.k8s.io",
+    .explanation =
+        "`v1beta1` came with Kubernetes 1.32, `v1beta2` with 1.33 and `v1` with 1.34. Without a stated "
+        "version, an alpha API is a warning.",
+    .source = "The API server of Kubernetes 1.34",
+    .proof = Proof::ApiServerRejects,
+    .flags = "--kube-version 1.34",
+    .failing = "apiVersion: resource.k8s.io/v1alpha3\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      deviceClassName: gpu.nvidia.com\n",
+    .passing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      exactly:\n"
+               "        deviceClassName: gpu.nvidia.com\n",
+});
+
+const Rule invalid_cel({
+    .name = "invalid-cel",
+    .summary = "A device selector is not valid CEL",
+    .explanation =
+        "This covers syntax, and the commonest type errors. Valid CEL that gpuspec does not evaluate is "
+        "never a finding.",
+    .source = "The API server of Kubernetes 1.34",
+    .proof = Proof::ApiServerRejects,
+    .failing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      exactly:\n"
+               "        deviceClassName: gpu.nvidia.com\n"
+               "        selectors:\n"
+               "        - cel:\n"
+               "            expression: device.attributes['gpu.nvidia.com'].type = 'gpu'\n",
+    .passing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceClaim\n"
+               "metadata: {name: gpu}\n"
+               "spec:\n"
+               "  devices:\n"
+               "    requests:\n"
+               "    - name: gpu\n"
+               "      exactly:\n"
+               "        deviceClassName: gpu.nvidia.com\n"
+               "        selectors:\n"
+               "        - cel:\n"
+               "            expression: device.attributes['gpu.nvidia.com'].type == 'gpu'\n",
+});
+
+void refuse(const Context& context, const Node& at, std::string message, std::string help) {
+    context.report(malformed_dra_object, at.offset(), std::move(message), std::move(help));
+}
 
 Strings request_fields(std::initializer_list<const char*> more) {
     Strings fields{"deviceClassName", "selectors", "allocationMode", "count", "tolerations", "capacity"};
@@ -54,25 +148,22 @@ void check_cel(const Context& context, const Node& owner) {
 }
 
 void check_request_fields(const Context& context, const Node& fields) {
-    const auto refuse = [&](const Node& at, std::string message, std::string help) {
-        context.report(malformed_dra_object, at.offset(), std::move(message), std::move(help));
-    };
     const Node& name = fields["deviceClassName"];
     const Node& mode = fields["allocationMode"];
     const Node& count = fields["count"];
     if (!name.is_set()) {
-        refuse(fields, "the request has no deviceClassName", "add one, such as gpu.nvidia.com");
+        refuse(context, fields, "the request has no deviceClassName", "add one, such as gpu.nvidia.com");
     } else if (const NameFault fault =
                    context.is_opaque(name) ? NameFault() : dns_subdomain_fault(name.text())) {
-        refuse(name, fmt::format("{} is no name of a DeviceClass: {}", quote(name.text()), *fault),
+        refuse(context, name, fmt::format("{} is no name of a DeviceClass: {}", quote(name.text()), *fault),
                "NVIDIA's classes are gpu.nvidia.com and mig.nvidia.com");
     }
     if (mode.is_set() && mode.text() != "All" && mode.text() != "ExactCount" && !context.is_opaque(mode)) {
-        refuse(mode, quote(mode.text()) + " is no allocationMode", "use ExactCount or All");
+        refuse(context, mode, quote(mode.text()) + " is no allocationMode", "use ExactCount or All");
     } else if (count.is_set() && !context.is_opaque(count) &&
                (count.is_string() || count.integer().value_or(-1) < 0 ||
                 (mode.text() == "All" && count.integer() != 0))) {
-        refuse(count,
+        refuse(context, count,
                mode.text() == "All"
                    ? "a request for All has a count"
                    : fmt::format("the count {} is no positive whole number", quote(count.text())),
@@ -86,21 +177,20 @@ void check_request_fields(const Context& context, const Node& fields) {
 }
 
 void check_request(const Context& context, const Node& request, DraApi api) {
-    const auto refuse = [&](Offset offset, std::string message, std::string help) {
-        context.report(malformed_dra_object, offset, std::move(message), std::move(help));
-    };
     const std::string_view version = kube::dra_apis[api];
     const Strings flat = request_fields({"adminAccess"});
     const auto stray = std::ranges::find_if(request.entries(),
                                             [&](const Entry& entry) { return is_among(entry.key, flat); });
     if (api == DraApi::V1beta1 && request.has("exactly")) {
-        refuse(request.find("exactly")->offset, fmt::format("{} has no field exactly", version),
-               "move its fields up beside name, or use resource.k8s.io/v1");
+        context.report(malformed_dra_object, request.find("exactly")->offset,
+                       fmt::format("{} has no field exactly", version),
+                       "move its fields up beside name, or use resource.k8s.io/v1");
     } else if (api != DraApi::V1beta1 && stray != request.entries().end()) {
-        refuse(stray->offset, fmt::format("in {}, {} goes under exactly", version, stray->key),
-               fmt::format("write exactly: {{{}: ...}}", stray->key));
+        context.report(malformed_dra_object, stray->offset,
+                       fmt::format("in {}, {} goes under exactly", version, stray->key),
+                       fmt::format("write exactly: {{{}: ...}}", stray->key));
     } else if (request.has("firstAvailable") && (request.has("exactly") || request.has("deviceClassName"))) {
-        refuse(request.offset(), "the request has both a class of its own and firstAvailable",
+        refuse(context, request, "the request has both a class of its own and firstAvailable",
                "keep one of them");
     } else if (request.has("firstAvailable")) {
         for (const Node& alternative : request["firstAvailable"].items()) {
@@ -115,14 +205,27 @@ void check_request(const Context& context, const Node& request, DraApi api) {
     }
 }
 
+void check_constraint(const Context& context, const Node& constraint) {
+    const Node& attribute =
+        constraint[constraint.has("matchAttribute") ? "matchAttribute" : "distinctAttribute"];
+    if (constraint.has("matchAttribute") == constraint.has("distinctAttribute")) {
+        refuse(context, constraint, "a constraint needs exactly one of matchAttribute and distinctAttribute",
+               "give one of them");
+    } else if (!contains(attribute.text(), "/")) {
+        refuse(context, attribute, fmt::format("the attribute {} lacks its domain", quote(attribute.text())),
+               "write it as in gpu.nvidia.com/" + attribute.text());
+    } else if (constraint.has("distinctAttribute") &&
+               context.target.kube_version.value_or(kube::Version()) < kube::first_sharing_version) {
+        refuse(context, attribute, "distinctAttribute needs Kubernetes 1.34",
+               "remove the constraint, or upgrade");
+    }
+}
+
 void check_claim(const Context& context, DraApi api) {
-    const auto refuse = [&](const Node& at, std::string message, std::string help) {
-        context.report(malformed_dra_object, at.offset(), std::move(message), std::move(help));
-    };
     const Node& spec = context.object["spec"];
     const bool is_template = kube::is_claim_template(context.object);
     if (const Node& astray = spec[is_template ? "devices" : "spec"]; astray.is_set()) {
-        refuse(astray,
+        refuse(context, astray,
                is_template ? "a template has its devices under spec.spec"
                            : "a ResourceClaim has its devices right under spec",
                is_template ? "add a level: spec: {spec: {devices: ...}}"
@@ -135,7 +238,7 @@ void check_claim(const Context& context, DraApi api) {
     for (const Node& request : devices["requests"].items()) {
         const std::string& name = request["name"].text();
         if ((dns_label_fault(name) && !context.is_opaque(request["name"])) || is_among(name, names)) {
-            refuse(request,
+            refuse(context, request,
                    fmt::format("the request's name {} is missing, repeated or no DNS label", quote(name)),
                    "give each request its own name, such as gpu");
         }
@@ -146,24 +249,13 @@ void check_claim(const Context& context, DraApi api) {
         check_request(context, request, api);
     }
     for (const Node& constraint : devices["constraints"].items()) {
-        const Node& attribute =
-            constraint[constraint.has("matchAttribute") ? "matchAttribute" : "distinctAttribute"];
-        if (constraint.has("matchAttribute") == constraint.has("distinctAttribute")) {
-            refuse(constraint, "a constraint needs exactly one of matchAttribute and distinctAttribute",
-                   "give one of them");
-        } else if (!contains(attribute.text(), "/")) {
-            refuse(attribute, fmt::format("the attribute {} lacks its domain", quote(attribute.text())),
-                   "write it as in gpu.nvidia.com/" + attribute.text());
-        } else if (constraint.has("distinctAttribute") &&
-                   context.target.kube_version.value_or(kube::Version()) < kube::first_sharing_version) {
-            refuse(attribute, "distinctAttribute needs Kubernetes 1.34", "remove the constraint, or upgrade");
-        }
+        check_constraint(context, constraint);
     }
     for (const char* field : {"constraints", "config"}) {
         for (const Node& item : devices[field].items()) {
             for (const Node& name : item["requests"].items()) {
                 if (!is_among(name.text(), names)) {
-                    refuse(name, "the claim has no request " + quote(name.text()),
+                    refuse(context, name, "the claim has no request " + quote(name.text()),
                            "its requests are " + enumerate(names, "and"));
                 }
             }
@@ -201,9 +293,7 @@ void check_dra_object(const Context& context) {
         const kube::ClaimSpec& claim =
             context.links.claims[kube::claim_key(context.object, context.namespace_name())] =
                 kube::read_claim(context.object);
-        if (context.errors() == 0) {
-            check_driver_claim(context, claim);
-        }
+        context.behind(context.errors(), [&] { check_driver_claim(context, claim); });
     }
 }
 

@@ -4,6 +4,43 @@
 #include "gpuspec/core/suggest.hpp"
 
 namespace gpuspec::check {
+
+const Rule undeclared_counter({
+    .name = "undeclared-counter",
+    .summary = "A device consumes a counter that its pool does not declare",
+    .explanation =
+        "Up to Kubernetes 1.34 the set must be in the same slice. Later it may be in any slice of the pool, "
+        "so without a stated version this is reported only when the input has the whole pool.",
+    .source = "The API server of Kubernetes 1.34",
+    .proof = Proof::ApiServerRejects,
+    .failing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceSlice\n"
+               "metadata: {name: a}\n"
+               "spec:\n"
+               "  driver: gpu.example.com\n"
+               "  nodeName: a\n"
+               "  pool: {name: a, generation: 1, resourceSliceCount: 1}\n"
+               "  sharedCounters:\n"
+               "  - {name: card, counters: {memory: {value: 8Gi}}}\n"
+               "  devices:\n"
+               "  - name: half\n"
+               "    consumesCounters:\n"
+               "    - {counterSet: crad, counters: {memory: {value: 4Gi}}}\n",
+    .passing = "apiVersion: resource.k8s.io/v1\n"
+               "kind: ResourceSlice\n"
+               "metadata: {name: a}\n"
+               "spec:\n"
+               "  driver: gpu.example.com\n"
+               "  nodeName: a\n"
+               "  pool: {name: a, generation: 1, resourceSliceCount: 1}\n"
+               "  sharedCounters:\n"
+               "  - {name: card, counters: {memory: {value: 8Gi}}}\n"
+               "  devices:\n"
+               "  - name: half\n"
+               "    consumesCounters:\n"
+               "    - {counterSet: card, counters: {memory: {value: 4Gi}}}\n",
+});
+
 namespace {
 
 /// The first limit that a slice passes, as a clause; empty if none.
@@ -44,6 +81,15 @@ std::string excess_of(const Node& spec, const kube::SliceLimits& limits) {
     return excess;
 }
 
+void check_limits(const Context& context, const Node& spec) {
+    const auto stated = context.target.kube_version;
+    const std::string excess = excess_of(spec, kube::slice_limits(stated.value_or(kube::Version())));
+    if (!excess.empty() && (stated || !excess_of(spec, kube::slice_limits({1, 35})).empty())) {
+        context.report(platform::slice_over_limit, spec.offset(), "the slice " + excess,
+                       "split the pool over more slices, and raise resourceSliceCount");
+    }
+}
+
 void check_counters(const Context& context, const Node& spec) {
     const bool must_be_here =
         context.target.kube_version && !kube::slice_limits(*context.target.kube_version).sets_stand_apart;
@@ -70,8 +116,8 @@ void check_counters(const Context& context, const Node& spec) {
                                    fmt::format("the slice does not declare the counter {}", name),
                                    did_you_mean(name, own, "declare it under sharedCounters, in this slice"));
                 } else {
-                    pool.uses.push_back({name, context.subject.source.position(counter.offset),
-                                         kube::title_of(context.object)});
+                    pool.uses.push_back(
+                        {name, context.subject.source.position(counter.offset), context.subject.ref});
                 }
             }
         }
@@ -82,6 +128,7 @@ void check_counters(const Context& context, const Node& spec) {
 
 void check_slice(const Context& context, kube::DraApi api) {
     const Node& spec = context.object["spec"];
+    Rules causes;
     for (const Node& device : spec["devices"].items()) {
         const bool is_flat =
             device.has("attributes") || device.has("capacity") || device.has("consumesCounters");
@@ -90,16 +137,14 @@ void check_slice(const Context& context, kube::DraApi api) {
                            fmt::format("in {}, a device's fields {} under basic", kube::dra_apis[api],
                                        is_flat ? "go" : "no longer go"),
                            is_flat ? "move them under basic" : "move them up beside name");
-            return;
+            causes = {&malformed_dra_object};
+            break;
         }
     }
-    const auto stated = context.target.kube_version;
-    const std::string excess = excess_of(spec, kube::slice_limits(stated.value_or(kube::Version())));
-    if (!excess.empty() && (stated || !excess_of(spec, kube::slice_limits({1, 35})).empty())) {
-        context.report(platform::slice_over_limit, spec.offset(), "the slice " + excess,
-                       "split the pool over more slices, and raise resourceSliceCount");
-    }
-    check_counters(context, spec);
+    context.behind(causes, [&] {
+        check_limits(context, spec);
+        check_counters(context, spec);
+    });
 }
 
 }  // namespace gpuspec::check

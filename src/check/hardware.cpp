@@ -7,10 +7,67 @@
 #include "gpuspec/spec/rules.hpp"
 
 namespace gpuspec::check {
+
+const Rule unknown_mig_profile({
+    .name = "unknown-mig-profile",
+    .summary = "No GPU has that MIG profile",
+    .explanation =
+        "No node can advertise it. Names that older drivers or cards outside the catalog use are not errors, "
+        "and neither is a profile of a model that the catalog lacks.",
+    .source = "NVIDIA's MIG user guide and GPU Operator",
+    .failing = "resources: {limits: {nvidia.com/mig-5g.50gb: 1}}\n",
+    .passing = "resources: {limits: {nvidia.com/mig-4g.40gb: 1}}\n",
+});
+
 namespace {
 
-using catalog::Vendor;
+using catalog::Partitioning;
 using platform::SelectedHardware;
+
+const Rule conflicting_selectors({
+    .name = "conflicting-selectors",
+    .summary = "No node can meet all the selectors and keys of a pod",
+    .explanation =
+        "Two requirements on one label exclude each other, two labels name different models, or the selected "
+        "hardware never has the requested key.",
+    .source = "Kubernetes' scheduler, and the catalog",
+    .failing =
+        "spec:\n"
+        "  nodeSelector: {nvidia.com/gpu.product: Tesla-T4, node.kubernetes.io/instance-type: g5.xlarge}\n"
+        "  containers:\n"
+        "  - name: main\n"
+        "    image: example.com/train:1\n"
+        "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing =
+        "spec:\n"
+        "  nodeSelector: {nvidia.com/gpu.product: Tesla-T4, node.kubernetes.io/instance-type: g4dn.xlarge}\n"
+        "  containers:\n"
+        "  - name: main\n"
+        "    image: example.com/train:1\n"
+        "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
+const Rule partial_tpu_slice({
+    .name = "partial-tpu-slice",
+    .severity = Severity::Warning,
+    .summary = "A workload takes only a part of a TPU slice",
+    .explanation = "A pod must take all the chips of its host, and a workload all the hosts of its slice.",
+    .source = "GKE's documentation of TPUs",
+    .failing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice, "
+               "cloud.google.com/gke-tpu-topology: 2x2}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {google.com/tpu: 2}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice, "
+               "cloud.google.com/gke-tpu-topology: 2x2}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {google.com/tpu: 4}}\n",
+});
 
 /// Names from older drivers, and from cards that the catalog lacks.
 constexpr std::array<std::string_view, 17> other_profiles{
@@ -25,7 +82,24 @@ struct Fault {
     Severity severity = Severity::Error;
 };
 
-using Verdict = std::optional<Fault>;
+bool excludes(const kube::Requirement& first, const kube::Requirement& second) {
+    if (first.key != second.key || second.op == kube::Operator::Invalid ||
+        std::ranges::any_of(second.values, kube::is_placeholder)) {
+        return false;
+    }
+    if (first.op != kube::Operator::In) {
+        return first.op == kube::Operator::Exists && second.op == kube::Operator::DoesNotExist;
+    }
+    return !first.values.empty() && std::ranges::none_of(first.values, [&](const std::string& value) {
+        return kube::is_placeholder(value) || second.accepts(&value);
+    });
+}
+
+/// The most devices that a selected node has.
+struct NodeSize {
+    std::int64_t devices = 0;  ///< 0 if that is not known.
+    std::string node;
+};
 
 /// One term of a pod's selection, with what it says of the node.
 class Alternative {
@@ -38,22 +112,32 @@ public:
           hardware_(hardware),
           models_(hardware.models.value_or(catalog::Models())) {}
 
-    [[nodiscard]] Verdict first_fault() const {
-        Verdict fault = contradiction();
-        for (const std::string& partition : hardware_.partitions) {
-            fault = fault || hardware_.partitions.size() > 1 ? fault
-                                                             : partition_fault(partition, selector_offset());
+    /// The one that explains most comes first.
+    [[nodiscard]] std::vector<Fault> faults() const {
+        std::vector<Fault> found;
+        const auto add = [&](std::optional<Fault> fault) {
+            if (fault) {
+                found.push_back(std::move(*fault));
+            }
+        };
+        add(contradiction());
+        add(foreign_machine());
+        if (hardware_.partitions.size() == 1) {
+            add(partition_fault(hardware_.partitions.front(), selector_offset()));
         }
         for (const Ask& ask : pod_.asks) {
-            if (ask.key.role == catalog::KeyRole::Devices && !context_.is_vouched_for(ask.entry->key)) {
-                fault = fault ? fault : key_fault(ask);
-                fault = fault || ask.key.partition.empty() || ask.key.vendor != Vendor::Nvidia
-                            ? fault
-                            : partition_fault(ask.key.partition, ask.entry->offset);
+            if (!ask.key.counts_devices()) {
+                continue;
             }
-            fault = fault || ask.key.role != catalog::KeyRole::Devices ? fault : count_fault(ask);
+            if (!context_.is_vouched_for(ask.entry->key)) {
+                add(key_fault(ask));
+                if (!ask.key.partition.empty() && ask.key.partitioning() == Partitioning::Mig) {
+                    add(partition_fault(ask.key.partition, ask.entry->offset));
+                }
+            }
+            add(count_fault(ask));
         }
-        return fault;
+        return found;
     }
 
 private:
@@ -75,20 +159,10 @@ private:
         return found != term_.end() ? &found->values.front() : nullptr;
     }
 
-    [[nodiscard]] Verdict contradiction() const {
+    [[nodiscard]] std::optional<Fault> contradiction() const {
         for (const kube::Requirement& first : term_) {
             for (const kube::Requirement& second : term_) {
-                const bool excludes =
-                    first.op == kube::Operator::In
-                        ? std::ranges::none_of(first.values,
-                                               [&](const std::string& value) {
-                                                   return kube::is_placeholder(value) ||
-                                                          second.accepts(&value);
-                                               })
-                        : first.op == kube::Operator::Exists && second.op == kube::Operator::DoesNotExist;
-                if (&first != &second && first.key == second.key && excludes &&
-                    second.op != kube::Operator::Invalid &&
-                    std::ranges::none_of(second.values, kube::is_placeholder)) {
+                if (&first != &second && excludes(first, second)) {
                     return Fault{
                         &conflicting_selectors, selector_offset(first.key),
                         fmt::format("the pod needs both {} and {}", first.to_string(), second.to_string()),
@@ -106,8 +180,12 @@ private:
             return Fault{&conflicting_selectors, selector_offset(),
                          enumerate(labels, "and") + " name different hardware", "keep one of them"};
         }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Fault> foreign_machine() const {
         const auto stated = context_.target.platform.value_or(Platform::Generic);
-        if (stated != Platform::Generic && !hardware_.machines.empty() &&
+        if (platform::describe(stated).is_cloud && !hardware_.machines.empty() &&
             std::ranges::none_of(hardware_.machines,
                                  [&](const catalog::Machine* m) { return m->platform == stated; })) {
             return Fault{&label_of_another_platform, selector_offset(),
@@ -119,13 +197,13 @@ private:
         return std::nullopt;
     }
 
-    [[nodiscard]] Verdict partition_fault(const std::string& partition, Offset offset) const {
-        if (!models_.empty() && models_.front()->vendor == Vendor::Tpu) {
+    [[nodiscard]] std::optional<Fault> partition_fault(const std::string& partition, Offset offset) const {
+        if (!models_.empty() && models_.front()->partitioning() == Partitioning::Topology) {
             const bool exists =
                 kube::is_placeholder(partition) || std::ranges::any_of(models_, [&](const catalog::Model* m) {
                     return !catalog::tpu_slices(*m, partition).empty();
                 });
-            return exists ? Verdict()
+            return exists ? std::optional<Fault>()
                           : Fault{&spec::profile_not_on_model, offset,
                                   fmt::format("the {} has no topology {}", models_.front()->name, partition),
                                   "its topologies include " +
@@ -147,25 +225,35 @@ private:
             spec::Objection objection =
                 spec::object_to_profile(partition, *models_.front(), context_.catalog);
             const bool is_sites_own = models_.front()->family.empty();
-            return is_sites_own ? Verdict()
+            return is_sites_own ? std::optional<Fault>()
                                 : Fault{&spec::profile_not_on_model, offset, std::move(objection.message),
                                         std::move(objection.help)};
         }
-        const auto gke_lacks = [&](const catalog::Model* m) {
-            return !m->gke_profiles.empty() && !is_among(partition, m->gke_profiles);
-        };
-        if (const catalog::Models candidates =
-                models_.empty() ? context_.catalog.with_profile(partition) : models_;
-            sole_value(platform::gke_partition_label) != nullptr &&
-            std::ranges::all_of(candidates, gke_lacks)) {
-            return Fault{&platform::unavailable_hardware, offset,
-                         fmt::format("GKE does not cut the {} into {}", candidates.front()->name, partition),
-                         "it offers " + enumerate(candidates.front()->gke_profiles, "and")};
-        }
-        return std::nullopt;
+        return cut_fault(partition, offset);
     }
 
-    [[nodiscard]] Verdict key_fault(const Ask& ask) const {
+    [[nodiscard]] std::optional<Fault> cut_fault(const std::string& partition, Offset offset) const {
+        if (!hardware_.platform ||
+            sole_value(platform::describe(hardware_.platform).plugin.partition_label) == nullptr) {
+            return std::nullopt;
+        }
+        std::optional<Fault> first;
+        const catalog::Models candidates =
+            models_.empty() ? context_.catalog.with_profile(partition) : models_;
+        for (const catalog::Model* model : candidates) {
+            auto objection = platform::object_to_cut(*hardware_.platform, *model, partition);
+            if (!objection) {
+                return std::nullopt;
+            }
+            if (!first) {
+                first = {&platform::unavailable_hardware, offset, std::move(objection->message),
+                         std::move(objection->help)};
+            }
+        }
+        return first;
+    }
+
+    [[nodiscard]] std::optional<Fault> key_fault(const Ask& ask) const {
         const std::string& key = ask.entry->key;
         const auto conflict = [&](std::string message, std::string help) {
             return Fault{&conflicting_selectors, ask.entry->offset, std::move(message), std::move(help)};
@@ -195,7 +283,8 @@ private:
                 "select the product without -SHARED and ask for nvidia.com/gpu.shared, or keep -SHARED "
                 "without renaming");
         }
-        if (key == catalog::nvidia_key && hardware_.is_shared && hardware_.platform != Platform::Gke &&
+        if (key == catalog::nvidia_key && hardware_.is_shared &&
+            platform::describe(hardware_.platform).plugin.is_operators &&
             context_.target.rename_shared == true) {
             return Fault{&platform::key_not_advertised, ask.entry->offset,
                          "with renameByDefault, the shared nodes that the pod selects advertise only "
@@ -218,7 +307,7 @@ private:
         return total;
     }
 
-    [[nodiscard]] Verdict tpu_fault(const Ask& ask) const {
+    [[nodiscard]] std::optional<Fault> tpu_fault(const Ask& ask) const {
         const auto slices = models_.size() == 1 && hardware_.partitions.size() == 1
                                 ? catalog::tpu_slices(*models_.front(), hardware_.partitions.front())
                                 : std::vector<catalog::TpuSlice>();
@@ -234,65 +323,86 @@ private:
                          ask.entry->value.offset(),
                          fmt::format("the pod asks for {}, but a host of {} has {}", count_of(chips, "chip"),
                                      slice, slices.front().chips_per_host),
-                         fmt::format("ask for {} of google.com/tpu, in {}", slices.front().chips_per_host,
+                         fmt::format("ask for {} of {}, in {}", slices.front().chips_per_host, ask.entry->key,
                                      count_of(slices.front().hosts, "pod")),
                          is_over ? Severity::Error : Severity::Warning};
         }
-        if (const auto replicas = pod_.view.replicas;
-            replicas && pod_.view.is_built_in && !pod_.view.is_partial && *replicas % exact->hosts != 0) {
+        if (const kube::Count replicas = pod_.view.replicas; replicas.is_known() && pod_.view.is_built_in &&
+                                                             !pod_.view.is_partial &&
+                                                             replicas.value % exact->hosts != 0) {
             return Fault{&partial_tpu_slice, ask.entry->value.offset(),
                          fmt::format("{} has {} hosts, but the workload has {}", slice, exact->hosts,
-                                     count_of(*replicas, "pod")),
+                                     count_of(replicas.value, "pod")),
                          "run a Job with one pod for each host", Severity::Warning};
         }
         return std::nullopt;
     }
 
-    [[nodiscard]] Verdict count_fault(const Ask& ask) const {
-        if (ask.key.vendor == Vendor::Tpu && !hardware_.partitions.empty()) {
-            return tpu_fault(ask);
-        }
-        const bool may_be_multiplied =
-            hardware_.is_shared || ask.key.is_shared || pod_.has(catalog::KeyRole::HamiSetting) ||
-            context_.target.allocator == Allocator::Hami || ask.entry->key.ends_with("core") ||
-            (ask.key.vendor == Vendor::Amd &&
-             (!ask.key.partition.empty() || !hardware_.partitions.empty())) ||
-            hardware_.partitions.size() > 1;
-        std::int64_t most = 0;
-        std::string node;
+    [[nodiscard]] NodeSize size_by_label(std::string_view label) const {
+        const std::string* text = sole_value(label);
+        const std::int64_t count = text != nullptr ? parse_integer(*text).value_or(0) : 0;
+        return count > 0 ? NodeSize{std::min<std::int64_t>(count, INT32_MAX),
+                                    fmt::format("a node with {}={}", label, *text)}
+                         : NodeSize();
+    }
+
+    /// In whole GPUs.
+    [[nodiscard]] NodeSize size_by_platform() const {
+        NodeSize size;
         for (const catalog::Machine* machine : hardware_.machines) {
-            if (machine->count > most) {
-                most = machine->count;
-                node = "the machine " + std::string(machine->name);
+            if (machine->count > size.devices) {
+                size = {machine->count, "the machine " + std::string(machine->name)};
             }
         }
-        if (const std::string* count = sole_value(platform::gke_count_label);
-            count != nullptr && parse_integer(*count) > 0) {
-            most = std::min<std::int64_t>(*parse_integer(*count), 1000);
-            node = fmt::format("a node with {}={}", platform::gke_count_label, *count);
+        if (!hardware_.platform) {
+            return size;
         }
-        for (const catalog::Model* model : most == 0 && hardware_.platform == Platform::Gke &&
-                                                   hardware_.products.empty() && models_.size() == 1
-                                               ? models_
-                                               : catalog::Models()) {
-            const std::vector<int> counts = catalog::device_counts(Platform::Gke, model->name);
-            most = counts.empty() ? 0 : counts.back();
-            node = fmt::format("GKE's largest node with the {}", model->name);
+        const platform::Description& cloud = platform::describe(hardware_.platform);
+        for (const platform::NodeLabel& label : cloud.labels) {
+            if (label.role == platform::LabelRole::Count && size_by_label(label.key).devices > 0) {
+                return size_by_label(label.key);
+            }
         }
+        if (size.devices == 0 && cloud.catalog_has_largest_node && hardware_.products.empty() &&
+            models_.size() == 1) {
+            const std::vector<int> counts =
+                catalog::device_counts(*hardware_.platform, models_.front()->name);
+            size = {counts.empty() ? 0 : counts.back(),
+                    fmt::format("{}'s largest node with the {}",
+                                catalog::platform_titles[*hardware_.platform], models_.front()->name)};
+        }
+        return size;
+    }
+
+    /// In devices of the kind that is asked for.
+    [[nodiscard]] NodeSize node_size(const Ask& ask) const {
+        if (NodeSize stated = size_by_label(platform::gpu_count_label);
+            stated.devices > 0 && ask.key.partition.empty() && ask.key.is_nvidia()) {
+            return stated;
+        }
+        NodeSize size = size_by_platform();
         const std::string& profile = ask.key.partition.empty() && !hardware_.partitions.empty()
                                          ? hardware_.partitions.front()
                                          : ask.key.partition;
-        if (!profile.empty() && most > 0) {
+        if (!profile.empty()) {
             const catalog::Product* product =
                 models_.size() == 1 ? models_.front()->product_with(profile) : nullptr;
-            most *= product != nullptr ? catalog::mig_table(product->mig)->find(profile)->most : 0;
+            size.devices *= product != nullptr ? catalog::mig_table(product->mig)->find(profile)->most : 0;
         }
-        if (const std::string* count = sole_value(platform::gpu_count_label);
-            count != nullptr && ask.key.partition.empty() && ask.key.vendor == Vendor::Nvidia &&
-            parse_integer(*count) > 0) {
-            most = *parse_integer(*count);
-            node = fmt::format("a node with {}={}", platform::gpu_count_label, *count);
+        return size;
+    }
+
+    [[nodiscard]] std::optional<Fault> count_fault(const Ask& ask) const {
+        if (ask.key.partitioning() == Partitioning::Topology && !hardware_.partitions.empty()) {
+            return tpu_fault(ask);
         }
+        const bool has_mode = ask.key.partitioning() == Partitioning::Mode &&
+                              (!ask.key.partition.empty() || !hardware_.partitions.empty());
+        const bool may_be_multiplied = hardware_.is_shared || ask.key.is_shared || pod_.sizes_a_share() ||
+                                       context_.target.accounting() == Accounting::Cards ||
+                                       ask.key.unit == catalog::KeyUnit::Cores || has_mode ||
+                                       hardware_.partitions.size() > 1;
+        const auto [most, node] = node_size(ask);
         // A snapshot shows the real amounts, which sharing may have multiplied.
         if (may_be_multiplied || most == 0 || total_of(ask) <= most ||
             (context_.is_vouched_for(ask.entry->key) && ask.entry->key != context_.target.default_key)) {
@@ -335,19 +445,29 @@ bool is_unknown_profile(const Context& context, const std::string& profile) {
 
 void check_hardware(const Context& context, const GpuPod& pod) {
     // Terms are alternatives: the pod is at fault only if each of them is.
-    const kube::Term anywhere;
-    Verdict first;
-    for (std::size_t index = 0; index < pod.alternatives.size(); ++index) {
-        Verdict fault = Alternative(context, pod, pod.terms.empty() ? anywhere : pod.terms[index],
-                                    pod.alternatives[index])
-                            .first_fault();
-        if (!fault) {
+    std::vector<std::vector<Fault>> by_term;
+    for (std::size_t index = 0; index < pod.terms.size(); ++index) {
+        if (by_term
+                .emplace_back(Alternative(context, pod, pod.terms[index], pod.alternatives[index]).faults())
+                .empty()) {
             return;
         }
-        first = first ? first : std::move(fault);
     }
-    context.report(*first->rule, first->severity, first->offset, std::move(first->message),
-                   std::move(first->help));
+    Rules told;
+    for (const Fault& fault : by_term.front()) {
+        const auto has_its_like = [&](const std::vector<Fault>& faults) {
+            return std::ranges::count(faults, fault.rule, &Fault::rule) > 0;
+        };
+        if (!told.empty() && (is_among(fault.rule, told) || !std::ranges::all_of(by_term, has_its_like))) {
+            continue;
+        }
+        Rules causes = context.errors(fault.offset);
+        std::ranges::copy(told, std::back_inserter(causes));
+        context.behind(causes, [&] {
+            context.report(*fault.rule, fault.severity, fault.offset, fault.message, fault.help);
+        });
+        told.push_back(fault.rule);
+    }
 }
 
 }  // namespace gpuspec::check

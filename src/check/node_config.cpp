@@ -8,6 +8,63 @@
 namespace gpuspec::check {
 namespace {
 
+const Rule discarded_plugin_setting({
+    .name = "discarded-plugin-setting",
+    .severity = Severity::Warning,
+    .summary = "The device plugin ignores a setting of its config",
+    .explanation =
+        "It parses `devices`, `rename` and the top-level `resources` and then drops them, skips names that "
+        "match no device, and uses only one way of sharing on a node.",
+    .source = "NVIDIA's device plugin and GPU Feature Discovery",
+    .failing = "apiVersion: v1\n"
+               "kind: ConfigMap\n"
+               "metadata: {name: config}\n"
+               "data:\n"
+               "  any: |\n"
+               "    version: v1\n"
+               "    sharing:\n"
+               "      timeSlicing:\n"
+               "        resources:\n"
+               "        - {name: nvidia.com/gpu, replicas: 4, devices: [0]}\n",
+    .passing = "apiVersion: v1\n"
+               "kind: ConfigMap\n"
+               "metadata: {name: config}\n"
+               "data:\n"
+               "  any: |\n"
+               "    version: v1\n"
+               "    sharing:\n"
+               "      timeSlicing:\n"
+               "        resources:\n"
+               "        - {name: nvidia.com/gpu, replicas: 4}\n",
+});
+
+const Rule invalid_node_config({
+    .name = "invalid-node-config",
+    .summary = "The device plugin or the MIG manager refuses its config",
+    .explanation = "The node then advertises no GPU, or keeps its old layout.",
+    .source = "NVIDIA's device plugin and GPU Feature Discovery, and mig-parted",
+    .failing = "apiVersion: v1\n"
+               "kind: ConfigMap\n"
+               "metadata: {name: config}\n"
+               "data:\n"
+               "  any: |\n"
+               "    version: v1\n"
+               "    sharing:\n"
+               "      timeSlicing:\n"
+               "        resources:\n"
+               "        - {name: nvidia.com/gpu, replicas: 1}\n",
+    .passing = "apiVersion: v1\n"
+               "kind: ConfigMap\n"
+               "metadata: {name: config}\n"
+               "data:\n"
+               "  any: |\n"
+               "    version: v1\n"
+               "    sharing:\n"
+               "      timeSlicing:\n"
+               "        resources:\n"
+               "        - {name: nvidia.com/gpu, replicas: 2}\n",
+});
+
 /// One file, held in a ConfigMap's value.
 class EmbeddedFile {
 public:
@@ -160,11 +217,11 @@ private:
                 report(unknown_mig_profile, instance.offset, std::move(objection.message),
                        std::move(objection.help));
             }
-            if (context_.catalog.with_profile(instance.key).empty() || !instance.value.integer()) {
+            const auto count = instance.value.integer();
+            if (!count || context_.catalog.with_profile(instance.key).empty()) {
                 return;
             }
-            layout.push_back({instance.key, static_cast<int>(std::clamp<std::int64_t>(
-                                                *instance.value.integer(), 0, 1000))});
+            layout.push_back({instance.key, static_cast<int>(std::clamp<std::int64_t>(*count, 0, 1000))});
         }
         const catalog::MigTable* nearest = nullptr;
         for (const catalog::MigTable& table : catalog::mig_tables()) {
@@ -174,7 +231,9 @@ private:
             const bool has_all = std::ranges::all_of(layout, [&](const catalog::ProfileCount& part) {
                 return table.find(part.profile) != nullptr;
             });
-            nearest = nearest == nullptr && has_all ? &table : nearest;
+            if (nearest == nullptr && has_all) {
+                nearest = &table;
+            }
         }
         if (nearest != nullptr || !entry.has("device-filter")) {
             report(spec::mig_layout_does_not_fit, instances.offset(),

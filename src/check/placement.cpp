@@ -4,10 +4,62 @@
 #include <fmt/core.h>
 
 #include "context.hpp"
-#include "gpuspec/platform/allocators.hpp"
 
 namespace gpuspec::check {
 namespace {
+
+const Rule misplaced_device_amount({
+    .name = "misplaced-device-amount",
+    .summary = "An amount of devices stands where Kubernetes takes none",
+    .explanation =
+        "It belongs under a container's `resources.limits`. Strict validation rejects it anywhere else, and "
+        "lax validation drops it, so that the pod runs without a GPU.",
+    .source = "The API server of Kubernetes 1.34",
+    .proof = Proof::ApiServerRejects,
+    .failing = "spec:\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    limits: {nvidia.com/gpu: 1}\n",
+    .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
+const Rule ignored_device_amount({
+    .name = "ignored-device-amount",
+    .severity = Severity::Warning,
+    .summary = "An amount of devices stands in a label, an annotation or a selector",
+    .explanation = "Nothing reads it there. It belongs under a container's `resources.limits`.",
+    .source = "The API server of Kubernetes 1.34, and HAMi 2.10",
+    .failing = "  annotations: {nvidia.com/gpumem: '4000'}\n"
+               "spec:\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing = "resources: {limits: {nvidia.com/gpu: 1, nvidia.com/gpumem: 4000}}\n",
+});
+
+const Rule misplaced_scheduling_field({
+    .name = "misplaced-scheduling-field",
+    .summary = "A selector, an affinity or a toleration stands outside the pod spec",
+    .explanation =
+        "Strict validation rejects it, and lax validation drops it, so that the pod lands on any node or on "
+        "none.",
+    .source = "The API server of Kubernetes 1.34",
+    .proof = Proof::ApiServerRejects,
+    .failing = "spec:\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    nodeSelector: {nvidia.com/gpu.product: Tesla-T4}\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {nvidia.com/gpu.product: Tesla-T4}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
 
 constexpr std::array<std::string_view, 3> scheduling_fields{"nodeSelector", "affinity", "tolerations"};
 
@@ -128,18 +180,6 @@ void check_field_placement(const Context& context, const kube::PodView& pod) {
                                fmt::format("{} stands outside the pod spec", field),
                                fmt::format("move it under {}, beside containers", pod.path.to_string()));
             }
-        }
-    }
-    const Node& outer = context.object["metadata"];
-    for (const std::string_view key : {platform::hami_use_types, platform::hami_avoid_types,
-                                       platform::hami_use_ids, platform::hami_avoid_ids}) {
-        if (const Entry* entry = &outer != pod.metadata && !pod.annotations().has(key)
-                                     ? outer["annotations"].find(key)
-                                     : nullptr) {
-            context.report(doubtful_hami_annotation, entry->offset,
-                           fmt::format("{} is on the {}, and HAMi reads it only from pods", key,
-                                       context.object["kind"].text()),
-                           fmt::format("move it to {}.annotations", pod.metadata_path.to_string()));
         }
     }
 }

@@ -1,9 +1,53 @@
 #include <fmt/core.h>
 
 #include "context.hpp"
+#include "gpuspec/platform/allocators.hpp"
 
 namespace gpuspec::check {
 namespace {
+
+const Rule ineffective_quota({
+    .name = "ineffective-quota",
+    .severity = Severity::Warning,
+    .summary = "A GPU quota limits nothing",
+    .explanation =
+        "A ResourceQuota counts devices only as `requests.KEY`, and a Kueue ClusterQueue only as the bare "
+        "key.",
+    .source = "Kubernetes' and Kueue's documentation of quotas",
+    .failing = "apiVersion: v1\n"
+               "kind: ResourceQuota\n"
+               "metadata: {name: gpus}\n"
+               "spec:\n"
+               "  hard: {limits.nvidia.com/gpu: 2}\n",
+    .passing = "apiVersion: v1\n"
+               "kind: ResourceQuota\n"
+               "metadata: {name: gpus}\n"
+               "spec:\n"
+               "  hard: {requests.nvidia.com/gpu: 2}\n",
+});
+
+const Rule uncovered_quota_resource({
+    .name = "uncovered-quota-resource",
+    .summary = "A ClusterQueue's flavors and covered resources disagree on a GPU key",
+    .explanation = "Kueue's webhook wants each flavor to list exactly the covered resources.",
+    .source = "Kueue's API",
+    .failing = "apiVersion: kueue.x-k8s.io/v1beta1\n"
+               "kind: ClusterQueue\n"
+               "metadata: {name: gpus}\n"
+               "spec:\n"
+               "  resourceGroups:\n"
+               "  - coveredResources: [amd.com/gpu]\n"
+               "    flavors:\n"
+               "    - {name: a100, resources: [{name: nvidia.com/gpu, nominalQuota: 8}]}\n",
+    .passing = "apiVersion: kueue.x-k8s.io/v1beta1\n"
+               "kind: ClusterQueue\n"
+               "metadata: {name: gpus}\n"
+               "spec:\n"
+               "  resourceGroups:\n"
+               "  - coveredResources: [nvidia.com/gpu]\n"
+               "    flavors:\n"
+               "    - {name: a100, resources: [{name: nvidia.com/gpu, nominalQuota: 8}]}\n",
+});
 
 std::string_view without_prefix(std::string_view name) {
     for (const std::string_view prefix : {"requests.", "limits.", "request.", "limit."}) {
@@ -26,10 +70,11 @@ void check_resource_quota(const Context& context) {
     const Node& hard = context.object["spec"]["hard"];
     for (const Entry& entry : hard.entries()) {
         const std::string key = real_key(context, without_prefix(entry.key));
-        const auto info = catalog::describe_key(key);
-        const bool is_hamis =
-            info && entry.key == "limits." + key && info->role == catalog::KeyRole::HamiSetting;
-        if (!key.empty() && !is_hamis && !hard.has("requests." + key)) {
+
+        // An allocator of whole cards keeps such quotas itself.
+        const platform::AllocatorDescription* allocator = platform::allocator_of_key(key);
+        const bool is_allocators = allocator != nullptr && allocator->choice && entry.key == "limits." + key;
+        if (!key.empty() && !is_allocators && !hard.has("requests." + key)) {
             context.report(ineffective_quota, contains(entry.key, "/") ? Severity::Warning : Severity::Error,
                            entry.offset, fmt::format("Kubernetes counts nothing under {}", entry.key),
                            fmt::format("write requests.{}", key));
@@ -44,41 +89,42 @@ void check_resource_quota(const Context& context) {
     }
 }
 
-void check_cluster_queue(const Context& context) {
-    for (const Node& group : context.object["spec"]["resourceGroups"].items()) {
-        const Strings covered = group["coveredResources"].texts();
-        for (const Node& name : group["coveredResources"].items()) {
-            // Kueue can map DRA classes to names without a domain, such as `gpu`.
-            if (const std::string key = real_key(context, without_prefix(name.text()));
-                !key.empty() && key != name.text() && contains(name.text(), "/")) {
-                context.report(ineffective_quota, name.offset(),
-                               fmt::format("no pod asks for {}, so this quota covers nothing", name.text()),
-                               "write " + key);
-                return;
-            }
+void check_flavor(const Context& context, const Node& flavor, const Strings& covered) {
+    Strings listed;
+    for (const Node& resource : flavor["resources"].items()) {
+        const std::string& name = listed.emplace_back(resource["name"].text());
+        if (catalog::mentions_accelerator(name) && !is_among(name, covered) && !covered.empty()) {
+            context.report(uncovered_quota_resource, resource["name"].offset(),
+                           fmt::format("the flavor {} has a quota for {}, which coveredResources lacks",
+                                       flavor["name"].text(), name),
+                           "list the same resources in both");
+            return;
         }
-        for (const Node& flavor : group["flavors"].items()) {
-            Strings listed;
-            for (const Node& resource : flavor["resources"].items()) {
-                const std::string& name = listed.emplace_back(resource["name"].text());
-                if (catalog::mentions_accelerator(name) && !is_among(name, covered) && !covered.empty()) {
-                    context.report(
-                        uncovered_quota_resource, resource["name"].offset(),
-                        fmt::format("the flavor {} has a quota for {}, which coveredResources lacks",
-                                    flavor["name"].text(), name),
-                        "list the same resources in both");
-                    return;
-                }
-            }
-            for (const std::string& name : covered) {
-                if (catalog::mentions_accelerator(name) && !is_among(name, listed)) {
-                    context.report(uncovered_quota_resource, flavor.offset(),
-                                   fmt::format("the flavor {} has no quota for the covered resource {}",
-                                               flavor["name"].text(), name),
-                                   "add it, with a nominalQuota of 0 if the flavor has none");
-                }
-            }
+    }
+    for (const std::string& name : covered) {
+        if (catalog::mentions_accelerator(name) && !is_among(name, listed)) {
+            context.report(uncovered_quota_resource, flavor.offset(),
+                           fmt::format("the flavor {} has no quota for the covered resource {}",
+                                       flavor["name"].text(), name),
+                           "add it, with a nominalQuota of 0 if the flavor has none");
         }
+    }
+}
+
+void check_resource_group(const Context& context, const Node& group) {
+    Rules causes;
+    for (const Node& name : group["coveredResources"].items()) {
+        // Kueue can map DRA classes to names without a domain, such as `gpu`.
+        if (const std::string key = real_key(context, without_prefix(name.text()));
+            !key.empty() && key != name.text() && contains(name.text(), "/")) {
+            context.report(ineffective_quota, name.offset(),
+                           fmt::format("no pod asks for {}, so this quota covers nothing", name.text()),
+                           "write " + key);
+            causes = {&ineffective_quota};
+        }
+    }
+    for (const Node& flavor : group["flavors"].items()) {
+        context.behind(causes, [&] { check_flavor(context, flavor, group["coveredResources"].texts()); });
     }
 }
 
@@ -88,7 +134,9 @@ void check_quota(const Context& context) {
     if (kube::is_kind(context.object, "", "ResourceQuota")) {
         check_resource_quota(context);
     } else if (kube::is_kind(context.object, "kueue.x-k8s.io", "ClusterQueue")) {
-        check_cluster_queue(context);
+        for (const Node& group : context.object["spec"]["resourceGroups"].items()) {
+            check_resource_group(context, group);
+        }
     }
 }
 

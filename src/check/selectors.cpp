@@ -6,9 +6,118 @@
 #include "gpuspec/core/suggest.hpp"
 
 namespace gpuspec::check {
+
+const Rule label_of_another_platform({
+    .name = "label-of-another-platform",
+    .summary = "The stated platform does not set that node label",
+    .explanation =
+        "The pod waits for a node that cannot exist there. `gpuspec render --template` moves a manifest "
+        "between platforms.",
+    .source = "The clouds' documentation",
+    .flags = "--platform eks",
+    .failing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-accelerator: nvidia-l4}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {node.kubernetes.io/instance-type: g6.xlarge}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
 namespace {
 
 using kube::Operator;
+
+const Rule invalid_selector({
+    .name = "invalid-selector",
+    .summary = "A node selector or a toleration is not well formed",
+    .explanation =
+        "Label values have no spaces, each operator takes its own number of values, and a toleration with "
+        "`Exists` has no value.",
+    .source = "The API server of Kubernetes 1.34",
+    .proof = Proof::ApiServerRejects,
+    .failing = "spec:\n"
+               "  nodeSelector: {nvidia.com/gpu.product: Tesla T4}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {nvidia.com/gpu.product: Tesla-T4}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
+const Rule unknown_label_value({
+    .name = "unknown-label-value",
+    .summary = "A node label never has that value",
+    .explanation =
+        "Each platform has its own spelling of a model, a partition or a way of sharing. Values that gpuspec "
+        "cannot relate to a real one are left alone. Where another value or term can still match, this is a "
+        "warning.",
+    .source = "GKE's, Karpenter's and GPU Feature Discovery's labels",
+    .failing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-accelerator: nvidia-tesla-h100}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-accelerator: nvidia-h100-80gb}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
+const Rule unknown_label_key({
+    .name = "unknown-label-key",
+    .summary = "A node selector has a near miss of a GPU label",
+    .explanation = "No node carries it. Labels are named after the resource as it is before renaming, so "
+                   "`nvidia.com/gpu.shared.product` never exists.",
+    .source = "GKE's and GPU Feature Discovery's labels",
+    .failing = "spec:\n"
+               "  nodeSelector: {nvidia.com/gpu-product: Tesla-T4}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {nvidia.com/gpu.product: Tesla-T4}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
+const Rule non_string_value({
+    .name = "non-string-value",
+    .summary = "kubectl reads a value as a number or a boolean where a string belongs",
+    .explanation =
+        "In selectors, labels, annotations and tolerations, values such as `true`, `on`, `4` and `1e3` need "
+        "quotes. This is reported for GPU pods.",
+    .source = "The API server of Kubernetes 1.34",
+    .proof = Proof::ApiServerRejects,
+    .failing = "spec:\n"
+               "  nodeSelector: {nvidia.com/gpu.present: true}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {nvidia.com/gpu.present: 'true'}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
 
 /// Whether a value is a string that can be judged.
 bool check_string(const Context& context, const Node& value, std::string_view place) {
@@ -19,123 +128,6 @@ bool check_string(const Context& context, const Node& value, std::string_view pl
                        fmt::format("quote it: \"{}\"", value.text()));
     }
     return value.is_string();
-}
-
-Strings all_values(const Context& context, std::string_view label) {
-    Strings values;
-    for (const catalog::Model& model : context.catalog.models()) {
-        for (const std::string& value : platform::label_values(label, model).value_or(Strings())) {
-            append_unique(values, value);
-        }
-    }
-    return values;
-}
-
-/// Whether a product label could come from some driver: older ones left out the maker's name, or doubled it.
-bool may_be_product(std::string_view value, const catalog::Model& model) {
-    return std::ranges::any_of(model.products, [&](const catalog::Product& product) {
-        const std::string label = catalog::product_in_label(product.name);
-        return value == "NVIDIA-" + label ||
-               (label == "NVIDIA-" + std::string(value) && std::ranges::count(value, '-') > 1);
-    });
-}
-
-/// The values that were surely meant by one that a model label never has; nothing if it may be real.
-std::optional<std::string> cure_model_value(const Context& context, const std::string& label,
-                                            const std::string& value) {
-    const bool is_product = label.ends_with(platform::product_suffix);
-    const std::string_view bare = is_product ? platform::bare_product(value) : value;
-    if (label.ends_with("instance-type")) {
-        const Strings machines = all_values(context, label);
-        const auto same = std::ranges::find_if(machines, [&](const std::string& name) {
-            return replace_all(to_lower(name), "-", ".") == replace_all(to_lower(value), "-", ".");
-        });
-        return same != machines.end() ? std::optional("write " + *same) : std::nullopt;
-    }
-    if (label.starts_with("k8s.amazonaws.com/") || label.starts_with("amd.com/") ||
-        label.starts_with("gpu.intel.com/")) {
-        return std::nullopt;
-    }
-    if (const catalog::Model* model = context.catalog.find(bare);
-        model != nullptr && value != "tpu-v5-lite-device") {
-        const Strings own = *platform::label_values(label, *model);
-        // A model may have come to a platform since the catalog was written.
-        const bool is_plausible =
-            is_product ? may_be_product(bare, *model)
-                       : own.empty() && (label.starts_with("karpenter.azure") || value == to_lower(value));
-        // The A10G is made for AWS alone.
-        if (is_plausible && (is_product || model->name != "A10G")) {
-            return std::nullopt;
-        }
-        return own.empty() ? fmt::format("this platform has no {}", model->name)
-                           : fmt::format("for the {}, write {}", model->name, enumerate(own));
-    }
-    // A slip in the letters is a typo; one in the digits may be another model.
-    const auto digits_of = [](std::string_view text) {
-        const std::size_t first = text.find_first_of("0123456789");
-        return first == std::string_view::npos ? text : text.substr(first - (first > 0 ? 1 : 0));
-    };
-    for (const std::string& known : all_values(context, label)) {
-        if (known.size() > 8 && digits_of(known) == digits_of(bare) &&
-            edit_distance(known, bare.substr(0, 100)) == 1) {
-            return fmt::format("did you mean {}?", known);
-        }
-    }
-    return std::nullopt;
-}
-
-std::optional<std::string> cure_value(const Context& context, const std::string& label,
-                                      const std::string& value) {
-    const platform::LabelMeaning meaning = platform::read_label(label, value, context.catalog);
-    const auto unless_among = [&](const Strings& words) {
-        return is_among(value, words) ? std::nullopt : std::optional("write " + enumerate(words));
-    };
-    if (platform::is_model_label(label)) {
-        return meaning.models.empty() ? cure_model_value(context, label, value) : std::nullopt;
-    }
-    if (label == platform::gke_sharing_label) {
-        return unless_among({"time-sharing", "mps"});
-    }
-    if (label.starts_with("nvidia.com/") && label.ends_with(platform::sharing_suffix)) {
-        return unless_among({"time-slicing", "mps", "none"});
-    }
-    if (label == platform::strategy_label) {
-        return unless_among({"single", "mixed", "none"});
-    }
-    if (label == "nvidia.com/gpu.family" && value != to_lower(value)) {
-        return "write " + to_lower(value);
-    }
-    if ((label == "nvidia.com/gpu.memory" || label == platform::gpu_count_label ||
-         label == platform::gke_clients_label || label == platform::gke_count_label) &&
-        !parse_integer(value)) {
-        return label.ends_with("memory") ? "write the MiB as a plain number" : "write a number";
-    }
-    if (label == platform::gke_clients_label && parse_integer(value) > 48) {
-        return "GKE allows at most 48 clients";
-    }
-    if (label == platform::gke_partition_label && !catalog::ProfileName::parse(value)) {
-        return "write a MIG profile, such as 1g.5gb";
-    }
-    return label == "cloud.google.com/gke-gpu-driver-version" ? unless_among({"default", "latest"})
-                                                              : std::nullopt;
-}
-
-std::optional<std::string> intended_label(const std::string& key) {
-    static constexpr std::array<std::string_view, 9> labels{
-        platform::product_label,     "nvidia.com/gpu.present",      "nvidia.com/gpu.memory",
-        platform::gke_model_label,   platform::gke_partition_label, platform::gke_sharing_label,
-        platform::gke_clients_label, platform::tpu_model_label,     platform::tpu_topology_label};
-    if (key.starts_with("nvidia.com/") && contains(key, ".shared.")) {
-        return replace_all(key, ".shared.", ".");
-    }
-    for (const std::string_view label :
-         is_among(key, labels) || key.size() > 100 ? std::span<const std::string_view>() : labels) {
-        if (key.size() + 2 >= label.size() && key.size() <= label.size() + 2 &&
-            edit_distance(to_lower(key), label) <= (label.size() > 30 ? 2 : 1)) {
-            return std::string(label);
-        }
-    }
-    return std::nullopt;
 }
 
 class SelectorCheck {
@@ -154,29 +146,23 @@ public:
             return;
         }
         const bool needs_label = op != Operator::NotIn && op != Operator::DoesNotExist;
-        const bool key_is_sound =
-            !needs_label || check_key(key, key_offset, is_only_way ? Severity::Error : Severity::Warning);
-        std::vector<std::pair<const Node*, std::string>> unknown;
+        const Severity severity = is_only_way ? Severity::Error : Severity::Warning;
+        const Rules causes = needs_label ? check_key(key, key_offset, severity) : Rules();
+        UnknownValues unknown;
         for (const Node& value : values) {
             if (!check_string(context_, value, "a label value") || context_.is_opaque(value) ||
-                !check_form(key, op, value)) {
+                !check_form(key, op, value) || op != Operator::In) {
                 continue;
             }
-            if (auto cure = op == Operator::In && key_is_sound && platform::is_hardware_label(key)
-                                ? cure_value(context_, key, value.text())
-                                : std::nullopt) {
+            if (auto cure = platform::cure_label_value(key, value.text(), context_.catalog)) {
                 unknown.emplace_back(&value, std::move(*cure));
             }
         }
         // Beside a value that is real, a list may well name more spellings than it needs.
-        for (auto& [value, cure] : unknown) {
-            if (unknown.size() == values.size() || !key.ends_with(platform::product_suffix)) {
-                context_.report(
-                    unknown_label_value,
-                    is_only_way && unknown.size() == values.size() ? Severity::Error : Severity::Warning,
-                    value->offset(), fmt::format("no node has the label {}={}", key, value->text()),
-                    std::move(cure));
-            }
+        if (unknown.size() == values.size()) {
+            context_.behind(causes, [&] { report_values(key, unknown, severity); });
+        } else if (!key.ends_with(platform::product_suffix)) {
+            context_.behind(causes, [&] { report_values(key, unknown, Severity::Warning); });
         }
     }
 
@@ -187,6 +173,7 @@ public:
         }
         const bool takes_none = read.op == Operator::Exists || read.op == Operator::DoesNotExist;
         const bool takes_one = read.op == Operator::Gt || read.op == Operator::Lt;
+        const char* wanted = takes_one ? "a list of one value" : "a list of values";
         if (read.op == Operator::Invalid) {
             context_.report(invalid_selector, expression.offset(),
                             quote(expression["operator"].text()) + " is no operator of a node selector",
@@ -194,9 +181,7 @@ public:
         } else if (takes_none != read.values.empty() || (takes_one && read.values.size() != 1)) {
             context_.report(invalid_selector, expression.offset(),
                             fmt::format("the operator {} takes {}", kube::operators[read.op],
-                                        takes_none  ? "no values"
-                                        : takes_one ? "a list of one value"
-                                                    : "a list of values"),
+                                        takes_none ? "no values" : wanted),
                             "correct the values, or the operator");
         } else {
             requirement(read.key, expression["key"].offset(), read.op, expression["values"].items(),
@@ -227,30 +212,45 @@ public:
     }
 
 private:
-    [[nodiscard]] bool check_key(const std::string& key, Offset offset, Severity severity) const {
+    /// Each with its cure.
+    using UnknownValues = std::vector<std::pair<const Node*, std::string>>;
+
+    void report_values(const std::string& key, const UnknownValues& values, Severity severity) const {
+        for (const auto& [value, cure] : values) {
+            context_.report(unknown_label_value, severity, value->offset(),
+                            fmt::format("no node has the label {}={}", key, value->text()), cure);
+        }
+    }
+
+    /// Returns the rule that it reports, if any.
+    [[nodiscard]] Rules check_key(const std::string& key, Offset offset, Severity severity) const {
         const auto cloud = platform::platform_of_label(key);
         const auto stated = context_.target.platform;
-        if (const auto meant = intended_label(key)) {
+        if (const auto meant = platform::intended_label(key)) {
             context_.report(unknown_label_key, severity, offset, "no node has the label " + key,
                             fmt::format("did you mean {}?", *meant));
-        } else if (cloud && stated && cloud != stated && platform::is_hardware_label(key) &&
-                   !context_.target.gpu_label.starts_with(key)) {
+            return {&unknown_label_key};
+        }
+        if (cloud && stated && cloud != stated && platform::is_hardware_label(key) &&
+            !context_.target.gpu_label.starts_with(key)) {
             context_.report(
-                label_of_another_platform, stated == Platform::Generic ? Severity::Warning : severity, offset,
+                label_of_another_platform, platform::describe(stated).is_cloud ? severity : Severity::Warning,
+                offset,
                 fmt::format("only {} sets the label {}, and the platform is {}",
                             catalog::platform_titles[*cloud], key, catalog::platforms[*stated]),
                 fmt::format("move the manifest with 'gpuspec render --template FILE --platform {}'",
                             catalog::platforms[*stated]));
-        } else if (stated == Platform::Gke && key == platform::product_label &&
-                   context_.target.gpu_label != key) {
+        } else if (stated && !platform::describe(stated).plugin.is_operators &&
+                   key == platform::product_label && context_.target.gpu_label != key) {
             context_.report(
                 label_of_another_platform, Severity::Warning, offset,
-                fmt::format("GKE's nodes lack the label {} unless GPU Feature Discovery is installed", key),
-                fmt::format("select {} instead", platform::gke_model_label));
+                fmt::format("{}'s nodes lack the label {} unless GPU Feature Discovery is installed",
+                            catalog::platform_titles[*stated], key),
+                fmt::format("select {} instead", platform::describe(stated).model_label));
         } else {
-            return true;
+            return {};
         }
-        return false;
+        return {&label_of_another_platform};
     }
 
     [[nodiscard]] bool check_form(const std::string& key, Operator op, const Node& value) const {

@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include "gpuspec/platform/nodes.hpp"
+#include "gpuspec/platform/pools.hpp"
+
 namespace gpuspec::cluster {
 namespace {
 
@@ -29,42 +32,77 @@ Snapshot in_order(Snapshot snapshot) {
     return snapshot;
 }
 
+/// Among numbers of one length, the order of names is that of the numbers. So the first of each length
+/// suffice.
+void add_first_names(const std::string& pool, Members members, std::int64_t most, Strings& names) {
+    std::int64_t at = 0;
+    for (std::int64_t longer = 10; at < members.count; longer *= 10) {
+        const std::int64_t end = std::clamp<std::int64_t>(
+            (longer - members.first + members.step - 1) / members.step, at, members.count);
+        for (std::int64_t index = at; index < std::min(end, at + most); ++index) {
+            names.push_back(platform::node_name(pool, members.first + index * members.step));
+        }
+        at = end;
+    }
+}
+
 }  // namespace
 
-Cluster::Cluster(Snapshot snapshot)
-    : snapshot_(in_order(std::move(snapshot))),
-      devices_(snapshot_),
-      first_card_{0},
-      pods_by_node_(nodes().size()) {
+Cluster::Cluster(Snapshot snapshot) : snapshot_(in_order(std::move(snapshot))), devices_(snapshot_) {
+    index_nodes();
+    empty_ = Usage(nodes(), resources_.size(), devices_.unused());
+    // A live node with the name of a pool's node is that node.
+    for (const ClusterNode& node : nodes()) {
+        if (const auto twin = find_pool_node(node.name, empty_)) {
+            empty_.remove(*twin);
+        }
+    }
+    index_pods();
+    current_ = empty_;
+    for (const RunningPod& pod : snapshot_.pods) {
+        book(pod, 1, current_);
+    }
+    for (const Allocation& allocation : snapshot_.allocations) {
+        devices_.book(allocation, 1, current_.devices());
+        if (!allocation.users.empty()) {
+            allocations_by_first_user_.emplace(
+                allocation.claim.namespace_name + "/" + allocation.users.front(), &allocation);
+        }
+    }
+}
+
+void Cluster::index_nodes() {
     std::set<std::string_view> names{"pods"};
     std::map<std::string, std::size_t> groups;
     for (const ClusterNode& node : nodes()) {
         for (const auto& amount : node.allocatable) {
             names.insert(amount.first);
         }
-        first_card_.push_back(first_card_.back() + node.cards.size());
+        if (!node.pool.empty()) {
+            templates_by_pool_.emplace(node.pool, taint_groups_.size());
+        }
         std::string taints;
         for (const kube::Taint& taint : node.taints) {
             taints += taint.to_string() + " ";
         }
         taint_groups_.push_back(groups.emplace(taints, groups.size()).first->second);
-        is_gke_ = is_gke_ || platform_of(node) == spec::Platform::Gke;
+        append_unique(platforms_, platform::platform_of_node(node.labels));
+        has_cards_ = has_cards_ || !node.cards.empty();
     }
     resources_.assign(names.begin(), names.end());
-    allocatable_.resize(nodes().size() * resources_.size());
-    for (std::size_t node = 0; node < nodes().size(); ++node) {
-        for (const auto& [name, amount] : nodes()[node].allocatable) {
-            allocatable_[slot(node, *find_resource(name))] = amount;
+    for (const ClusterNode& node : nodes()) {
+        for (const std::string& name : resources_) {
+            allocatable_.push_back(node.amount_of(name));
         }
     }
+}
 
-    empty_ = {std::vector<std::int64_t>(allocatable_.size()), std::vector<CardLoad>(first_card_.back()),
-              devices_.unused()};
-    current_ = empty_;
+void Cluster::index_pods() {
     for (const RunningPod& pod : snapshot_.pods) {
-        if (const auto node = find_node(pod.node)) {
-            book(pod, 1, current_);
-            pods_by_node_[*node].push_back(&pod);
+        if (const auto host = find_host(pod.node, empty_)) {
+            host_of_pod_.emplace(&pod, *host);
+            pods_by_host_.resize(std::max(pods_by_host_.size(), *host + 1));
+            pods_by_host_[*host].push_back(&pod);
             for (const std::string& owner : pod.owners) {
                 pods_by_owner_.emplace(pod.namespace_name + "/" + owner, &pod);
             }
@@ -73,19 +111,53 @@ Cluster::Cluster(Snapshot snapshot)
             repelling_.push_back(&pod);
         }
     }
-    for (const Allocation& allocation : snapshot_.allocations) {
-        devices_.book(allocation, 1, current_.devices);
-        if (!allocation.users.empty()) {
-            allocations_by_first_user_.emplace(
-                allocation.claim.namespace_name + "/" + allocation.users.front(), &allocation);
-        }
-    }
 }
 
-std::optional<std::size_t> Cluster::find_node(std::string_view name) const {
+std::optional<std::size_t> Cluster::find_pool_node(std::string_view name, Usage& usage) const {
+    const std::size_t dash = name.rfind('-');
+    const auto number = parse_integer(name.substr(dash + 1));
+    if (!number || std::to_string(*number) != name.substr(dash + 1)) {
+        return std::nullopt;
+    }
+    for (auto [entry, end] = templates_by_pool_.equal_range(name.substr(0, dash)); entry != end; ++entry) {
+        if (const auto host = usage.single_out(entry->second, *number)) {
+            return host;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<std::size_t> Cluster::find_host(std::string_view name, Usage& usage) const {
     const auto found = std::ranges::lower_bound(nodes(), name, std::less(), &ClusterNode::name);
-    return found != nodes().end() && found->name == name ? std::optional<std::size_t>(found - nodes().begin())
-                                                         : std::nullopt;
+    if (found != nodes().end() && found->name == name && found->pool.empty()) {
+        return found - nodes().begin();
+    }
+    return find_pool_node(name, usage);
+}
+
+std::string Cluster::name_of(const Host& host) const {
+    const ClusterNode& node = nodes()[host.node];
+    return node.pool.empty() ? node.name : platform::node_name(node.pool, host.members.first);
+}
+
+Strings Cluster::first_names(const Usage& usage, const Hosts& hosts, std::size_t most) const {
+    Strings names;
+    std::size_t live = 0;
+    for (const std::size_t host : hosts) {
+        const ClusterNode& node = nodes()[usage[host].node];
+        if (!node.pool.empty()) {
+            add_first_names(node.pool, usage[host].members, static_cast<std::int64_t>(most), names);
+        } else if (live++ < most) {
+            names.push_back(node.name);
+        }
+    }
+    std::ranges::sort(names);
+    names.resize(std::min(names.size(), most));
+    return names;
+}
+
+std::span<const RunningPod* const> Cluster::pods_on(std::size_t host) const {
+    return host < pods_by_host_.size() ? pods_by_host_[host] : std::span<const RunningPod* const>();
 }
 
 std::optional<std::size_t> Cluster::find_resource(std::string_view name) const {
@@ -102,53 +174,64 @@ const Allocation* Cluster::allocation_of(const kube::ClaimKey& claim) const {
 }
 
 void Cluster::book(const RunningPod& pod, int sign, Usage& usage) const {
-    const std::size_t node = *find_node(pod.node);
-    usage.amounts[slot(node, *find_resource("pods"))] += sign;
-    for (const auto& [name, amount] : pod.requests) {
-        if (const auto resource = find_resource(name)) {
-            std::int64_t& used = usage.amounts[slot(node, *resource)];
-            used = std::clamp<std::int64_t>(used + sign * amount, 0, std::int64_t{1} << 62U);
-        }
+    const auto found = host_of_pod_.find(&pod);
+    if (found == host_of_pod_.end()) {
+        return;
     }
-    const std::vector<Card>& cards = nodes()[node].cards;
+    const std::size_t host = found->second;
+    const auto add = [&](std::string_view name, std::int64_t amount) {
+        if (const auto resource = find_resource(name)) {
+            usage.add_amount(host, *resource, sign * amount);
+        }
+    };
+    add("pods", 1);
+    for (const auto& [name, amount] : pod.requests) {
+        add(name, amount);
+    }
+    const std::vector<Card>& cards = nodes()[usage[host].node].cards;
     for (const CardUse& use : pod.cards) {
         if (const auto card = std::ranges::find(cards, use.id, &Card::id); card != cards.end()) {
-            CardLoad& load = usage.cards[first_card(node) + static_cast<std::size_t>(card - cards.begin())];
+            CardLoad& load = usage.cards(host)[static_cast<std::size_t>(card - cards.begin())];
             load = {load.tasks + sign, load.memory_mib + sign * use.memory_mib,
                     load.cores + sign * use.cores};
         }
     }
 }
 
-void Cluster::release(const std::string& namespace_name, const std::string& title,
-                      const std::vector<kube::ClaimKey>& kept, Usage& usage) const {
+std::vector<const RunningPod*> Cluster::pods_of(const ObjectRef& object) const {
     std::vector<const RunningPod*> own;
-    for (auto [entry, end] = pods_by_owner_.equal_range(namespace_name + "/" + title); entry != end;
-         ++entry) {
+    for (auto [entry, end] = pods_by_owner_.equal_range(object.namespace_name + "/" + object.title());
+         entry != end; ++entry) {
         own.push_back(entry->second);
     }
-    if (title.starts_with("Pod/")) {
-        const std::string name = title.substr(4);
-        const auto found = std::ranges::lower_bound(
-            snapshot_.pods, std::tie(namespace_name, name), std::less(),
-            [](const RunningPod& pod) { return std::tie(pod.namespace_name, pod.name); });
-        if (found != snapshot_.pods.end() && found->namespace_name == namespace_name && found->name == name &&
-            find_node(found->node)) {
-            own.push_back(&*found);
+    if (object.kind == "Pod") {
+        for (const RunningPod& pod : std::ranges::equal_range(
+                 snapshot_.pods, std::tie(object.namespace_name, object.name), std::less(),
+                 [](const RunningPod& each) { return std::tie(each.namespace_name, each.name); })) {
+            own.push_back(&pod);
         }
     }
+    return own;
+}
+
+void Cluster::release(const ObjectRef& object, const std::vector<kube::ClaimKey>& kept, Usage& usage) const {
+    const std::vector<const RunningPod*> own = pods_of(object);
     std::set<std::string_view> names;
     for (const RunningPod* pod : own) {
         names.insert(pod->name);
     }
     const auto is_own = [&](const std::string& user) { return names.contains(user); };
     for (const RunningPod* pod : own) {
+        if (!usage.released.insert(pod).second) {
+            continue;
+        }
         book(*pod, -1, usage);
-        for (auto [entry, end] = allocations_by_first_user_.equal_range(namespace_name + "/" + pod->name);
+        for (auto [entry, end] =
+                 allocations_by_first_user_.equal_range(object.namespace_name + "/" + pod->name);
              entry != end; ++entry) {
             const Allocation& allocation = *entry->second;
             if (!is_among(allocation.claim, kept) && std::ranges::all_of(allocation.users, is_own)) {
-                devices_.book(allocation, -1, usage.devices);
+                devices_.book(allocation, -1, usage.devices());
             }
         }
     }
@@ -159,9 +242,11 @@ const std::vector<bool>& Cluster::matching(const kube::Requirement& requirement)
                             static_cast<char>('0' + static_cast<int>(requirement.op)) +
                             (requirement.is_field ? "f" : "");
     const auto [entry, is_new] = matching_.try_emplace(key);
-    const kube::Term term{requirement};
-    for (std::size_t node = 0; is_new && node < nodes().size(); ++node) {
-        entry->second.push_back(kube::matches(term, nodes()[node].labels, nodes()[node].name));
+    if (is_new) {
+        const kube::Term term{requirement};
+        for (const ClusterNode& node : nodes()) {
+            entry->second.push_back(kube::matches(term, node.labels, node.name));
+        }
     }
     return entry->second;
 }

@@ -22,7 +22,7 @@ std::string text_attribute(const cel::Device& device, std::string_view name) {
 class Devices::Search {
 public:
     Search(const Devices& devices, std::size_t node, const std::vector<const kube::ClaimSpec*>& claims,
-           DeviceUsage& usage)
+           DeviceLedgers usage)
         : devices_(devices), local_(devices.on_node(node)), usage_(usage), claim_count_(claims.size()) {
         for (std::size_t claim = 0; claim < claims.size(); ++claim) {
             for (const auto& alternatives : claims[claim]->requests) {
@@ -43,7 +43,10 @@ public:
         while (!picks_.empty()) {
             undo();
         }
-        return is_found ? DeviceOutcome() : stop_ ? *stop_ : explain();
+        if (is_found) {
+            return {};
+        }
+        return stop_ ? *stop_ : explain();
     }
 
 private:
@@ -59,6 +62,10 @@ private:
         kube::Quantities consumed;
     };
 
+    [[nodiscard]] DeviceUsage& usage_of(std::size_t device) const {
+        return devices_.is_local(device) ? usage_.own : usage_.shared;
+    }
+
     [[nodiscard]] const cel::Device& properties(std::size_t device) const {
         return devices_[device].source->properties;
     }
@@ -66,7 +73,9 @@ private:
     bool passes(const std::vector<kube::Selector>& selectors, std::size_t device) {
         return std::ranges::all_of(selectors, [&](const kube::Selector& text) {
             Selector*& selector = known_[&text];
-            selector = selector != nullptr ? selector : &devices_.selector(text.expression);
+            if (selector == nullptr) {
+                selector = &devices_.selector(text.expression);
+            }
             std::optional<cel::Result>& result = selector->results[device];
             if (result != cel::Result::True && result != cel::Result::False && !stop_) {
                 const cel::Outcome outcome = selector->expression.evaluate(properties(device));
@@ -102,7 +111,8 @@ private:
             for (const kube::DeviceRequest& request : *slot.alternatives) {
                 if (!request.count) {
                     std::ranges::copy_if(local_, std::back_inserter(all_[&request]), [&](std::size_t device) {
-                        return selects(request, device) && devices_.share(device, request.capacity, usage_);
+                        return selects(request, device) &&
+                               devices_.share(device, request.capacity, usage_of(device));
                     });
                 }
                 least = std::min(least, request.count ? *request.count : std::ssize(all_[&request]));
@@ -137,7 +147,7 @@ private:
     /// Admin access reaches a device that other claims hold, but not one that its own claim has.
     [[nodiscard]] bool is_taken(const Slot& slot, const kube::DeviceRequest& request,
                                 std::size_t device) const {
-        return usage_.holders[device] > 0 && !properties(device).allows_multiple_allocations &&
+        return usage_of(device).holders[device] > 0 && !properties(device).allows_multiple_allocations &&
                (!request.admin_access || std::ranges::any_of(picks_, [&](const Pick& pick) {
                    return pick.claim_index == slot.claim_index && pick.device == device;
                }));
@@ -145,9 +155,9 @@ private:
 
     [[nodiscard]] std::optional<kube::Quantities> offer(const kube::DeviceRequest& request,
                                                         std::size_t device) const {
-        return request.admin_access && usage_.holders[device] > 0
-                   ? devices_.share(device, request.capacity, usage_)
-                   : devices_.offer(device, request.capacity, usage_);
+        return request.admin_access && usage_of(device).holders[device] > 0
+                   ? devices_.share(device, request.capacity, usage_of(device))
+                   : devices_.offer(device, request.capacity, usage_of(device));
     }
 
     bool pick(const Slot& slot, const kube::DeviceRequest& request, std::size_t device) {
@@ -172,13 +182,13 @@ private:
             }
             return false;
         }
-        devices_.book(device, *consumed, 1, usage_);
+        devices_.book(device, *consumed, 1, usage_of(device));
         picks_.push_back({slot.claim_index, &request, device, std::move(*consumed)});
         return true;
     }
 
     void undo() {
-        devices_.book(picks_.back().device, picks_.back().consumed, -1, usage_);
+        devices_.book(picks_.back().device, picks_.back().consumed, -1, usage_of(picks_.back().device));
         picks_.pop_back();
     }
 
@@ -188,7 +198,7 @@ private:
         for (const Pick& pick : picks_) {
             outcome.devices[pick.claim_index].push_back(pick.device);
             if (pick.request->admin_access) {
-                devices_.book(pick.device, pick.consumed, -1, usage_);
+                devices_.book(pick.device, pick.consumed, -1, usage_of(pick.device));
             }
         }
         return outcome;
@@ -239,7 +249,10 @@ private:
                     std::size_t from) {
         for (std::size_t at = from; at < local_.size() && needed > 0; ++at) {
             if (!is_taken(slot, request, local_[at]) && selects(request, local_[at])) {
-                needed = properties(local_[at]).allows_multiple_allocations ? 0 : needed - 1;
+                if (properties(local_[at]).allows_multiple_allocations) {
+                    return true;
+                }
+                --needed;
             }
         }
         return needed == 0;
@@ -260,6 +273,35 @@ private:
         return false;
     }
 
+    struct Supply {
+        Strings kinds;  ///< Of the node's devices of the request's class.
+        std::int64_t selected = 0;
+        std::int64_t usable = 0;
+    };
+
+    Supply take_supply(const kube::DeviceRequest& request) {
+        Supply supply;
+        for (const std::size_t device : local_) {
+            if (!is_of_class(request, device)) {
+                continue;
+            }
+            const bool is_shareable = properties(device).allows_multiple_allocations;
+            const std::string kind(trim(text_attribute(properties(device), "productName") + " " +
+                                        text_attribute(properties(device), "profile")));
+            append_unique(supply.kinds,
+                          (kind.empty() ? "others of the class " + request.device_class : kind) +
+                              (is_shareable ? " (shared)" : ""));
+            if (!selects(request, device)) {
+                continue;
+            }
+            ++supply.selected;
+            if (offer(request, device)) {
+                supply.usable += is_shareable ? request.count.value_or(1) : 1;
+            }
+        }
+        return supply;
+    }
+
     /// Blames the first request that fails on its own.
     DeviceOutcome explain() {
         const auto lacking = [](std::string reason, std::string cure) {
@@ -267,26 +309,10 @@ private:
         };
         for (const Slot& slot : slots_) {
             const kube::DeviceRequest& request = slot.alternatives->back();
-            Strings kinds;
-            std::int64_t selected = 0;
-            std::int64_t usable = 0;
-            for (const std::size_t device : local_) {
-                if (is_of_class(request, device)) {
-                    const std::string kind(trim(text_attribute(properties(device), "productName") + " " +
-                                                text_attribute(properties(device), "profile")));
-                    append_unique(kinds,
-                                  (kind.empty() ? "others of the class " + request.device_class : kind) +
-                                      (properties(device).allows_multiple_allocations ? " (shared)" : ""));
-                    selected += selects(request, device) ? 1 : 0;
-                    usable +=
-                        selects(request, device) && offer(request, device)
-                            ? (properties(device).allows_multiple_allocations ? request.count.value_or(1) : 1)
-                            : 0;
-                }
-            }
+            const auto [kinds, selected, usable] = take_supply(request);
             if (kinds.empty()) {
-                return lacking("no device of the class " + request.device_class,
-                               "check that its DRA driver runs on the GPU nodes");
+                return {DeviceOutcome::Kind::NoneOfClass, "no device of the class " + request.device_class,
+                        "check that its DRA driver runs on the GPU nodes"};
             }
             if (selected == 0) {
                 return lacking(fmt::format("no device that the selectors of the request {} accept, only {}",
@@ -308,7 +334,7 @@ private:
 
     const Devices& devices_;
     const std::vector<std::size_t>& local_;
-    DeviceUsage& usage_;
+    DeviceLedgers usage_;
     std::size_t claim_count_;
     std::vector<Slot> slots_;
     std::map<const kube::DeviceRequest*, std::vector<std::size_t>> all_;
@@ -319,7 +345,7 @@ private:
 };
 
 DeviceOutcome Devices::allocate(std::size_t node, const std::vector<const kube::ClaimSpec*>& claims,
-                                DeviceUsage& usage, Booking booking) const {
+                                DeviceLedgers usage, Booking booking) const {
     return Search(*this, node, claims, usage).run(booking);
 }
 

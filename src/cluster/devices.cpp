@@ -8,12 +8,13 @@ std::optional<Quantity> apply_policy(Quantity asked, const RequestPolicy& policy
     if (!policy.least) {
         const auto enough = std::find_if(policy.values.begin(), policy.values.end(),
                                          [&](Quantity value) { return asked <= value; });
-        return policy.values.empty()           ? asked
-               : enough != policy.values.end() ? std::optional(*enough)
-                                               : std::nullopt;
+        if (enough != policy.values.end()) {
+            return *enough;
+        }
+        return policy.values.empty() ? std::optional(asked) : std::nullopt;
     }
     asked = std::max(asked, *policy.least);
-    if (policy.step > Quantity()) {
+    if (policy.step && *policy.step > Quantity()) {
         const std::int64_t excess = (asked - *policy.least).units();
         const std::int64_t step = policy.step->units();
         asked = *policy.least + Quantity::of(step) * (excess / step + (excess % step != 0 ? 1 : 0));
@@ -21,13 +22,13 @@ std::optional<Quantity> apply_policy(Quantity asked, const RequestPolicy& policy
     return policy.most && asked > *policy.most ? std::nullopt : std::optional(asked);
 }
 
+std::string counter_id(const Slice& slice, const std::string& set, const std::string& name) {
+    return device_id(slice.driver, slice.pool, set + "/" + name);
+}
+
 }  // namespace
 
 Devices::Devices(const Snapshot& snapshot) : snapshot_(snapshot), by_node_(snapshot.nodes.size()) {
-    std::unordered_map<std::string_view, std::size_t> node_index;
-    for (const ClusterNode& node : snapshot.nodes) {
-        node_index.emplace(node.name, node_index.size());
-    }
     // Only the newest generation of a pool counts.
     std::unordered_map<std::string, std::int64_t> newest;
     for (const Slice& slice : snapshot.slices) {
@@ -35,10 +36,7 @@ Devices::Devices(const Snapshot& snapshot) : snapshot_(snapshot), by_node_(snaps
         generation = std::max(generation, slice.generation);
     }
     std::vector<const Slice*> current;
-    std::unordered_map<std::string, std::size_t> counter_index;
-    const auto counter_id = [](const Slice& slice, const std::string& set, const std::string& name) {
-        return device_id(slice.driver, slice.pool, set + "/" + name);
-    };
+    CounterIndex counter_index;
     for (const Slice& slice : snapshot.slices) {
         if (slice.generation < newest[device_id(slice.driver, slice.pool, "")]) {
             continue;
@@ -54,31 +52,39 @@ Devices::Devices(const Snapshot& snapshot) : snapshot_(snapshot), by_node_(snaps
     }
     for (const Slice* slice : current) {
         for (const SliceDevice& source : slice->devices) {
-            if (!by_id_.emplace(device_id(slice->driver, slice->pool, source.name), devices_.size()).second) {
-                continue;
+            if (by_id_.emplace(device_id(slice->driver, slice->pool, source.name), devices_.size()).second) {
+                add_device(*slice, source, counter_index);
+                attach_last_device(source);
             }
-            if (const auto node = node_index.find(source.node); node != node_index.end()) {
-                by_node_[node->second].push_back(devices_.size());
+        }
+    }
+}
+
+void Devices::add_device(const Slice& slice, const SliceDevice& source, const CounterIndex& counters) {
+    Device& device = devices_.emplace_back(Device{&source});
+    for (const auto& [set, amounts] : source.consumes) {
+        for (const auto& [name, amount] : amounts) {
+            if (const auto counter = counters.find(counter_id(slice, set, name)); counter != counters.end()) {
+                device.counters.emplace_back(counter->second, amount);
+            } else {
+                device.lacks_counters = true;
             }
-            for (std::size_t node = 0; source.node.empty() && node < by_node_.size(); ++node) {
-                const auto admits = [&](const kube::Term& term) {
-                    return kube::matches(term, snapshot.nodes[node].labels, snapshot.nodes[node].name);
-                };
-                if (source.nodes.empty() || std::ranges::any_of(source.nodes, admits)) {
-                    by_node_[node].push_back(devices_.size());
-                }
-            }
-            Device& device = devices_.emplace_back(Device{&source});
-            for (const auto& [set, counters] : source.consumes) {
-                for (const auto& [name, amount] : counters) {
-                    if (const auto counter = counter_index.find(counter_id(*slice, set, name));
-                        counter != counter_index.end()) {
-                        device.counters.emplace_back(counter->second, amount);
-                    } else {
-                        device.lacks_counters = true;
-                    }
-                }
-            }
+        }
+    }
+}
+
+void Devices::attach_last_device(const SliceDevice& source) {
+    const std::vector<ClusterNode>& nodes = snapshot_.nodes;
+    if (!source.node.empty()) {
+        const auto node = std::ranges::lower_bound(nodes, source.node, std::less(), &ClusterNode::name);
+        if (node != nodes.end() && node->name == source.node) {
+            by_node_[static_cast<std::size_t>(node - nodes.begin())].push_back(devices_.size() - 1);
+        }
+        return;
+    }
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
+        if (nodes[node].meets(source.nodes)) {
+            by_node_[node].push_back(devices_.size() - 1);
         }
     }
 }
@@ -107,12 +113,15 @@ void Devices::book(std::size_t device, const kube::Quantities& consumed, int sig
 
 void Devices::book(const Allocation& allocation, int sign, DeviceUsage& usage) const {
     for (const AllocatedDevice& allocated : allocation.devices) {
-        if (const auto device = find(allocated.id)) {
-            book(*device,
-                 allocated.is_share ? allocated.consumed
-                 : devices_[*device].source->properties.allows_multiple_allocations
-                     ? devices_[*device].source->properties.capacity
-                     : kube::Quantities(),
+        const auto device = find(allocated.id);
+        if (!device) {
+            continue;
+        }
+        const cel::Device& properties = devices_[*device].source->properties;
+        if (allocated.is_share) {
+            book(*device, allocated.consumed, sign, usage);
+        } else {
+            book(*device, properties.allows_multiple_allocations ? properties.capacity : kube::Quantities(),
                  sign, usage);
         }
     }

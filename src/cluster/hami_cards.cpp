@@ -1,17 +1,20 @@
-// Source: the Fit function of Project-HAMi/HAMi 2.10, for NVIDIA cards.
-#include <fmt/core.h>
-
-#include "fit.hpp"
+// HAMi's register of cards, and its choice among them. Source: the Fit function of Project-HAMi/HAMi 2.10,
+// for NVIDIA cards.
 #include "gpuspec/catalog/keys.hpp"
-#include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/cluster/cards.hpp"
+#include "gpuspec/document/reader.hpp"
+#include "gpuspec/platform/hami.hpp"
+#include "shape_check.hpp"
 
 namespace gpuspec::cluster {
 namespace {
 
-bool is_wanted(const Demand& demand, const Card& card) {
-    const auto annotation = [&](std::string_view key) {
-        return kube::value_of(demand.hami_annotations, key);
-    };
+std::int64_t small_number(std::optional<std::int64_t> number) {
+    return std::clamp<std::int64_t>(number.value_or(0), 0, INT32_MAX);
+}
+
+bool is_wanted(const kube::Labels& annotations, const Card& card) {
+    const auto annotation = [&](std::string_view key) { return kube::value_of(annotations, key); };
     const auto lists = [&](std::string_view key) {
         return std::ranges::any_of(split(annotation(key), ','),
                                    [&](std::string_view id) { return trim(id) == card.id; });
@@ -23,8 +26,15 @@ bool is_wanted(const Demand& demand, const Card& card) {
            !lists(platform::hami_avoid_ids);
 }
 
-std::optional<Miss> take_for_container(const Demand& demand, const ContainerAsk& ask,
-                                       const std::vector<Card>& cards, std::vector<CardLoad>& loads) {
+/// What a container asks of each card.
+struct Share {
+    std::int64_t cards = 0;
+    std::optional<std::int64_t> memory_mib;
+    std::int64_t percentage = 100;
+    std::int64_t cores = 0;
+};
+
+Share share_of(const ContainerAsk& ask) {
     const auto amount = [&](std::string_view key) {
         return ask.amounts.contains(key) ? std::optional(ask.amounts.find(key)->second) : std::nullopt;
     };
@@ -34,63 +44,107 @@ std::optional<Miss> take_for_container(const Demand& demand, const ContainerAsk&
     const bool has_share =
         memory_mib || amount(catalog::hami_percentage_key) || amount(catalog::hami_cores_key);
     // The webhook gives a request for all the memory all the cores too.
-    const std::int64_t cores = std::clamp<std::int64_t>(
-        amount(catalog::hami_cores_key).value_or(!memory_mib && percentage == 100 ? 100 : 0), 0, 100);
-    const std::int64_t wanted = amount(catalog::nvidia_key).value_or(has_share ? 1 : 0);
+    const std::int64_t cores =
+        amount(catalog::hami_cores_key).value_or(!memory_mib && percentage == 100 ? 100 : 0);
+    return {amount(catalog::nvidia_key).value_or(has_share ? 1 : 0), memory_mib, percentage,
+            std::clamp<std::int64_t>(cores, 0, 100)};
+}
 
+bool take_share(const Share& share, const Card& card, CardLoad& load) {
+    const std::int64_t memory = share.memory_mib.value_or(card.memory_mib * share.percentage / 100);
+    const bool is_exclusive = card.cores == 100 && share.cores == 100;
+    const bool is_full = load.tasks >= card.tasks || (card.cores != 0 && load.cores >= card.cores);
+    if (is_full || memory > card.memory_mib - load.memory_mib || share.cores > card.cores - load.cores ||
+        (is_exclusive && load.tasks > 0)) {
+        return false;
+    }
+    load = {load.tasks + 1, load.memory_mib + memory, load.cores + share.cores};
+    return true;
+}
+
+std::optional<Explanation> take_for_container(const Share& share, const kube::Labels& annotations,
+                                              const std::vector<Card>& cards, std::vector<CardLoad>& loads) {
     std::int64_t matching = 0;
     std::int64_t taken = 0;
     std::int64_t most_memory_mib = 0;
-    for (std::size_t index = 0; index < cards.size() && taken < wanted; ++index) {
-        const Card& card = cards[index];
-        CardLoad& load = loads[index];
-        if (!is_wanted(demand, card)) {
-            continue;
-        }
-        ++matching;
-        most_memory_mib = std::max(most_memory_mib, card.memory_mib - load.memory_mib);
-        const std::int64_t memory = memory_mib.value_or(card.memory_mib * percentage / 100);
-        const bool is_exclusive = card.cores == 100 && cores == 100;
-        const bool is_full = load.tasks >= card.tasks || (card.cores != 0 && load.cores >= card.cores);
-        if (!is_full && memory <= card.memory_mib - load.memory_mib && cores <= card.cores - load.cores &&
-            !(is_exclusive && load.tasks > 0)) {
-            load = {load.tasks + 1, load.memory_mib + memory, load.cores + cores};
-            ++taken;
+    for (std::size_t index = 0; index < cards.size() && taken < share.cards; ++index) {
+        if (is_wanted(annotations, cards[index])) {
+            ++matching;
+            most_memory_mib = std::max(most_memory_mib, cards[index].memory_mib - loads[index].memory_mib);
+            taken += take_share(share, cards[index], loads[index]) ? 1 : 0;
         }
     }
-    const auto miss = [](std::string reason, std::string cure) {
-        return Miss{Miss::Kind::Cards, 0, std::move(reason), std::move(cure)};
-    };
-    if (taken >= wanted) {
+    if (taken >= share.cards) {
         return std::nullopt;
     }
     if (cards.empty()) {
-        return miss("no cards registered with HAMi", "label the GPU nodes gpu=on");
+        return {{"no cards registered with HAMi", "label the GPU nodes gpu=on"}};
     }
     if (matching == 0) {
-        return miss(fmt::format("no healthy card that the pod's HAMi annotations accept, only the {}",
-                                cards.front().type),
-                    "change nvidia.com/use-gputype and its kin");
+        return {{fmt::format("no healthy card that the pod's HAMi annotations accept, only the {}",
+                             cards.front().type),
+                 "change nvidia.com/use-gputype and its kin"}};
     }
-    if (matching < wanted) {
-        return miss(fmt::format("{}, and HAMi reads nvidia.com/gpu: {} as that many different cards",
-                                count_of(matching, "physical GPU"), wanted),
-                    fmt::format("ask for at most {}", matching));
+    if (matching < share.cards) {
+        return {{fmt::format("{}, and HAMi reads nvidia.com/gpu: {} as that many different cards",
+                             count_of(matching, "physical GPU"), share.cards),
+                 fmt::format("ask for at most {}", matching)}};
     }
-    if (memory_mib > most_memory_mib) {
-        return miss(fmt::format("less than {} MiB left on each card", *memory_mib),
-                    fmt::format("lower nvidia.com/gpumem to {} or less", most_memory_mib));
+    if (share.memory_mib && *share.memory_mib > most_memory_mib) {
+        return {{fmt::format("less than {} MiB left on each card", *share.memory_mib),
+                 fmt::format("lower nvidia.com/gpumem to {} or less", most_memory_mib)}};
     }
-    return miss("too few cards with the memory, cores or task slots left", "ask for a smaller share");
+    return {{"too few cards with the memory, cores or task slots left", "ask for a smaller share"}};
 }
 
 }  // namespace
 
-std::optional<Miss> take_cards(const Demand& demand, const std::vector<Card>& cards,
-                               std::vector<CardLoad>& loads) {
-    for (const ContainerAsk& ask : demand.asks) {
+// JSON, or the older "id,count,memory,cores,type,numa,health:..." text.
+std::vector<Card> read_cards(const Node& annotations, ShapeCheck& check) {
+    const Node& annotation = annotations[platform::hami_cards_annotation];
+    std::vector<Card> cards;
+    if (trim(annotation.text()).starts_with('[')) {
+        const Node list = document::parse_embedded(annotation.text());
+        if (!list.is_list()) {
+            check.fail(annotation, "HAMi's register of cards is not valid JSON");
+        }
+        for (const Node& card : list.items()) {
+            cards.push_back({card["id"].text(), card["type"].text(), small_number(card["count"].integer()),
+                             small_number(card["devmem"].integer()), small_number(card["devcore"].integer()),
+                             card["health"].is_true(), card["mode"].text() == "mig"});
+        }
+        return cards;
+    }
+    for (const std::string_view card : split(annotation.text(), ':')) {
+        if (const auto parts = split(card, ','); parts.size() >= 7) {
+            cards.push_back({std::string(parts[0]), std::string(parts[4]),
+                             small_number(parse_integer(parts[1])), small_number(parse_integer(parts[2])),
+                             small_number(parse_integer(parts[3])), parts[6] == "true",
+                             parts.back() == "mig"});
+        }
+    }
+    return cards;
+}
+
+std::vector<CardUse> read_card_uses(const Node& annotations) {
+    std::vector<CardUse> uses;
+    // "id,vendor,memory,cores", with ':' between cards and ';' between containers.
+    const std::string usage = replace_all(annotations[platform::hami_usage_annotation].text(), ";", ":");
+    for (const std::string_view use : split(usage, ':')) {
+        if (const auto parts = split(use, ','); parts.size() >= 4) {
+            uses.push_back({std::string(parts[0]), small_number(parse_integer(parts[2])),
+                            small_number(parse_integer(parts[3]))});
+        }
+    }
+    return uses;
+}
+
+std::optional<Explanation> take_cards(const std::vector<ContainerAsk>& asks, const kube::Labels& annotations,
+                                      const std::vector<Card>& cards, std::vector<CardLoad>& loads) {
+    for (const ContainerAsk& ask : asks) {
         std::vector<CardLoad> while_it_runs = loads;
-        if (auto miss = take_for_container(demand, ask, cards, ask.ends_first ? while_it_runs : loads)) {
+        if (auto miss = take_for_container(share_of(ask), annotations, cards,
+                                           ask.ends_first ? while_it_runs : loads)) {
             return miss;
         }
     }

@@ -1,105 +1,149 @@
+// The target that a snapshot shows: platform, allocator, strategy, products and taints.
 #include <fmt/core.h>
 
-#include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/cluster/survey.hpp"
 #include "gpuspec/platform/labels.hpp"
+#include "gpuspec/platform/nodes.hpp"
 #include "gpuspec/platform/rules.hpp"
 
 namespace gpuspec::cluster {
 namespace {
 
-using spec::Allocator;
+using spec::Accounting;
 using spec::Field;
-using spec::Platform;
 
-struct Host {
+constexpr std::array learned_fields{Field::Platform,     Field::Allocator, Field::MigStrategy,
+                                    Field::RenameShared, Field::GpuLabel,  Field::DefaultKey};
+
+/// A value for some of those fields.
+using Values = std::map<Field, std::string>;
+
+/// A node with one kind of accelerator.
+struct Provider {
     const ClusterNode* node;
+    std::string name;
+    std::int64_t count;  ///< Of the nodes that it stands for.
     Offer offer;
+    std::optional<catalog::Vendor> vendor;
+    Values shown;
+
+    [[nodiscard]] bool shows(Field field, std::string_view value) const {
+        return shown.contains(field) && shown.at(field) == value;
+    }
 };
 
-/// The platform whose selectors find this node: a cloud's, unless only the vendor's labels name the model.
-Platform selectable_as(const Host& host) {
-    const Platform cloud = platform_of(*host.node);
-    const kube::Labels& labels = host.node->labels;
-    const bool cloud_names_it =
-        cloud == Platform::Gke
-            ? (labels.contains(platform::gke_model_label) || labels.contains(platform::tpu_model_label)) &&
-                  !labels.contains("gke-no-default-nvidia-gpu-device-plugin")
-            : catalog::find_machine(kube::value_of(labels, kube::instance_type_label)) != nullptr;
-    return cloud_names_it || host.offer.product.empty() ? cloud : Platform::Generic;
-}
+using Providers = std::vector<const Provider*>;
 
-/// A node's value of a setting; empty if it does not show one.
-std::string shown_value(Field field, const Host& host) {
-    const Offer& offer = host.offer;
-    const auto key = catalog::describe_key(offer.key);
-    const bool is_plugin =
-        offer.allocator == Allocator::DevicePlugin && selectable_as(host) != Platform::Gke && key;
-    switch (field) {
-    case Field::Platform:
-        return std::string(catalog::platforms[selectable_as(host)]);
-    case Field::Allocator:
-        return std::string(spec::allocators[offer.allocator]);
-    case Field::MigStrategy:
-        return !is_plugin || offer.partition.empty() ? "" : key->partition.empty() ? "single" : "mixed";
-    case Field::RenameShared:
-        return !is_plugin || offer.sharing == spec::Sharing::None ? "" : key->is_shared ? "true" : "false";
-    case Field::GpuLabel:
-        for (const auto& [label, value] : host.node->labels) {
-            const bool is_needed =
-                offer.product.empty() && offer.model != nullptr && selectable_as(host) != Platform::Gke &&
-                catalog::find_machine(kube::value_of(host.node->labels, kube::instance_type_label)) ==
-                    nullptr;
-            if (is_needed && offer.model->vendor == catalog::Vendor::Nvidia &&
-                is_among(value, platform::label_values(label, *offer.model).value_or(Strings()))) {
-                return label;
-            }
-        }
+/// For a node that neither its platform's selectors nor a product label can find.
+std::string own_model_label(const ClusterNode& node, const Offer& offer) {
+    if (!offer.product.empty() || offer.model == nullptr || !offer.model->is_nvidia() ||
+        catalog::find_machine(kube::value_of(node.labels, kube::instance_type_label)) != nullptr) {
         return "";
-    default:
-        return offer.allocator != Allocator::Dra && !key ? offer.key : "";
     }
-}
-
-/// Keeps the hosts that pass, unless none does.
-template <class Predicate>
-void prefer(std::vector<Host>& hosts, Predicate passes) {
-    if (std::ranges::any_of(hosts, passes)) {
-        std::erase_if(hosts, [&](const Host& host) { return !passes(host); });
-    }
-}
-
-std::vector<Host> find_hosts(const Cluster& cluster, const spec::Request& request,
-                             const catalog::Catalog& catalog) {
-    std::vector<Host> hosts;
-    for (std::size_t node = 0; node < cluster.nodes().size(); ++node) {
-        for (Offer& offer : offers_of(cluster, node, catalog)) {
-            const auto key = catalog::describe_key(offer.key);
-            const bool is_of_vendor = offer.model != nullptr ? offer.model->vendor == request.vendor
-                                                             : key && key->vendor == request.vendor;
-            if (request.models.empty() ? is_of_vendor || offer.key == request.key
-                                       : is_among(offer.model, request.models)) {
-                hosts.push_back({&cluster.nodes()[node], std::move(offer)});
-            }
+    for (const auto& [label, value] : node.labels) {
+        if (is_among(value, platform::label_values(label, *offer.model).value_or(Strings()))) {
+            return label;
         }
     }
-    const bool wants_share = request.gpu_memory || request.gpu_cores;
-    prefer(hosts, [&](const Host& host) { return request.key.empty() || host.offer.key == request.key; });
-    prefer(hosts, [&](const Host& host) { return host.offer.partition == request.partition; });
-    prefer(hosts,
-           [&](const Host& host) { return !wants_share || host.offer.allocator != Allocator::DevicePlugin; });
-    prefer(hosts, [&](const Host& host) {
-        return host.offer.allocator == Allocator::Hami || host.offer.sharing == request.sharing ||
-               (host.offer.allocator == Allocator::Dra && request.sharing == spec::Sharing::Mps);
+    return "";
+}
+
+Values shown_by(const ClusterNode& node, const Offer& offer) {
+    // The platform whose selectors find this node: a cloud's, unless only the vendor's labels name the model.
+    std::optional<catalog::Platform> cloud = platform::platform_of_node(node.labels);
+    if (!offer.product.empty() && !platform::describe(cloud).names_model(node.labels)) {
+        cloud.reset();
+    }
+    const bool has_operator = platform::describe(cloud).plugin.is_operators;
+    const auto key = catalog::describe_key(offer.key);
+    Values shown;
+    shown[Field::Platform] = catalog::platforms[cloud.value_or(catalog::Platform())];
+    shown[Field::Allocator] = offer.allocator();
+    if (key && has_operator && offer.accounting == Accounting::Keys) {
+        if (!offer.partition.empty()) {
+            shown[Field::MigStrategy] = key->partition.empty() ? "single" : "mixed";
+        }
+        if (offer.sharing != spec::Sharing::None) {
+            shown[Field::RenameShared] = key->is_shared ? "true" : "false";
+        }
+    }
+    if (std::string label = own_model_label(node, offer); has_operator && !label.empty()) {
+        shown[Field::GpuLabel] = std::move(label);
+    }
+    if (!key && offer.accounting != Accounting::Claims) {
+        shown[Field::DefaultKey] = offer.key;
+    }
+    return shown;
+}
+
+/// All of a request and its settings that the answer depends on.
+struct Question {
+    catalog::Models models;
+    std::optional<catalog::Vendor> vendor;
+    std::string key;
+    std::string partition;
+    spec::Sharing sharing;
+    bool wants_share;
+    Values stated;
+
+    auto operator<=>(const Question&) const = default;
+};
+
+struct Disagreement {
+    Field field;
+    Strings values;
+    Strings sides;
+};
+
+struct Answer {
+    Learned learned;
+    std::optional<Disagreement> disagreement;
+};
+
+/// Keeps those that pass, unless none does.
+template <class Predicate>
+void prefer(Providers& providers, Predicate passes) {
+    if (std::ranges::any_of(providers, passes)) {
+        std::erase_if(providers, [&](const Provider* provider) { return !passes(provider); });
+    }
+}
+
+Providers find_providers(const std::vector<Provider>& all, const Question& question) {
+    Providers providers;
+    for (const Provider& each : all) {
+        if (question.models.empty()
+                ? (each.vendor && each.vendor == question.vendor) || each.offer.key == question.key
+                : is_among(each.offer.model, question.models)) {
+            providers.push_back(&each);
+        }
+    }
+    prefer(providers,
+           [&](const Provider* p) { return question.key.empty() || p->offer.key == question.key; });
+    prefer(providers, [&](const Provider* p) { return p->offer.partition == question.partition; });
+    prefer(providers, [&](const Provider* p) {
+        return !question.wants_share || p->offer.accounting != Accounting::Keys;
     });
-    return hosts;
+    prefer(providers, [&](const Provider* p) {
+        return p->offer.accounting == Accounting::Cards || p->offer.sharing == question.sharing ||
+               (p->offer.accounting == Accounting::Claims && question.sharing == spec::Sharing::Mps);
+    });
+    for (const Field field : learned_fields) {
+        if (question.stated.contains(field)) {
+            prefer(providers, [&](const Provider* p) { return p->shows(field, question.stated.at(field)); });
+        }
+    }
+    // A renamed key can be asked for with a flag, and its absence cannot.
+    if (!question.stated.contains(Field::RenameShared)) {
+        prefer(providers, [](const Provider* p) { return !p->shows(Field::RenameShared, "true"); });
+    }
+    return providers;
 }
 
 /// Taints that mark GPUs: by their name, or by standing on every one of these nodes. Passing ones never do.
-kube::Taints gpu_taints_of(const std::vector<Host>& hosts) {
+kube::Taints gpu_taints_of(const Providers& providers) {
     kube::Taints seen;
-    for (const Host& host : hosts) {
-        for (const kube::Taint& taint : host.node->taints) {
+    for (const Provider* provider : providers) {
+        for (const kube::Taint& taint : provider->node->taints) {
             append_unique(seen, taint);
         }
     }
@@ -110,71 +154,110 @@ kube::Taints gpu_taints_of(const std::vector<Host>& hosts) {
                                            "karpenter.sh/", "not-ready", "maint", "drain", "unhealthy"},
                                 [&](const char* word) { return contains(text, word); });
         const bool is_everywhere =
-            taint.effect == "NoSchedule" &&
-            std::ranges::all_of(hosts, [&](const Host& host) { return is_among(taint, host.node->taints); });
+            taint.effect == "NoSchedule" && std::ranges::all_of(providers, [&](const Provider* provider) {
+                return is_among(taint, provider->node->taints);
+            });
         return !taint.repels() || is_passing ||
                !(is_everywhere || catalog::mentions_accelerator(text) || contains(text, "nvidia"));
     });
     return seen;
 }
 
-}  // namespace
-
-Learned learn_target(const Cluster& cluster, const spec::Request& request, const catalog::Catalog& catalog,
-                     spec::Faults& faults) {
-    Learned learned;
-    std::vector<Host> hosts = find_hosts(cluster, request, catalog);
-    constexpr std::array fields{Field::Platform,     Field::Allocator, Field::MigStrategy,
-                                Field::RenameShared, Field::GpuLabel,  Field::DefaultKey};
-    const auto stated = [&](Field field) {
-        const spec::Value value = faults.settings().find(field);
-        return value && value.layer->rank < spec::Rank::Cluster ? value->value() : "";
-    };
-    for (const Field field : fields) {
-        prefer(hosts, [&](const Host& host) {
-            return shown_value(field, host) == stated(field) && !stated(field).empty();
-        });
+Disagreement poll(const Providers& providers, Field field) {
+    std::map<std::string, Providers> by_value;
+    for (const Provider* provider : providers) {
+        if (const auto shown = provider->shown.find(field); shown != provider->shown.end()) {
+            by_value[shown->second].push_back(provider);
+        }
     }
-    // A renamed key can be asked for with a flag, and its absence cannot.
-    prefer(hosts, [&](const Host& host) {
-        return !stated(Field::RenameShared).empty() || shown_value(Field::RenameShared, host) != "true";
-    });
-    for (const Field field : fields) {
-        std::map<std::string, Strings> nodes_by_value;
-        for (const Host& host : stated(field).empty() ? hosts : std::vector<Host>()) {
-            if (const std::string value = shown_value(field, host); !value.empty()) {
-                nodes_by_value[value].push_back(host.node->name);
-            }
+    Disagreement poll{field};
+    for (const auto& [value, side] : by_value) {
+        const bool is_alone = side.front()->name == side.back()->name && side.front()->count == 1;
+        poll.values.push_back(value);
+        poll.sides.push_back(
+            fmt::format("{} on {}{}", value, side.front()->name, is_alone ? "" : " and others"));
+    }
+    return poll;
+}
+
+Answer answer(const std::vector<Provider>& all, const Question& question) {
+    const Providers providers = find_providers(all, question);
+    Learned learned;
+    for (const Field field : learned_fields) {
+        if (question.stated.contains(field)) {
+            continue;
         }
-        Strings sides;
-        Strings cures;
-        for (const auto& [value, nodes] : nodes_by_value) {
-            sides.push_back(fmt::format("{} on {}{}", value, nodes.front(),
-                                        nodes.front() == nodes.back() ? "" : " and others"));
-            cures.push_back(faults.spell(field, value));
+        Disagreement shown = poll(providers, field);
+        if (shown.values.size() > 1) {
+            return {std::move(learned), std::move(shown)};
         }
-        if (sides.size() > 1) {
-            faults.add(platform::ambiguous_target, field,
-                       fmt::format("the nodes with the {} disagree on {}: {}", request.model_text(),
-                                   spec::info(field).key, join(sides, ", ")),
-                       "decide with " + enumerate(cures));
-            return learned;
-        }
-        if (sides.size() == 1) {
-            const std::string& value = nodes_by_value.begin()->first;
+        for (const std::string& value : shown.values) {
             learned.settings.set(spec::info(field).key,
                                  field == Field::RenameShared ? Node::boolean(value == "true") : Node(value));
             learned.explanation.push_back(
-                fmt::format("the snapshot shows {}: {}", spec::info(field).key, sides.front()));
+                fmt::format("the snapshot shows {}: {}", spec::info(field).key, shown.sides.front()));
         }
     }
-    const bool all_have_products =
-        std::ranges::none_of(hosts, [](const Host& host) { return host.offer.product.empty(); });
-    for (const Host& host : all_have_products ? hosts : std::vector<Host>()) {
-        append_unique(learned.products, host.offer.product);
+    if (std::ranges::none_of(providers, [](const Provider* p) { return p->offer.product.empty(); })) {
+        for (const Provider* provider : providers) {
+            append_unique(learned.products, provider->offer.product);
+        }
     }
-    learned.taints = gpu_taints_of(hosts);
-    return learned;
+    learned.taints = gpu_taints_of(providers);
+    return {std::move(learned)};
+}
+
+}  // namespace
+
+struct TargetLearner::Memory {
+    std::vector<Provider> providers;
+    std::map<Question, Answer> answers;
+};
+
+TargetLearner::TargetLearner(const Cluster& cluster, const catalog::Catalog& catalog)
+    : memory_(std::make_unique<Memory>()) {
+    const Usage& usage = cluster.empty();
+    for (const std::size_t host : usage.hosts()) {
+        const ClusterNode& node = cluster.nodes()[usage[host].node];
+        for (const Offer& offer : offers_of(cluster, usage[host].node, catalog)) {
+            Provider provider{&node,        cluster.name_of(usage[host]), usage[host].members.count, offer,
+                              std::nullopt, shown_by(node, offer)};
+            if (offer.model != nullptr) {
+                provider.vendor = offer.model->vendor;
+            } else if (const auto key = catalog::describe_key(offer.key)) {
+                provider.vendor = key->vendor;
+            }
+            memory_->providers.push_back(std::move(provider));
+        }
+    }
+}
+
+TargetLearner::~TargetLearner() = default;
+
+const Learned& TargetLearner::learn(const spec::Request& request, spec::Faults& faults) {
+    Question question{request.models,    request.vendor,  request.key,
+                      request.partition, request.sharing, request.gpu_memory || request.gpu_cores};
+    for (const Field field : learned_fields) {
+        if (const spec::Value value = faults.settings().find(field);
+            value && value.layer->rank < spec::Rank::Cluster && !value->value().empty()) {
+            question.stated[field] = value->value();
+        }
+    }
+    const auto [known, is_new] = memory_->answers.try_emplace(question);
+    if (is_new) {
+        known->second = answer(memory_->providers, question);
+    }
+    if (const std::optional<Disagreement>& disagreement = known->second.disagreement) {
+        Strings cures;
+        for (const std::string& value : disagreement->values) {
+            cures.push_back(faults.spell(disagreement->field, value));
+        }
+        faults.add(platform::ambiguous_target, disagreement->field,
+                   fmt::format("the nodes with the {} disagree on {}: {}", request.model_text(),
+                               spec::info(disagreement->field).key, join(disagreement->sides, ", ")),
+                   "decide with " + enumerate(cures));
+    }
+    return known->second.learned;
 }
 
 }  // namespace gpuspec::cluster

@@ -1,15 +1,13 @@
 sources += files(
   'cluster.cpp',
-  'demand.cpp',
   'device_search.cpp',
   'devices.cpp',
-  'explain.cpp',
-  'fit.cpp',
   'hami_cards.cpp',
-  'judge.cpp',
   'learning.cpp',
   'offers.cpp',
-  'rules.cpp',
+  'pools.cpp',
+  'read_dra.cpp',
   'snapshot.cpp',
   'stock.cpp',
+  'usage.cpp',
 )

@@ -1,4 +1,5 @@
 #include "gpuspec/cluster/survey.hpp"
+#include "gpuspec/platform/nodes.hpp"
 
 namespace gpuspec::cluster {
 namespace {
@@ -24,46 +25,67 @@ std::int64_t count_available(const Devices& devices, const Offer& offer, DeviceU
     return std::ssize(booked);
 }
 
+/// Of one node.
+struct Supply {
+    std::int64_t total = 0;
+    std::int64_t free = 0;
+};
+
+Supply supply_of(const Cluster& cluster, std::size_t host, const Offer& offer, Usage& empty, Usage& current) {
+    const ClusterNode& node = cluster.nodes()[current[host].node];
+    Supply supply;
+    switch (offer.accounting) {
+    case spec::Accounting::Claims:
+        supply = {count_available(cluster.devices(), offer, empty.devices()),
+                  count_available(cluster.devices(), offer, current.devices())};
+        break;
+    case spec::Accounting::Cards:
+        supply.total = std::ssize(node.cards);
+        for (std::size_t card = 0; card < node.cards.size(); ++card) {
+            supply.free += node.cards[card].is_healthy && current.cards(host)[card].tasks == 0 ? 1 : 0;
+        }
+        break;
+    case spec::Accounting::Keys:
+        supply.total = std::min<std::int64_t>(node.amount_of(offer.key), INT32_MAX);
+        if (const auto resource = cluster.find_resource(offer.key)) {
+            supply.free = std::max<std::int64_t>(supply.total - current.amount(host, *resource), 0);
+        }
+        break;
+    }
+    return supply;
+}
+
+std::int64_t largest_request(const ClusterNode& node, const Offer& offer, std::int64_t free) {
+    if (node.is_cordoned) {
+        return 0;
+    }
+    const bool is_capped = offer.accounting == spec::Accounting::Keys &&
+                           platform::gives_only_one(node.labels, offer.key, node.amount_of(offer.key));
+    return is_capped ? std::min<std::int64_t>(free, 1) : free;
+}
+
 }  // namespace
 
 std::vector<Stock> take_stock(const Cluster& cluster, const catalog::Catalog& catalog) {
-    std::map<std::tuple<std::string, std::string, std::string, spec::Sharing, spec::Allocator>, Stock> stocks;
-    DeviceUsage empty = cluster.empty().devices;
-    DeviceUsage current = cluster.current().devices;
-    for (std::size_t node = 0; node < cluster.nodes().size(); ++node) {
-        const ClusterNode& host = cluster.nodes()[node];
-        for (const Offer& offer : offers_of(cluster, node, catalog)) {
-            std::int64_t total = 0;
-            std::int64_t free = 0;
-            if (offer.allocator == spec::Allocator::Dra) {
-                total = count_available(cluster.devices(), offer, empty);
-                free = count_available(cluster.devices(), offer, current);
-            } else if (offer.allocator == spec::Allocator::Hami) {
-                total = std::ssize(host.cards);
-                for (std::size_t card = 0; card < host.cards.size(); ++card) {
-                    free += host.cards[card].is_healthy &&
-                                    cluster.current().cards[cluster.first_card(node) + card].tasks == 0
-                                ? 1
-                                : 0;
-                }
-            } else {
-                const std::size_t slot = cluster.slot(node, *cluster.find_resource(offer.key));
-                total = std::min<std::int64_t>(cluster.allocatable(slot), INT32_MAX);
-                free = std::max<std::int64_t>(total - cluster.current().amounts[slot], 0);
-            }
-            const bool is_capped =
-                offer.allocator == spec::Allocator::DevicePlugin && gives_only_one(host, offer.key);
-            Stock& stock = stocks
-                               .try_emplace({offer.model != nullptr ? offer.model->name : offer.product,
-                                             offer.key, offer.partition, offer.sharing, offer.allocator},
-                                            Stock{offer})
-                               .first->second;
-            stock.nodes += 1;
-            stock.total += total;
-            stock.free += free;
-            stock.largest = std::max(stock.largest, host.is_cordoned ? 0
-                                                    : is_capped      ? std::min<std::int64_t>(free, 1)
-                                                                     : free);
+    std::map<std::tuple<std::string, std::string, std::string, spec::Sharing, spec::Accounting>, Stock>
+        stocks;
+    Usage empty = cluster.empty();
+    Usage current = cluster.current();
+    for (const std::size_t host : current.hosts()) {
+        const std::int64_t nodes = current[host].members.count;
+        for (const Offer& offer : offers_of(cluster, current[host].node, catalog)) {
+            const Supply supply = supply_of(cluster, host, offer, empty, current);
+            const std::string& name = offer.model != nullptr ? offer.model->name : offer.product;
+            Stock& stock =
+                stocks
+                    .try_emplace({name, offer.key, offer.partition, offer.sharing, offer.accounting},
+                                 Stock{offer})
+                    .first->second;
+            stock.nodes += nodes;
+            stock.total += nodes * supply.total;
+            stock.free += nodes * supply.free;
+            stock.largest = std::max(
+                stock.largest, largest_request(cluster.nodes()[current[host].node], offer, supply.free));
         }
     }
     std::vector<Stock> all;

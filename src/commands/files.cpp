@@ -64,6 +64,14 @@ bool is_excluded(std::string_view path, const Strings& patterns) {
     });
 }
 
+/// Of the first wildcard or character of a glob.
+std::size_t token_length(std::string_view pattern) {
+    if (pattern.starts_with("**/")) {
+        return 3;
+    }
+    return pattern.starts_with("**") ? 2 : 1;
+}
+
 bool is_manifest_name(const std::string& name) {
     const std::string lower = to_lower(name);
     return lower.ends_with(".yaml") || lower.ends_with(".yml") || lower.ends_with(".json");
@@ -183,7 +191,7 @@ bool matches_glob(std::string_view pattern, std::string_view text) {
     std::vector<bool> reached(text.size() + 1);
     reached[0] = true;
     while (!pattern.empty()) {
-        const std::size_t length = pattern.starts_with("**/") ? 3 : pattern.starts_with("**") ? 2 : 1;
+        const std::size_t length = token_length(pattern);
         std::vector<bool> next(reached.size());
         bool any_before = false;
         for (std::size_t i = 0; i <= text.size(); ++i) {

@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 
-#include "gpuspec/check/check.hpp"
+#include "configs.hpp"
+#include "findings.hpp"
 #include "gpuspec/cluster/survey.hpp"
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/document/writer.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/report/terminal.hpp"
 #include "listings.hpp"
+#include "snapshots.hpp"
 
 namespace gpuspec::commands {
 namespace {
@@ -14,9 +16,11 @@ namespace {
 using document::null_if_empty;
 
 std::string show(const std::optional<spec::Amount>& amount) {
-    return !amount ? ""
-                   : amount->request.to_string() +
-                         (amount->request == amount->limit ? "" : ":" + amount->limit.to_string());
+    if (!amount) {
+        return "";
+    }
+    return amount->request.to_string() +
+           (amount->request == amount->limit ? "" : ":" + amount->limit.to_string());
 }
 
 spec::Request request_of(const spec::Declaration& declaration, const spec::ResourceTag& tag,
@@ -26,7 +30,9 @@ spec::Request request_of(const spec::Declaration& declaration, const spec::Resou
     Diagnostics reported_already;
     spec::Faults faults(settings, reported_already);
     spec::Request request = spec::read_request(faults, catalog);
-    request.quantity = spec::mentions_accelerator(settings) || request.machine ? request.quantity : 0;
+    if (!spec::mentions_accelerator(settings) && !request.machine) {
+        request.quantity = 0;
+    }
     return request;
 }
 
@@ -49,15 +55,15 @@ std::string explain_rule(const Rule& rule) {
                        indented(rule.passing));
 }
 
-Listing list_topic(Topic topic, Planner& planner, const Filter& filter) {
-    const catalog::Catalog& catalog = planner.site().catalog();
+Listing list_topic(Topic topic, const spec::Site& site, const Invocation& invocation, const Filter& filter) {
+    const catalog::Catalog& catalog = site.catalog();
     switch (topic) {
     case Topic::Gpus:
         return list_gpus(catalog, filter);
     case Topic::Partitions:
         return list_partitions(catalog, filter);
     case Topic::Named:
-        return list_named(planner.site(), filter);
+        return list_named(site, filter);
     case Topic::Platforms:
         return list_platforms(filter);
     case Topic::Rules:
@@ -65,39 +71,54 @@ Listing list_topic(Topic topic, Planner& planner, const Filter& filter) {
     case Topic::Cluster:
         break;
     }
-    planner.load_cluster();
-    if (planner.cluster() == nullptr) {
+    const SharedCluster cluster = load_cluster(site, invocation);
+    if (!cluster) {
         throw CannotRun{"the topic cluster needs a snapshot; add --cluster FILE"};
     }
-    return list_cluster(*planner.cluster(), catalog, filter);
+    return list_cluster(*cluster, catalog, filter);
+}
+
+std::optional<Topic> read_topic(const Strings& operands) {
+    if (operands.empty()) {
+        return std::nullopt;
+    }
+    const auto topic = topics.find(operands.front());
+    if (!topic) {
+        throw CannotRun{
+            fmt::format("unknown topic {}; {}", quote(operands.front()),
+                        did_you_mean(operands.front(), topics.all(), "use " + enumerate(topics.all())))};
+    }
+    if (operands.size() > 2) {
+        throw CannotRun{"list-resources takes a topic and one pattern; put quotes around a pattern with *"};
+    }
+    return topic;
+}
+
+Strings names_in(const Listing& listing) {
+    Strings names;
+    for (const Node& item : listing.items.items()) {
+        append_unique(names, item["name"].text());
+    }
+    return names;
 }
 
 Outcome run(const Invocation& invocation) {
     const Strings& operands = invocation.operands;
-    const auto topic = operands.empty() ? std::nullopt : topics.find(operands.front());
-    if ((!operands.empty() && !topic) || operands.size() > 2) {
-        throw CannotRun{
-            topic ? "list-resources takes a topic and one pattern; put quotes around a pattern with *"
-                  : fmt::format(
-                        "unknown topic {}; {}", quote(operands.front()),
-                        did_you_mean(operands.front(), topics.all(), "use " + enumerate(topics.all())))};
-    }
+    const std::optional<Topic> topic = read_topic(operands);
     Outcome outcome;
-    Planner planner(invocation, outcome.diagnostics);
-    planner.add_named_files(outcome.diagnostics);
-    Job job(planner.site().settings(), outcome.diagnostics);
+    const spec::Site site = load_site(invocation, outcome.diagnostics);
+    Task task(site.settings(), outcome.diagnostics);
     const Filter filter{operands.size() == 2 ? operands.back() : "",
-                        spec::read_request(job.faults, planner.site().catalog()).models};
+                        spec::read_request(task.faults, site.catalog()).models};
 
     Node all;
-    for (const Topic each : topic ? std::vector{*topic} : std::vector{Topic::Gpus, Topic::Named}) {
-        Listing listing = list_topic(each, planner, filter);
+    const std::vector<Topic> listed = topic ? std::vector{*topic} : std::vector{Topic::Gpus, Topic::Named};
+    for (const Topic each : listed) {
+        Listing listing = list_topic(each, site, invocation, filter);
         if (invocation.output == "name") {
-            Strings names;
-            for (const Node& item : listing.items.items()) {
-                append_unique(names, report::printable(item["name"].text()) + "\n");
+            for (const std::string& name : names_in(listing)) {
+                outcome.output += report::printable(name) + "\n";
             }
-            outcome.output += join(names, "");
         } else if (!listing.items.is_empty()) {
             outcome.output += (outcome.output.empty() ? "" : "\n") +
                               (listing.rows.empty() ? "" : report::to_table(listing.rows)) + listing.appendix;
@@ -110,7 +131,61 @@ Outcome run(const Invocation& invocation) {
         outcome.diagnostics.push_back(diagnose(platform::assumption, {}, "nothing matches",
                                                "leave out the pattern or --gpu to see all"));
     }
-    return conclude(planner, invocation, std::move(outcome));
+    return conclude(site, invocation, std::move(outcome));
+}
+
+Node describe_named(const spec::ResourceTag& tag, const spec::Request& request) {
+    Node devices = Node::map();
+    for (const spec::Device& device : request.devices) {
+        devices.set(device.key, Node::number(device.count));
+    }
+    return Node::map(
+        {{"name", tag.name},
+         {"base", tag.base},
+         {"fraction", tag.fraction.to_string()},
+         {"isFractional", Node::boolean(tag.is_fractional)},
+         {"gpus", Node::flow_list(catalog::names_of(request.models))},
+         {"quantity", Node::number(request.quantity)},
+         {"partition", null_if_empty(request.partition)},
+         {"cpu", null_if_empty(show(request.cpu))},
+         {"memory", null_if_empty(show(request.memory))},
+         {"disk", null_if_empty(show(request.disk))},
+         {"devices", devices},
+         {"machine", null_if_empty(request.machine_type)},
+         {"platform", request.machine ? catalog::platforms[request.machine->platform] : Node::null()}});
+}
+
+/// The values of a setting that the catalog and the config files give.
+Strings site_values(const spec::Site& site, Field field) {
+    Diagnostics unreported;
+    Task task(site.settings(), unreported);
+    const catalog::Catalog& catalog = site.catalog();
+    const Filter filter{"", spec::read_request(task.faults, catalog).models};
+    Strings values;
+    switch (field) {
+    case Field::Gpu:
+        return catalog.names();
+    case Field::Partition:
+        return names_in(list_partitions(catalog, filter));
+    case Field::Resource:
+        return names_in(list_named(site, {}));
+    case Field::Machine:
+        for (const catalog::Machine& machine : catalog::machines()) {
+            if (filter.admits(catalog.find(machine.model))) {
+                values.emplace_back(machine.name);
+            }
+        }
+        return values;
+    case Field::Pool:
+        for (const spec::Rank rank : {spec::Rank::ProjectTarget, spec::Rank::FileTarget}) {
+            for (const spec::ConfigEntry& pool : site.entries(spec::Section::Pools, rank)) {
+                values.push_back(pool.name());
+            }
+        }
+        return values;
+    default:
+        return values;
+    }
 }
 
 }  // namespace
@@ -132,36 +207,16 @@ Listing list_named(const spec::Site& site, const Filter& filter) {
                 !filter.admits(whole.models.empty() ? nullptr : whole.models.front())) {
                 continue;
             }
-            const spec::Request request = request_of(declaration, tag, site.catalog());
-            Node devices = Node::map();
-            for (const spec::Device& device : request.devices) {
-                devices.set(device.key, Node::number(device.count));
-            }
-            listing.items.push(
-                Node::map({{"name", tag.name},
-                           {"base", tag.base},
-                           {"fraction", tag.fraction.to_string()},
-                           {"isFractional", Node::boolean(tag.is_fractional)},
-                           {"gpus", Node::flow_list(catalog::names_of(request.models))},
-                           {"quantity", Node::number(request.quantity)},
-                           {"partition", null_if_empty(request.partition)},
-                           {"cpu", null_if_empty(show(request.cpu))},
-                           {"memory", null_if_empty(show(request.memory))},
-                           {"disk", null_if_empty(show(request.disk))},
-                           {"devices", devices},
-                           {"machine", null_if_empty(request.machine_type)},
-                           {"platform", request.machine ? catalog::platforms[request.machine->platform]
-                                                        : Node::null()}}));
+
+            listing.items.push(describe_named(tag, request_of(declaration, tag, site.catalog())));
         }
         if (listing.items.items().size() > before) {
             Strings suffixes;
             for (const spec::Part& part : declaration.parts) {
                 suffixes.push_back("_" + part.suffix);
             }
-            const std::string gpu = whole.quantity == 0    ? ""
-                                    : whole.models.empty() ? "any"
-                                                           : join(catalog::names_of(whole.models), ",");
-            listing.rows.push_back({declaration.base, gpu,
+            const std::string gpu = whole.models.empty() ? "any" : join(catalog::names_of(whole.models), ",");
+            listing.rows.push_back({declaration.base, whole.quantity > 0 ? gpu : "",
                                     whole.quantity > 0 ? std::to_string(whole.quantity) : "", show(whole.cpu),
                                     show(whole.memory), join(suffixes, " "), join(declaration.aliases, " ")});
         }
@@ -177,9 +232,7 @@ Listing list_rules(const Filter& filter) {
         if (is_exact ? rule->name != filter.pattern : !filter.admits(rule->name)) {
             continue;
         }
-        const auto example = [](std::string_view text) {
-            return text.empty() ? Node::null() : Node(whole_example(text));
-        };
+
         listing.rows.push_back(
             {std::string(rule->name), std::string(to_string(rule->severity)), std::string(rule->summary)});
         listing.items.push(
@@ -191,9 +244,9 @@ Listing list_rules(const Filter& filter) {
                        {"rejectedByApiServer", Node::boolean(rule->proof == Proof::ApiServerRejects)},
                        {"command", rule->command},
                        {"flags", null_if_empty(rule->flags)},
-                       {"snapshot", example(rule->snapshot)},
-                       {"failing", example(rule->failing)},
-                       {"passing", example(rule->passing)}}));
+                       {"snapshot", null_if_empty(rule->snapshot)},
+                       {"failing", whole_example(rule->failing)},
+                       {"passing", whole_example(rule->passing)}}));
         if (is_exact) {
             listing.rows.clear();
             listing.appendix = explain_rule(*rule);
@@ -207,16 +260,15 @@ Listing list_cluster(const cluster::Cluster& cluster, const catalog::Catalog& ca
         {{"NAME", "PARTITION", "KEY", "ALLOCATOR", "SHARING", "NODES", "TOTAL", "USED", "FREE", "LARGEST"}}};
     for (const cluster::Stock& stock : cluster::take_stock(cluster, catalog)) {
         const cluster::Offer& offer = stock.offer;
-        const std::string name = offer.model != nullptr  ? offer.model->name
-                                 : offer.product.empty() ? offer.key
-                                                         : offer.product;
+        const std::string& unknown = offer.product.empty() ? offer.key : offer.product;
+        const std::string& name = offer.model != nullptr ? offer.model->name : unknown;
         if (!filter.admits(offer.model) || !filter.admits(name)) {
             continue;
         }
         const Node item = Node::map({{"name", name},
                                      {"partition", null_if_empty(offer.partition)},
                                      {"key", offer.key},
-                                     {"allocator", spec::allocators[offer.allocator]},
+                                     {"allocator", offer.allocator()},
                                      {"sharing", spec::sharings[offer.sharing]},
                                      {"nodes", Node::number(stock.nodes)},
                                      {"total", Node::number(stock.total)},
@@ -243,33 +295,7 @@ Strings known_values(const Invocation& invocation, spec::Field field) {
         field == Field::Kind ? spec::kinds.all() : spec::choices_in(spec::info(field).placeholder);
     run_guarded([&] {
         Diagnostics unreported;
-        Planner planner(invocation, unreported);
-        planner.add_named_files(unreported);
-        Job job(planner.site().settings(), unreported);
-        const catalog::Catalog& catalog = planner.site().catalog();
-        const Filter filter{"", spec::read_request(job.faults, catalog).models};
-        const Listing listing = field == Field::Partition  ? list_partitions(catalog, filter)
-                                : field == Field::Resource ? list_named(planner.site(), {})
-                                                           : Listing();
-        for (const Node& item : listing.items.items()) {
-            append_unique(values, item["name"].text());
-        }
-        if (field == Field::Gpu) {
-            values = catalog.names();
-        }
-        for (const catalog::Machine& machine :
-             field == Field::Machine ? catalog::machines() : std::span<const catalog::Machine>()) {
-            if (filter.admits(catalog.find(machine.model))) {
-                values.emplace_back(machine.name);
-            }
-        }
-        for (const spec::Rank rank : {spec::Rank::ProjectTarget, spec::Rank::FileTarget}) {
-            for (const spec::ConfigEntry& pool : field == Field::Pool
-                                                     ? planner.site().entries(spec::Section::Pools, rank)
-                                                     : std::vector<spec::ConfigEntry>()) {
-                values.push_back(pool.name());
-            }
-        }
+        std::ranges::move(site_values(load_site(invocation, unreported), field), std::back_inserter(values));
         return Outcome();
     });
     return values;

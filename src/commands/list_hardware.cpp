@@ -13,8 +13,6 @@ using catalog::Model;
 using catalog::Platform;
 using document::null_if_empty;
 
-constexpr std::array all_platforms{Platform::Generic, Platform::Gke, Platform::Eks, Platform::Aks};
-
 Node positive_or_null(std::int64_t number) {
     return number > 0 ? Node::number(number) : Node::null();
 }
@@ -58,8 +56,10 @@ void add_partition(Listing& listing, const Model& model, const Partition& partit
                             partition.per_gpu > 0 ? std::to_string(partition.per_gpu) : "", partition.shape,
                             partition.key});
     Node starts = Node::flow_list({});
-    for (const int start : partition.profile != nullptr ? partition.profile->starts : std::vector<int>()) {
-        starts.push(Node::number(start));
+    if (partition.profile != nullptr) {
+        for (const int start : partition.profile->starts) {
+            starts.push(Node::number(start));
+        }
     }
     listing.items.push(Node::map(
         {{"name", partition.name},
@@ -95,6 +95,30 @@ void add_mig_profiles(Listing& listing, const Model& model, const Filter& filter
     }
 }
 
+void add_topologies(Listing& listing, const Model& model, const Filter& filter) {
+    for (const std::string& topology : catalog::tpu_topologies(model)) {
+        const catalog::TpuSlice slice = catalog::tpu_slices(model, topology).front();
+        add_partition(listing, model,
+                      {.name = topology,
+                       .kind = "tpu-topology",
+                       .key = model.key,
+                       .shape = fmt::format("{} of {}", count_of(slice.hosts, "host"),
+                                            count_of(slice.chips_per_host, "chip")),
+                       .slice = &slice},
+                      filter);
+    }
+}
+
+void add_modes(Listing& listing, const Model& model, const Filter& filter) {
+    for (const std::string& mode : catalog::amd_partition_modes()) {
+        const int count = catalog::amd_partition_count(mode);
+        add_partition(listing, model,
+                      {mode, "amd-mode", model.largest_memory_mib() / count, count,
+                       catalog::partition_key(model.vendor, mode)},
+                      filter);
+    }
+}
+
 }  // namespace
 
 Listing list_gpus(const catalog::Catalog& catalog, const Filter& filter) {
@@ -104,9 +128,8 @@ Listing list_gpus(const catalog::Catalog& catalog, const Filter& filter) {
             continue;
         }
         Strings platforms;
-        for (const Platform platform : all_platforms) {
-            if (platform::describe(platform).offers(model) &&
-                (model.vendor != catalog::Vendor::Tpu || platform == Platform::Gke)) {
+        for (const Platform platform : catalog::platforms.values()) {
+            if (platform::can_have(platform, model)) {
                 platforms.emplace_back(catalog::platforms[platform]);
             }
         }
@@ -139,25 +162,10 @@ Listing list_partitions(const catalog::Catalog& catalog, const Filter& filter) {
             continue;
         }
         add_mig_profiles(listing, model, filter);
-        for (const std::string& topology :
-             model.vendor == catalog::Vendor::Tpu ? catalog::tpu_topologies(model) : Strings()) {
-            const catalog::TpuSlice slice = catalog::tpu_slices(model, topology).front();
-            add_partition(listing, model,
-                          {.name = topology,
-                           .kind = "tpu-topology",
-                           .key = model.key,
-                           .shape = fmt::format("{} of {}", count_of(slice.hosts, "host"),
-                                                count_of(slice.chips_per_host, "chip")),
-                           .slice = &slice},
-                          filter);
-        }
-        for (const std::string& mode : has_amd_partitions(model) && !filter.models.empty()
-                                           ? catalog::amd_partition_modes()
-                                           : Strings()) {
-            const int count = catalog::amd_partition_count(mode);
-            add_partition(listing, model,
-                          {mode, "amd-mode", model.largest_memory_mib() / count, count, "amd.com/" + mode},
-                          filter);
+        if (model.partitioning() == catalog::Partitioning::Topology) {
+            add_topologies(listing, model, filter);
+        } else if (has_amd_partitions(model) && !filter.models.empty()) {
+            add_modes(listing, model, filter);
         }
     }
     return listing;
@@ -165,7 +173,7 @@ Listing list_partitions(const catalog::Catalog& catalog, const Filter& filter) {
 
 Listing list_platforms(const Filter& filter) {
     Listing listing{{{"NAME", "MODEL LABEL", "TAINTS", "DESCRIPTION"}}};
-    for (const Platform platform : all_platforms) {
+    for (const Platform platform : catalog::platforms.values()) {
         const platform::Description& description = platform::describe(platform);
         const std::string name(catalog::platforms[platform]);
         if (!filter.admits(name) || !std::ranges::all_of(filter.models, [&](const Model* model) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "planner.hpp"
+#include "gpuspec/cluster/cluster.hpp"
+#include "task.hpp"
 
 namespace gpuspec::commands {
 

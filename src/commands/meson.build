@@ -1,12 +1,17 @@
 sources += files(
+  'check_settings.cpp',
+  'configs.cpp',
   'files.cpp',
+  'findings.cpp',
   'list.cpp',
   'list_hardware.cpp',
   'parallel.cpp',
-  'planner.cpp',
   'render.cpp',
+  'rendering.cpp',
   'resolve.cpp',
+  'resolver.cpp',
   'scan.cpp',
   'snapshots.cpp',
+  'task.cpp',
   'validate.cpp',
 )

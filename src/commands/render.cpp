@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include "configs.hpp"
+#include "findings.hpp"
 #include "gpuspec/document/writer.hpp"
-#include "gpuspec/render/template.hpp"
+#include "gpuspec/render/pools.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "rendering.hpp"
+#include "snapshots.hpp"
 
 namespace gpuspec::commands {
 namespace {
@@ -11,44 +14,21 @@ namespace {
 using spec::Kind;
 using spec::Section;
 
-constexpr Choices<render::GkeSyntax, 3> gke_syntaxes{{"hcl", "tfvars", "gcloud"}};
+const render::PoolFormat* find_format(const render::PoolKind& kind, std::string_view name) {
+    const auto found = std::ranges::find(kind.formats, name, &render::PoolFormat::name);
+    return found == kind.formats.end() ? nullptr : &*found;
+}
 
-Rendered apply_template(const Planner& planner, const Invocation& invocation, const spec::Workload& workload,
-                        Job& job) {
-    const document::Decoded decoded = read_input(path_of(job.settings.find(Field::Template)), invocation);
-    if (decoded.fault) {
-        job.diagnostics.push_back(*decoded.fault);
-        return {};
-    }
-    Rendered rendered;
-    Diagnostics found;
-    const auto resolve = [&](std::vector<spec::Layer> layers, const std::string& object) {
-        Job part(job.settings, found);
-        part.faults.set_object(object);
-        for (spec::Layer& layer : layers) {
-            part.settings.add(std::move(layer));
-        }
-        std::optional<platform::Resolution> resolution = planner.resolve(part);
-        for (const std::string& line : resolution ? resolution->explanation : Strings()) {
-            rendered.explanation.push_back(object + ": " + line);
-        }
-        return resolution;
-    };
-    Job whole(job.settings, found);
-    render::Rewritten result = render::apply_template(
-        {decoded.source, planner.site().catalog(), workload, resolve}, whole.faults, found);
-    if (!has_errors(found)) {
-        rendered.objects = std::move(result.objects);
-        rendered.yaml = std::move(result.yaml);
-    }
-    append(job.diagnostics, std::move(found));
-    return rendered;
+std::string_view title_of(const render::PoolKind& kind) {
+    return catalog::platform_titles[kind.platform.value_or(spec::Platform())];
 }
 
 std::string write_objects(render::Objects objects, const std::string& format) {
-    if (gke_syntaxes.find(format)) {
-        throw CannotRun{
-            fmt::format("-o {} is for --kind node-pool on GKE; this output is yaml or json", format)};
+    for (const render::PoolKind* kind : render::pool_kinds()) {
+        if (find_format(*kind, format) != nullptr) {
+            throw CannotRun{fmt::format("-o {} is for --kind {} on {}; this output is yaml or json", format,
+                                        spec::kinds[kind->kind], title_of(*kind))};
+        }
     }
     if (format != "json") {
         return document::to_yaml_stream(objects);
@@ -75,14 +55,17 @@ void check_unique(const render::Objects& objects, Diagnostics& diagnostics) {
     }
 }
 
-void render_workloads(const Planner& planner, const Invocation& invocation, Outcome& outcome) {
+void render_workloads(const spec::Site& site, const Invocation& invocation, Outcome& outcome) {
+    const SharedCluster cluster = load_cluster(site, invocation);
+    Resolver resolver(site, cluster.get());
+    const auto judge = make_judge(cluster.get(), invocation);
     render::Objects objects;
     render::Objects made;
     std::string yaml;
-    for (const auto& entry : planner.chosen(Section::Workloads, outcome.diagnostics)) {
-        Job job(planner.site(), entry ? &*entry : nullptr, Section::Workloads, outcome.diagnostics);
-        Rendered rendered = render_workload(planner, invocation, job);
-        planner.judge(rendered.objects, job);
+    for (const auto& entry : chosen_entries(site, invocation, Section::Workloads, outcome.diagnostics)) {
+        Task task(site, entry ? &*entry : nullptr, Section::Workloads, outcome.diagnostics);
+        Rendered rendered = render_workload(resolver, invocation, task);
+        judge_rendered(judge.get(), rendered.objects, task);
         if (rendered.yaml.empty()) {
             rendered.yaml = document::to_yaml_stream(rendered.objects);
             made.insert(made.end(), rendered.objects.begin(), rendered.objects.end());
@@ -101,88 +84,77 @@ void render_workloads(const Planner& planner, const Invocation& invocation, Outc
                          : write_objects(std::move(objects), invocation.output);
 }
 
-void render_pools(const Planner& planner, const Invocation& invocation, Kind kind, Outcome& outcome) {
-    PoolOutput output;
+/// The pools of one output.
+struct PoolOutput {
+    std::vector<spec::Pool> pools;
+    std::vector<const render::PoolKind*> kinds;
+    render::Objects objects;
+};
+
+std::string write_pools(PoolOutput output, const std::string& format) {
+    if (std::ranges::all_of(output.kinds,
+                            [](const render::PoolKind* kind) { return kind->formats.empty(); })) {
+        return write_objects(std::move(output.objects), format);
+    }
+    if (output.kinds.size() > 1) {
+        throw CannotRun{fmt::format("pools for {} and {} cannot share one output; pick one with --only NAME",
+                                    title_of(*output.kinds[0]), title_of(*output.kinds[1]))};
+    }
+    const render::PoolKind& kind = *output.kinds.front();
+    if (const render::PoolFormat* chosen = format.empty() ? kind.formats.data() : find_format(kind, format)) {
+        return chosen->write(output.pools);
+    }
     Strings names;
+    for (const render::PoolFormat& each : kind.formats) {
+        names.emplace_back(each.name);
+    }
+    throw CannotRun{
+        fmt::format("a {} node pool is no Kubernetes object; use -o {}", title_of(kind), enumerate(names))};
+}
+
+void render_pools(const spec::Site& site, const Invocation& invocation, Kind kind, Outcome& outcome) {
+    PoolOutput output;
     Diagnostics inapplicable;
-    for (const auto& entry : planner.chosen(Section::Pools, outcome.diagnostics)) {
-        Job job(planner.site(), entry ? &*entry : nullptr, Section::Pools, outcome.diagnostics);
-        const std::optional<spec::Pool> pool = planner.read_pool(job, kind);
-        if (pool && !render::applies(kind, *pool)) {
-            spec::Faults faults(job.settings, inapplicable);
-            render::check_kind(kind, *pool, faults);
-        } else if (pool && is_among(pool->name, names)) {
-            job.faults.add(spec::duplicate_name, Field::Name, "two pools are named " + pool->name,
-                           "give each its own name");
-        } else if (pool) {
-            names.push_back(pool->name);
-            add_pool(*pool, kind, job, output);
+    for (const auto& entry : chosen_entries(site, invocation, Section::Pools, outcome.diagnostics)) {
+        Task task(site, entry ? &*entry : nullptr, Section::Pools, outcome.diagnostics);
+        const std::optional<spec::Pool> pool = read_pool(site, task, kind);
+        if (!pool) {
+            continue;
+        }
+        const render::PoolKind* row = render::find_pool_kind(kind, *pool);
+        if (row == nullptr) {
+            spec::Faults faults(task.settings, inapplicable);
+            render::refuse_kind(kind, *pool, faults);
+        } else if (std::ranges::count(output.pools, pool->name, &spec::Pool::name) > 0) {
+            task.faults.add(spec::duplicate_name, Field::Name, "two pools are named " + pool->name,
+                            "give each its own name");
+        } else {
+            append_unique(output.kinds, row);
+            row->add(output.pools.emplace_back(*pool), output.objects, task.faults);
         }
     }
     // Among several pools, those that the kind does not suit are only left out.
     for (Diagnostic& diagnostic : inapplicable) {
         outcome.diagnostics.emplace_back(std::move(diagnostic)).severity =
-            names.empty() ? Severity::Error : Severity::Note;
+            output.pools.empty() ? Severity::Error : Severity::Note;
     }
-    if (has_errors(outcome.diagnostics)) {
-        return;
+    if (!has_errors(outcome.diagnostics)) {
+        outcome.output = write_pools(std::move(output), invocation.output);
     }
-    if (output.gke_pools.empty()) {
-        outcome.output = write_objects(std::move(output.objects), invocation.output);
-        return;
-    }
-    const auto syntax = gke_syntaxes.find(invocation.output.empty() ? "hcl" : invocation.output);
-    if (!syntax || !output.objects.empty()) {
-        throw CannotRun{syntax ? "pools for GKE and EKS cannot share one output; pick one with --only NAME"
-                               : "a GKE node pool is no Kubernetes object; use -o hcl, tfvars or gcloud"};
-    }
-    outcome.output = render::render_gke_pools(output.gke_pools, *syntax);
 }
 
 Outcome run(const Invocation& invocation) {
     Outcome outcome;
-    Planner planner(invocation, outcome.diagnostics);
-    planner.add_named_files(outcome.diagnostics);
-    if (const auto kind = kind_flag(planner.site()); kind && is_pool_kind(*kind)) {
-        render_pools(planner, invocation, *kind, outcome);
+    const spec::Site site = load_site(invocation, outcome.diagnostics);
+    if (const auto kind = pool_kind_flag(site)) {
+        render_pools(site, invocation, *kind, outcome);
     } else {
-        planner.load_cluster();
-        render_workloads(planner, invocation, outcome);
+        render_workloads(site, invocation, outcome);
     }
-    return conclude(planner, invocation, std::move(outcome));
+    return conclude(site, invocation, std::move(outcome));
 }
 
 }  // namespace
-
-Rendered render_workload(const Planner& planner, const Invocation& invocation, Job& job) {
-    const spec::Workload workload = spec::read_workload(job.faults);
-    if (job.settings.has(Field::Template)) {
-        return apply_template(planner, invocation, workload, job);
-    }
-    std::optional<platform::Resolution> resolution = planner.resolve(job);
-    return resolution ? Rendered{render::render_workload(*resolution, workload, job.faults), "",
-                                 resolution->explanation}
-                      : Rendered();
-}
-
-void add_pool(const spec::Pool& pool, Kind kind, Job& job, PoolOutput& output) {
-    if (kind == Kind::DevicePluginConfig || kind == Kind::MigConfig) {
-        output.objects.resize(1);
-        (kind == Kind::MigConfig ? render::add_mig_config : render::add_plugin_config)(output.objects.front(),
-                                                                                       pool, job.faults);
-    } else if (kind == Kind::NodePool && pool.target.platform == spec::Platform::Gke) {
-        render::check_gke_pool(output.gke_pools.emplace_back(pool), job.faults);
-    } else if (kind == Kind::NodePool) {
-        output.objects.push_back(render::render_karpenter_pool(pool, job.faults));
-    } else {
-        for (Node& object : kind == Kind::Node ? render::render_nodes(pool, pool.nodes)
-                                               : render::render_slices(pool, pool.nodes, job.faults)) {
-            if (object["kind"].text() != "DeviceClass" || !is_among(object, output.objects)) {
-                output.objects.push_back(std::move(object));
-            }
-        }
-    }
-}
 
 Outcome render(const Invocation& invocation) {
     return run_guarded([&] { return run(invocation); });

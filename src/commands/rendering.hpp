@@ -1,8 +1,10 @@
 #pragma once
 
-#include "planner.hpp"
+#include "gpuspec/commands/commands.hpp"
+#include "gpuspec/render/workload.hpp"
+#include "resolver.hpp"
 
-// What `render` makes, and `validate` makes in order to check it.
+// What `render` makes, and `resolve` and `validate` make in order to check it.
 namespace gpuspec::commands {
 
 struct Rendered {
@@ -11,15 +13,14 @@ struct Rendered {
     Strings explanation;
 };
 
-/// A new workload, or the job's template with the request applied.
-Rendered render_workload(const Planner& planner, const Invocation& invocation, Job& job);
+/// A new workload, or the task's template with the request applied.
+Rendered render_workload(Resolver& resolver, const Invocation& invocation, Task& task);
 
-/// The output of several pools of one kind.
-struct PoolOutput {
-    render::Objects objects;
-    std::vector<spec::Pool> gke_pools;
-};
+/// Null without a cluster.
+std::unique_ptr<verdict::Judge> make_judge(const cluster::Cluster* cluster, const Invocation& invocation);
 
-void add_pool(const spec::Pool& pool, spec::Kind kind, Job& job, PoolOutput& output);
+/// The verdicts on what a task has rendered. None without a judge, or after an error.
+std::vector<verdict::Judgement> judge_rendered(verdict::Judge* judge, const render::Objects& objects,
+                                               Task& task);
 
 }  // namespace gpuspec::commands

@@ -1,64 +1,75 @@
-#include "gpuspec/cluster/rules.hpp"
+#include "configs.hpp"
+#include "findings.hpp"
 #include "gpuspec/document/writer.hpp"
-#include "planner.hpp"
+#include "rendering.hpp"
+#include "snapshots.hpp"
 
 namespace gpuspec::commands {
 namespace {
 
 /// Reports a request that no node of the snapshot could ever serve.
-void check_could_fit(const Planner& planner, const platform::Resolution& resolution,
-                     const spec::Workload& workload, Job& job) {
+void check_could_fit(verdict::Judge& judge, const platform::Resolution& resolution,
+                     const spec::Workload& workload, Task& task) {
     Diagnostics found;
-    Job trial(job.settings, found);
+    Task trial(task.settings, found);
     trial.settings.add({spec::Rank::Fallback, Node::map({{"image", "any"}})});
     spec::Workload one = workload;
     one.kind = resolution.request.hosts > 1 ? spec::Kind::Job : spec::Kind::Pod;
     one.replicas.reset();
     one.image = "any";
-    planner.judge(render::render_workload(resolution, one, trial.faults), trial);
-    std::erase_if(found, [](const Diagnostic& d) { return d.rule != &cluster::never_schedulable; });
-    append(job.diagnostics, std::move(found));
+    judge_rendered(&judge, render::render_workload(resolution, one, trial.faults), trial);
+    std::erase_if(found, [](const Diagnostic& d) { return d.rule != &verdict::never_schedulable; });
+    append(task.diagnostics, std::move(found));
+}
+
+/// `name` is empty unless the output lists the entries of a file.
+void add_resolution(const platform::Resolution& resolution, const std::string& name,
+                    const Invocation& invocation, Node& descriptions, Outcome& outcome) {
+    for (const std::string& line : resolution.explanation) {
+        outcome.explanation.push_back(name.empty() ? line : name + ": " + line);
+    }
+    Node description = render::describe_resolution(resolution);
+    if (!name.empty()) {
+        description.entries().insert(description.entries().begin(), {"name", name});
+    }
+    descriptions.push(std::move(description));
+    if (invocation.output == "env") {
+        outcome.output += render::shell_variables(resolution);
+    } else {
+        outcome.output += (name.empty() ? "" : name + "\t") + resolution.key + "\n";
+    }
 }
 
 Outcome run(const Invocation& invocation) {
     Outcome outcome;
-    Planner planner(invocation, outcome.diagnostics);
-    planner.add_named_files(outcome.diagnostics);
-    planner.load_cluster();
-    const auto entries = planner.chosen(spec::Section::Workloads, outcome.diagnostics);
+    const spec::Site site = load_site(invocation, outcome.diagnostics);
+    const SharedCluster cluster = load_cluster(site, invocation);
+    Resolver resolver(site, cluster.get());
+    const auto judge = make_judge(cluster.get(), invocation);
+    const auto entries = chosen_entries(site, invocation, spec::Section::Workloads, outcome.diagnostics);
     const bool is_listing = entries.empty() || entries.front().has_value();
     if (invocation.output == "env" && entries.size() > 1) {
         throw CannotRun{"-o env describes one workload; pick it with --only NAME"};
     }
     Node descriptions = Node::list();
     for (const auto& entry : entries) {
-        Job job(planner.site(), entry ? &*entry : nullptr, spec::Section::Workloads, outcome.diagnostics);
-        const spec::Workload workload = spec::read_workload(job.faults);
-        const std::optional<platform::Resolution> resolution = planner.resolve(job);
+        Task task(site, entry ? &*entry : nullptr, spec::Section::Workloads, outcome.diagnostics);
+        const spec::Workload workload = spec::read_workload(task.faults);
+        const std::optional<platform::Resolution> resolution = resolver.resolve(task);
         if (!resolution) {
             continue;
         }
-        if (planner.cluster() != nullptr) {
-            check_could_fit(planner, *resolution, workload, job);
+        if (judge) {
+            check_could_fit(*judge, *resolution, workload, task);
         }
         const std::string name = workload.name.empty() ? resolution->request.default_name() : workload.name;
-        for (const std::string& line : resolution->explanation) {
-            outcome.explanation.push_back(is_listing ? name + ": " + line : line);
-        }
-        Node description = render::describe_resolution(*resolution);
-        if (is_listing) {
-            description.entries().insert(description.entries().begin(), {"name", name});
-        }
-        descriptions.push(std::move(description));
-        outcome.output += invocation.output == "env"
-                              ? render::shell_variables(*resolution)
-                              : (is_listing ? name + "\t" : "") + resolution->key + "\n";
+        add_resolution(*resolution, is_listing ? name : "", invocation, descriptions, outcome);
     }
     if ((invocation.output == "json" || invocation.output == "yaml") && !descriptions.is_empty()) {
         const Node& result = is_listing ? descriptions : descriptions.items().front();
         outcome.output = invocation.output == "json" ? document::to_json(result) : document::to_yaml(result);
     }
-    return conclude(planner, invocation, std::move(outcome));
+    return conclude(site, invocation, std::move(outcome));
 }
 
 }  // namespace

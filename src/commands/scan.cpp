@@ -2,21 +2,32 @@
 
 #include <filesystem>
 
-#include "gpuspec/check/rules.hpp"
 #include "gpuspec/document/rules.hpp"
 #include "parallel.hpp"
 
 namespace gpuspec::commands {
 namespace {
 
+using document::Node;
+
+const Rule not_a_manifest({
+    .name = "not-a-manifest",
+    .severity = Severity::Note,
+    .summary = "A file holds no Kubernetes object",
+    .explanation = "Values files, patches and other YAML are passed over.",
+    .source = "gpuspec itself",
+    .flags = "--allow-empty",
+    .failing = "replicas: 2\n",
+    .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
 /// From this size on, a file's own documents are spread over the threads.
 constexpr std::uintmax_t large_file = 256 << 10;
 
 class Scanner {
 public:
-    Scanner(const Invocation& invocation, const check::Premises& premises, const Strings& ignored,
-            Applicants applicants)
-        : invocation_(invocation), premises_(premises), ignored_(ignored), applicants_(applicants) {}
+    Scanner(const Invocation& invocation, const ScanOptions& options)
+        : invocation_(invocation), options_(options) {}
 
     /// `threads` says how many this file may use.
     [[nodiscard]] Scan scan_file(const InputPath& input, const Invocation& threads) const {
@@ -48,7 +59,7 @@ public:
                                     return d.rule == &document::input_limit_exceeded;
                                 });
         if (scan.objects == 0 && (scan.diagnostics.empty() || is_foreign)) {
-            scan.diagnostics = {diagnose(check::not_a_manifest, {.file = source.name()},
+            scan.diagnostics = {diagnose(not_a_manifest, {.file = source.name()},
                                          "no Kubernetes object here, so the file was not checked",
                                          "an object has apiVersion and kind; --exclude skips a path")};
         }
@@ -70,7 +81,11 @@ private:
                 });
             if (kube::is_object(*object)) {
                 const std::vector<kube::PodView> pods = kube::find_pods(*object);
-                scan_object({source, *object, pods, {hidden, later}, parsed.lookalikes}, scan);
+                ObjectRef ref = kube::ref_of(*object, source, options_.default_namespace);
+                if (!invocation_.no_inline_ignore) {
+                    ref.ignored_rules = check::inline_ignores(*object, pods);
+                }
+                scan_object({source, *object, ref, pods, {hidden, later}, parsed.lookalikes}, scan);
             }
             hidden = later;
         }
@@ -79,31 +94,24 @@ private:
     void scan_object(const check::Subject& subject, Scan& scan) const {
         ++scan.objects;
         Diagnostics found;
-        check::check_object(subject, premises_, found, scan.links);
-        const Strings silenced = invocation_.no_inline_ignore ? Strings() : check::inline_ignores(subject);
-        std::erase_if(found, [&](const Diagnostic& d) {
-            return is_among(d.rule->name, silenced) || is_among(d.rule->name, ignored_);
-        });
-        for (const std::string& rule : silenced) {
-            scan.silenced.emplace(std::pair(subject.source.name(), kube::title_of(subject.object)), rule);
+        check::check_object(subject, options_.premises, found, scan.links);
+        if (!invocation_.no_inline_ignore) {
+            check::check_inline_ignores(subject, found);
         }
-        if (applicants_ == Applicants::Kept && !subject.pods.empty()) {
-            cluster::Applicant& applicant = scan.applicants.emplace_back(
-                applicant_of(subject.object, subject.pods, &subject.source,
-                             kube::namespace_of(subject.object, premises_.default_namespace),
-                             premises_.target.default_key));
+        if (options_.keeps_workloads && !subject.pods.empty()) {
+            verdict::Workload& workload = scan.workloads.emplace_back(
+                verdict::expand(subject.object, subject.pods, subject.ref, &subject.source,
+                                options_.premises.target.default_key));
             const auto rejection = std::ranges::find_if(found, [](const Diagnostic& d) {
                 return d.severity == Severity::Error && d.rule->proof == Proof::ApiServerRejects;
             });
-            applicant.rejection = rejection != found.end() ? rejection->message : "";
+            workload.rejection = rejection != found.end() ? rejection->message : "";
         }
-        std::ranges::move(found, std::back_inserter(scan.diagnostics));
+        append(scan.diagnostics, std::move(found));
     }
 
     const Invocation& invocation_;
-    const check::Premises& premises_;
-    const Strings& ignored_;
-    Applicants applicants_;
+    const ScanOptions& options_;
 };
 
 }  // namespace
@@ -112,15 +120,14 @@ void Scan::append(Scan other) {
     objects += other.objects;
     std::ranges::move(other.files, std::back_inserter(files));
     std::ranges::move(other.diagnostics, std::back_inserter(diagnostics));
-    std::ranges::move(other.applicants, std::back_inserter(applicants));
+    std::ranges::move(other.workloads, std::back_inserter(workloads));
     std::ranges::move(other.configs, std::back_inserter(configs));
     links.append(std::move(other.links));
-    silenced.merge(other.silenced);
 }
 
 Scan scan_paths(const std::vector<InputPath>& paths, const Invocation& invocation,
-                const check::Premises& premises, const Strings& ignored, Applicants applicants) {
-    const Scanner scanner(invocation, premises, ignored, applicants);
+                const ScanOptions& options) {
+    const Scanner scanner(invocation, options);
     const Invocation one_thread;
     std::vector<std::optional<Scan>> scans(paths.size());
     for_each_index(paths.size(), invocation, "files", [&](std::size_t index) {
@@ -131,7 +138,8 @@ Scan scan_paths(const std::vector<InputPath>& paths, const Invocation& invocatio
     });
     Scan all;
     for (std::size_t index = 0; index < paths.size(); ++index) {
-        all.append(scans[index] ? std::move(*scans[index]) : scanner.scan_file(paths[index], invocation));
+        std::optional<Scan>& scan = scans[index];
+        all.append(scan ? std::move(*scan) : scanner.scan_file(paths[index], invocation));
     }
     return all;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "files.hpp"
 #include "gpuspec/check/check.hpp"
-#include "planner.hpp"
+#include "gpuspec/spec/config.hpp"
 
 // The part of `validate` that runs in parallel: reading files and checking their objects one by one.
 namespace gpuspec::commands {
@@ -16,17 +17,19 @@ struct Scan {
     std::int64_t objects = 0;
     Diagnostics diagnostics;
     check::Links links;
-    std::vector<cluster::Applicant> applicants;
+    std::vector<verdict::Workload> workloads;
     std::vector<ConfigDocument> configs;
-    /// The rules that an object's annotation silences, by file and title, for findings that come later.
-    std::multimap<std::pair<std::string, std::string>, std::string> silenced;
 
     void append(Scan other);
 };
 
-enum class Applicants { Dropped, Kept };
+struct ScanOptions {
+    const check::Premises& premises;
+    std::string default_namespace;
+    bool keeps_workloads = false;
+};
 
 Scan scan_paths(const std::vector<InputPath>& paths, const Invocation& invocation,
-                const check::Premises& premises, const Strings& ignored, Applicants applicants);
+                const ScanOptions& options);
 
 }  // namespace gpuspec::commands

@@ -1,153 +1,110 @@
-#include <set>
-
 #include <fmt/core.h>
 
-#include "gpuspec/check/rules.hpp"
-#include "gpuspec/cluster/rules.hpp"
+#include "check_settings.hpp"
+#include "configs.hpp"
+#include "findings.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "rendering.hpp"
-#include "scan.hpp"
 
 namespace gpuspec::commands {
 namespace {
 
-using spec::Section;
+const Rule no_objects({
+    .name = "no-objects",
+    .summary = "A run found nothing to check",
+    .explanation =
+        "A command that fails in front of a pipe must not make the check pass. `--allow-empty` is for commit "
+        "hooks.",
+    .source = "gpuspec itself",
+    .failing = "# nothing\n",
+    .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
 
-void check_pool(const Planner& planner, Job& job) {
-    const auto kind = kind_flag(planner.site());
-    const bool has_kind = kind && is_pool_kind(*kind);
-    if (const std::optional<spec::Pool> pool = planner.read_pool(job, kind)) {
-        if (has_kind) {
-            render::check_kind(*kind, *pool, job.faults);
+const Rule usage_unknown({
+    .name = "usage-unknown",
+    .severity = Severity::Note,
+    .summary = "The snapshot has no pods, so every node counts as empty",
+    .explanation =
+        "`never` still holds, but `fits` may be `busy` in the real cluster. Add `pods` to the `kubectl get` "
+        "command.",
+    .source = "gpuspec itself",
+    .command = "validate --cluster -",
+    .flags = "--quantity 1",
+    .failing = "apiVersion: v1\nkind: Node\nmetadata: {name: gpu-a}\n"
+               "status: {allocatable: {pods: 110, nvidia.com/gpu: 1}}\n",
+    .passing = "apiVersion: v1\nkind: Node\nmetadata: {name: gpu-a}\n"
+               "status: {allocatable: {pods: 110, nvidia.com/gpu: 1}}\n"
+               "---\napiVersion: v1\nkind: Pod\nmetadata: {name: other}\n"
+               "spec: {nodeName: gpu-a, containers: [{name: main}]}\n",
+});
+
+/// Each cause is told once: a verdict adds nothing to an error, and a shared node nothing to a shared key.
+void link_to_causes(Diagnostics& of_verdicts, const Diagnostics& of_checks) {
+    std::multimap<decltype(ObjectRef().identity()), const Diagnostic*> by_object;
+    for (const Diagnostic& diagnostic : of_checks) {
+        if (diagnostic.causes.empty()) {
+            by_object.emplace(diagnostic.object.identity(), &diagnostic);
         }
-        spec::Pool one_node = *pool;
-        one_node.nodes = std::min<std::int64_t>(pool->nodes, 1);
-        PoolOutput unused;
-        if (!job.faults.any()) {
-            add_pool(one_node,
-                     has_kind                                            ? *kind
-                     : render::applies(spec::Kind::ResourceSlice, *pool) ? spec::Kind::ResourceSlice
-                                                                         : spec::Kind::Node,
-                     job, unused);
-        }
     }
-}
-
-void check_workload(const Planner& planner, const Invocation& invocation, Job& job, report::Report& report) {
-    // A request alone needs no image, and takes the kind that its topology needs.
-    if (job.settings.position().file.empty()) {
-        const bool is_slice =
-            contains(job.settings.text(Field::Partition), "x") && !job.settings.has(Field::Replicas);
-        job.settings.add(
-            {spec::Rank::Fallback, Node::map({{"image", "any"}, {"kind", is_slice ? Node("job") : Node()}})});
-    }
-    std::ranges::move(planner.judge(render_workload(planner, invocation, job).objects, job),
-                      std::back_inserter(report.workloads));
-}
-
-void check_command_line(const Planner& planner, const Invocation& invocation, report::Report& report) {
-    const auto kind = kind_flag(planner.site());
-    const Section section = kind && is_pool_kind(*kind) ? Section::Pools : Section::Workloads;
-    Job job(planner.site(), nullptr, section, report.diagnostics);
-    if (section == Section::Pools) {
-        check_pool(planner, job);
-    } else {
-        check_workload(planner, invocation, job, report);
-    }
-}
-
-/// Returns the number of entries that it checked.
-std::size_t check_config(Planner planner, const Invocation& invocation, ConfigDocument document,
-                         report::Report& report) {
-    Diagnostics found;
-    spec::Config config = spec::check_config(document.source, std::move(document.parsed), found);
-    const bool names_snapshot = config.root["target"].has("cluster");
-    planner.add_file(std::move(config), found);
-    if (names_snapshot) {
-        planner.load_cluster();
-    }
-    const spec::Settings target = planner.site().settings();
-    spec::Faults target_faults(target, found);
-    spec::read_stated_target(target_faults);
-
-    std::size_t checked = 0;
-    const auto kind = kind_flag(planner.site());
-    const bool flags_are_for_pools = kind && is_pool_kind(*kind);
-    for (const Section section : {Section::Pools, Section::Workloads}) {
-        const std::vector<spec::ConfigEntry> entries =
-            planner.site().entries(section, spec::Rank::FileTarget);
-        if (section == Section::Workloads && !entries.empty()) {
-            planner.add_own_pools();
-        }
-        for (const spec::ConfigEntry& entry : entries) {
-            if (!invocation.only.empty() && entry.name() != invocation.only) {
-                continue;
-            }
-            ++checked;
-            Job job(planner.site(), &entry, section, found,
-                    flags_are_for_pools == (section == Section::Pools) ? spec::Site::Flags::All
-                                                                       : spec::Site::Flags::TargetOnly);
-            if (section == Section::Pools) {
-                check_pool(planner, job);
-            } else {
-                check_workload(planner, invocation, job, report);
+    for (Diagnostic& diagnostic : of_verdicts) {
+        for (auto [entry, end] = by_object.equal_range(diagnostic.object.identity()); entry != end; ++entry) {
+            const Diagnostic& earlier = *entry->second;
+            if (earlier.severity == Severity::Error ||
+                (earlier.rule == diagnostic.rule && earlier.position.line == diagnostic.position.line)) {
+                diagnostic.causes.push_back(earlier.rule);
             }
         }
     }
-    const Strings ignored = planner.ignored_rules(found);
-    std::erase_if(found, [&](const Diagnostic& d) { return is_among(d.rule->name, ignored); });
-    append(report.diagnostics, std::move(found));
-    return checked;
 }
 
-void judge_manifests(const cluster::Cluster& cluster, const Scan& scan, const Invocation& invocation,
+void judge_manifests(verdict::Judge& judge, const Scan& scan, const Invocation& invocation,
                      const spec::StatedTarget& target, report::Report& report) {
-    // Each cause is told once: a verdict adds nothing to an error, and a shared node nothing to a shared key.
-    std::set<std::tuple<std::string, int, const Rule*>> told;
-    std::set<std::pair<std::string, std::string>> faulty;
-    for (const Diagnostic& diagnostic : report.diagnostics) {
-        told.emplace(diagnostic.position.file, diagnostic.position.line, diagnostic.rule);
-        if (diagnostic.severity == Severity::Error) {
-            faulty.emplace(diagnostic.position.file, diagnostic.object);
-        }
-    }
-    cluster::Judge judge(
-        cluster, scan.links.claims, target,
-        invocation.together ? cluster::Judge::Company::Together : cluster::Judge::Company::Alone);
-    Diagnostics found;
-    for (const cluster::Applicant& applicant : scan.applicants) {
-        if (invocation.together || std::ranges::any_of(applicant.templates, [](const auto& pod) {
-                return pod.demand.wants_accelerator;
-            })) {
-            std::ranges::move(judge.judge(applicant, found), std::back_inserter(report.workloads));
-        }
+    const auto on_progress = [&](std::size_t done) {
         if (invocation.on_progress) {
-            invocation.on_progress("workloads",
-                                   static_cast<std::size_t>(&applicant - scan.applicants.data()) + 1,
-                                   scan.applicants.size());
+            invocation.on_progress("workloads", done, scan.workloads.size());
         }
-    }
-    std::erase_if(found, [&](const Diagnostic& d) {
-        return faulty.contains({d.position.file, d.object}) ||
-               told.contains({d.position.file, d.position.line, d.rule});
-    });
+    };
+    Diagnostics found;
+    report.workloads = judge.judge(scan.workloads, {scan.links.claims, target, on_progress}, found);
+    link_to_causes(found, report.diagnostics);
     append(report.diagnostics, std::move(found));
 }
 
-void settle(report::Report& report, const Scan& scan, const Invocation& invocation, const Strings& ignored) {
-    std::erase_if(report.diagnostics, [&](const Diagnostic& d) {
-        const auto [first, last] = scan.silenced.equal_range({d.position.file, d.object});
-        return d.rule == &platform::assumption || is_among(d.rule->name, ignored) ||
-               std::any_of(first, last, [&](const auto& entry) { return entry.second == d.rule->name; });
-    });
-    for (Diagnostic& diagnostic : report.diagnostics) {
-        if (invocation.require_fit &&
-            (diagnostic.rule == &cluster::cluster_busy || diagnostic.rule == &cluster::fit_unknown)) {
-            diagnostic.severity = Severity::Error;
-        }
+void check_settings(const spec::Site& site, const Judging& judging, const Invocation& invocation,
+                    std::vector<ConfigDocument> configs, report::Report& report) {
+    std::size_t entries = 0;
+    for (ConfigDocument& config : configs) {
+        entries += check_config(site, judging, invocation, std::move(config), report);
     }
-    tidy(report.diagnostics, report.files);
+    if (entries == 0 && !invocation.only.empty()) {
+        report.diagnostics.push_back(diagnose(spec::unknown_name, {},
+                                              "no workload or pool is named " + quote(invocation.only),
+                                              "--only picks an entry of a config file"));
+    } else if (entries == 0 && has_request_flags(invocation)) {
+        check_command_line(site, judging, invocation, report);
+    }
+}
+
+/// Reports what the run lacked.
+void check_run(const Invocation& invocation, bool has_paths, const cluster::Cluster* cluster,
+               report::Report& report) {
+    if (report.documents == 0 && has_paths && !invocation.allow_empty) {
+        Diagnostic empty =
+            diagnose(no_objects, {}, "no Kubernetes object or config file was found",
+                     "check the paths, or the command that feeds the pipe; --allow-empty lets this pass");
+        for (const Diagnostic& earlier : report.diagnostics) {
+            if (earlier.severity == Severity::Error) {
+                append_unique(empty.causes, earlier.rule);
+            }
+        }
+        report.diagnostics.push_back(std::move(empty));
+    }
+    if (cluster != nullptr && !cluster->snapshot().has_pods) {
+        report.diagnostics.push_back(diagnose(
+            usage_unknown, {}, "the snapshot has no pods, so usage is unknown and every node counts as empty",
+            std::string(cluster::snapshot_cure)));
+    }
 }
 
 Outcome run(const Invocation& invocation) {
@@ -159,20 +116,20 @@ Outcome run(const Invocation& invocation) {
             "H100"};
     }
     report::Report report;
-    Planner planner(invocation, report.diagnostics);
-    planner.load_cluster();
-    const Strings ignored = planner.ignored_rules(report.diagnostics);
-    const spec::Settings settings = planner.site().settings();
-    spec::Faults faults(settings, report.diagnostics);
-    const cluster::Cluster* cluster = planner.cluster();
-    const check::Premises premises{
-        planner.site().catalog(), spec::read_stated_target(faults),
-        cluster != nullptr ? cluster->resources() : Strings(),
-        settings.has(Field::Namespace) ? settings.text(Field::Namespace) : "default"};
+    const spec::Site site = load_project(invocation, report.diagnostics);
+    const SharedCluster cluster = load_cluster(site, invocation);
+    Policy policy{ignored_rules(site, invocation, report.diagnostics), invocation.require_fit};
+    // These notes go with the output of `render`, which is not shown here.
+    policy.ignored.emplace_back(platform::assumption.name);
 
-    Scan scan = scan_paths(expand_paths(paths, invocation.excluded), invocation, premises, ignored,
-                           cluster != nullptr ? Applicants::Kept : Applicants::Dropped);
-    if (cluster == nullptr && scan.configs.empty() && (invocation.together || invocation.require_fit)) {
+    Task whole(site.settings(), report.diagnostics);
+    const check::Premises premises{site.catalog(), spec::read_stated_target(whole.faults),
+                                   cluster ? cluster->resources() : Strings()};
+    const std::string default_namespace =
+        whole.settings.has(Field::Namespace) ? whole.settings.text(Field::Namespace) : "default";
+    Scan scan = scan_paths(expand_paths(paths, invocation.excluded), invocation,
+                           {premises, default_namespace, cluster != nullptr});
+    if (!cluster && scan.configs.empty() && (invocation.together || invocation.require_fit)) {
         throw CannotRun{fmt::format("{} needs a snapshot; add --cluster FILE",
                                     invocation.together ? "--together" : "--require-fit")};
     }
@@ -180,35 +137,16 @@ Outcome run(const Invocation& invocation) {
     report.documents = scan.objects;
     append(report.diagnostics, std::move(scan.diagnostics));
     check::check_links(scan.links, report.diagnostics);
-    if (cluster != nullptr) {
-        judge_manifests(*cluster, scan, invocation, premises.target, report);
+
+    const auto judge = make_judge(cluster.get(), invocation);
+    if (judge) {
+        judge_manifests(*judge, scan, invocation, premises.target, report);
     }
-    std::size_t entries = 0;
-    for (ConfigDocument& config : scan.configs) {
-        entries += check_config(planner, invocation, std::move(config), report);
-    }
-    if (entries == 0 && !invocation.only.empty()) {
-        report.diagnostics.push_back(diagnose(spec::unknown_name, {},
-                                              "no workload or pool is named " + quote(invocation.only),
-                                              "--only picks an entry of a config file"));
-    } else if (entries == 0 && has_request_flags(invocation)) {
-        check_command_line(planner, invocation, report);
-    }
-    if (scan.objects == 0 && !paths.empty() && !invocation.allow_empty && !has_errors(report.diagnostics)) {
-        report.diagnostics.push_back(
-            diagnose(check::no_objects, {}, "no Kubernetes object or config file was found",
-                     "check the paths, or the command that feeds the pipe; --allow-empty lets this pass"));
-    }
-    if (cluster != nullptr && !cluster->snapshot().has_pods) {
-        report.diagnostics.push_back(
-            diagnose(cluster::usage_unknown, {},
-                     "the snapshot has no pods, so usage is unknown and every node counts as empty",
-                     std::string(cluster::snapshot_cure)));
-    }
-    settle(report, scan, invocation, ignored);
-    const bool fails = std::ranges::any_of(
-        report.diagnostics, [&](const Diagnostic& d) { return d.severity >= invocation.style.failing; });
-    return {fails ? Status::Failed : Status::Passed,
+    check_settings(site, {cluster, judge.get()}, invocation, std::move(scan.configs), report);
+    check_run(invocation, !paths.empty(), cluster.get(), report);
+
+    settle(report.diagnostics, policy, report.files);
+    return {status_of(report.diagnostics, invocation),
             report::write(report, report::formats.find(invocation.output).value_or(report::Format::Text),
                           invocation.style)};
 }

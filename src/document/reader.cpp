@@ -12,7 +12,7 @@ const Rule syntax_error({
     .explanation = "kubectl cannot read the document. The other documents of the file are still checked.",
     .source = "The YAML 1.1 specification and RFC 8259",
     .proof = Proof::ApiServerRejects,
-    .failing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: \"a}}\n",
+    .failing = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: \"a}\n",
     .passing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
 });
 

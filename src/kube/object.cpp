@@ -31,6 +31,11 @@ std::string title_of(const Node& object) {
     return name_of(object).empty() ? object["kind"].text() : object["kind"].text() + "/" + name_of(object);
 }
 
+ObjectRef ref_of(const Node& object, const Source& source, std::string_view default_namespace) {
+    return {object["kind"].text(), namespace_of(object, default_namespace), name_of(object),
+            source.position(object.offset())};
+}
+
 bool is_placeholder(std::string_view text) {
     const auto dollar = text.find('$');
     const auto bracket = text.find('<');
@@ -58,7 +63,11 @@ Path Path::operator/(std::size_t index) const {
 std::string Path::to_string() const {
     std::string text;
     for (const Step& step : steps_) {
-        text += step.index ? fmt::format("[{}]", *step.index) : (text.empty() ? "" : ".") + step.key;
+        if (step.index) {
+            text += fmt::format("[{}]", *step.index);
+        } else {
+            text += (text.empty() ? "" : ".") + step.key;
+        }
     }
     return text;
 }

@@ -1,12 +1,18 @@
 // Where each kind keeps its pods. Sources: the API types of Kubernetes and of each project.
+#include <functional>
+
 #include "gpuspec/document/reader.hpp"
 #include "gpuspec/kube/pod.hpp"
 
 namespace gpuspec::kube {
 namespace {
 
-using Count = std::optional<std::int64_t>;
 using Pods = std::vector<PodView>;
+
+constexpr std::int64_t most_pods = 1'000'000'000;
+constexpr Count unreadable{Count::State::Unreadable};
+constexpr Count unstated;
+constexpr Count one{Count::State::Known, 1};
 
 struct Cursor {
     const Node* node;
@@ -26,17 +32,31 @@ struct Cursor {
         return all;
     }
 
-    [[nodiscard]] Count count(std::string_view key, Count otherwise = 1) const {
-        constexpr std::int64_t most = 1'000'000'000;
-        const Count stated = (*node)[key].integer();
-        return !node->has(key)                             ? otherwise
-               : stated && *stated >= 0 && *stated <= most ? stated
-                                                           : std::nullopt;
+    [[nodiscard]] Count count(std::string_view key, Count otherwise = one) const {
+        if (!node->has(key)) {
+            return otherwise;
+        }
+        const auto stated = (*node)[key].integer();
+        return stated && *stated >= 0 && *stated <= most_pods ? Count::of(*stated) : unreadable;
     }
 };
 
+template <class Operation>
+Count combine(Count a, Count b, Operation operation) {
+    return a.is_known() && b.is_known() ? Count::of(std::min(operation(a.value, b.value), most_pods))
+                                        : unreadable;
+}
+
 Count times(Count a, Count b) {
-    return a && b ? Count(*a * *b) : std::nullopt;
+    return combine(a, b, std::multiplies());
+}
+
+Count least(Count a, Count b) {
+    return combine(a, b, std::ranges::min);
+}
+
+Count most(Count a, Count b) {
+    return combine(a, b, std::ranges::max);
 }
 
 void add_container(PodView& pod, const Cursor& at, ContainerType type, std::string_view unnamed = "") {
@@ -77,11 +97,11 @@ void add_template(Pods& pods, const Cursor& pod_template, Count replicas) {
 }
 
 void read_pod(const Cursor& object, Pods& pods) {
-    add_template(pods, object, 1);
+    add_template(pods, object, one);
 }
 
 void read_pod_template(const Cursor& object, Pods& pods) {
-    add_template(pods, object / "template", std::nullopt);
+    add_template(pods, object / "template", unstated);
 }
 
 void read_replicated(const Cursor& object, Pods& pods) {
@@ -90,7 +110,7 @@ void read_replicated(const Cursor& object, Pods& pods) {
 }
 
 void read_daemon_set(const Cursor& object, Pods& pods) {
-    add_template(pods, object / "spec" / "template", std::nullopt);
+    add_template(pods, object / "spec" / "template", unstated);
     for (PodView& pod : pods) {
         pod.runs_on_every_node = true;
     }
@@ -100,16 +120,15 @@ void add_job(Pods& pods, const Cursor& job, Count jobs) {
     const Cursor spec = job / "spec";
     const Count parallelism = spec.count("parallelism");
     const Count completions = spec.count("completions", parallelism);
-    add_template(pods, spec / "template",
-                 times(jobs, parallelism && completions ? std::min(parallelism, completions) : parallelism));
+    add_template(pods, spec / "template", times(jobs, least(parallelism, completions)));
 }
 
 void read_job(const Cursor& object, Pods& pods) {
-    add_job(pods, object, 1);
+    add_job(pods, object, one);
 }
 
 void read_cron_job(const Cursor& object, Pods& pods) {
-    add_job(pods, object / "spec" / "jobTemplate", 1);
+    add_job(pods, object / "spec" / "jobTemplate", one);
 }
 
 void read_job_set(const Cursor& object, Pods& pods) {
@@ -125,7 +144,7 @@ void read_leader_worker_set(const Cursor& object, Pods& pods) {
     add_template(pods, group / "leaderTemplate", groups);
     const std::int64_t leaders = pods.empty() ? 0 : 1;
     add_template(pods, group / "workerTemplate",
-                 times(groups, size ? Count(std::max<std::int64_t>(*size - leaders, 0)) : size));
+                 times(groups, most(combine(size, Count::of(leaders), std::minus()), Count::of(0))));
 }
 
 void read_kubeflow_job(const Cursor& object, Pods& pods) {
@@ -171,14 +190,15 @@ void read_training_runtime(const Cursor& object, Pods& pods) {
     for (const Cursor& job : (spec / "template" / "spec" / "replicatedJobs").children()) {
         const bool trains = (*job.node)["name"].text() == "node";
         add_template(pods, job / "template" / "spec" / "template",
-                     trains ? (spec / "mlPolicy").count("numNodes") : 1);
+                     trains ? (spec / "mlPolicy").count("numNodes") : one);
     }
 }
 
 void add_ray_cluster(Pods& pods, const Cursor& spec) {
-    add_template(pods, spec / "headGroupSpec" / "template", 1);
+    add_template(pods, spec / "headGroupSpec" / "template", one);
     for (const Cursor& group : (spec / "workerGroupSpecs").children()) {
-        const Count replicas = std::max(group.count("replicas", 0), group.count("minReplicas", 0));
+        const Count replicas =
+            most(group.count("replicas", Count::of(0)), group.count("minReplicas", Count::of(0)));
         add_template(pods, group / "template", times(replicas, group.count("numOfHosts")));
     }
 }
@@ -189,7 +209,7 @@ void read_ray_cluster(const Cursor& object, Pods& pods) {
 
 void read_ray_job(const Cursor& object, Pods& pods) {
     add_ray_cluster(pods, object / "spec" / "rayClusterSpec");
-    add_template(pods, object / "spec" / "submitterPodTemplate", 1);
+    add_template(pods, object / "spec" / "submitterPodTemplate", one);
 }
 
 void read_ray_service(const Cursor& object, Pods& pods) {
@@ -223,7 +243,7 @@ void add_argo_patch(Pods& pods, const Cursor& owner) {
     if (text.node->is_string()) {
         auto patch = std::make_shared<const Node>(
             placed_at(document::parse_embedded(text.node->text()), text.node->offset()));
-        PodView& pod = add_pod(pods, {patch.get(), text.path}, owner / "metadata", std::nullopt, Form::Patch);
+        PodView& pod = add_pod(pods, {patch.get(), text.path}, owner / "metadata", unstated, Form::Patch);
         pod.is_partial = true;
         pod.owned = std::move(patch);
     }
@@ -235,7 +255,7 @@ void read_argo_workflow(const Cursor& object, Pods& pods) {
     std::vector<Cursor> steps = (spec / "templates").children();
     steps.push_back(spec / "templateDefaults");
     for (const Cursor& step : steps) {
-        PodView& pod = add_pod(pods, step, step / "metadata", std::nullopt, Form::Fragment);
+        PodView& pod = add_pod(pods, step, step / "metadata", unstated, Form::Fragment);
         pod.defaults = spec.node;
         add_container(pod, step / "container", ContainerType::App, "main");
         add_container(pod, step / "script", ContainerType::App, "main");
@@ -267,7 +287,7 @@ void read_inference_service(const Cursor& object, Pods& pods) {
 }
 
 void read_single_template(const Cursor& object, Pods& pods) {
-    add_template(pods, object / "spec" / "template", std::nullopt);
+    add_template(pods, object / "spec" / "template", unstated);
 }
 
 bool has_amounts(const Node& resources) {
@@ -279,14 +299,14 @@ void read_by_shape(const Cursor& at, const Cursor& parent, Pods& pods) {
     const auto& containers = node["containers"].items();
     if (!containers.empty() && containers.front().is_map()) {
         const bool is_inline = &(*parent.node)["spec"] != &node;
-        add_pod(pods, at, is_inline ? at : parent / "metadata", std::nullopt);
+        add_pod(pods, at, is_inline ? at : parent / "metadata", unstated);
         return;
     }
     if (has_amounts(node["resources"])) {
         const bool selects_nodes =
             node.has("nodeSelector") || node.has("affinity") || node.has("tolerations");
-        add_container(add_pod(pods, at, at, std::nullopt, selects_nodes ? Form::Fragment : Form::Resources),
-                      at, ContainerType::App);
+        add_container(add_pod(pods, at, at, unstated, selects_nodes ? Form::Fragment : Form::Resources), at,
+                      ContainerType::App);
         pods.back().is_partial = true;
         pods.back().is_custom_schema = true;
     }
@@ -309,6 +329,8 @@ struct WorkloadKind {
     std::string_view group;
     std::string_view kind;
     void (*read)(const Cursor& object, Pods& pods);
+    std::string_view pod_label;          ///< Names the object on its pods, where they have another owner.
+    bool group_supplies_images = false;  ///< So a container without an image is no sign of a patch.
 };
 
 constexpr WorkloadKind workload_kinds[] = {
@@ -319,15 +341,16 @@ constexpr WorkloadKind workload_kinds[] = {
     {"apps", "StatefulSet", read_replicated},
     {"apps", "ReplicaSet", read_replicated},
     {"apps", "DaemonSet", read_daemon_set},
-    {"batch", "Job", read_job},
+    {"batch", "Job", read_job, "job-name"},
     {"batch", "CronJob", read_cron_job},
-    {"jobset.x-k8s.io", "JobSet", read_job_set},
-    {"leaderworkerset.x-k8s.io", "LeaderWorkerSet", read_leader_worker_set},
+    {"jobset.x-k8s.io", "JobSet", read_job_set, "jobset.sigs.k8s.io/jobset-name"},
+    {"leaderworkerset.x-k8s.io", "LeaderWorkerSet", read_leader_worker_set,
+     "leaderworkerset.sigs.k8s.io/name"},
     {"kubeflow.org", "PyTorchJob", read_kubeflow_job},
     {"kubeflow.org", "MPIJob", read_kubeflow_job},
     {"kubeflow.org", "TFJob", read_kubeflow_job},
     {"kubeflow.org", "Notebook", read_single_template},
-    {"trainer.kubeflow.org", "TrainJob", read_train_job},
+    {"trainer.kubeflow.org", "TrainJob", read_train_job, "jobset.sigs.k8s.io/jobset-name"},
     {"trainer.kubeflow.org", "TrainingRuntime", read_training_runtime},
     {"trainer.kubeflow.org", "ClusterTrainingRuntime", read_training_runtime},
     {"ray.io", "RayCluster", read_ray_cluster},
@@ -338,8 +361,9 @@ constexpr WorkloadKind workload_kinds[] = {
     {"argoproj.io", "WorkflowTemplate", read_argo_workflow},
     {"argoproj.io", "ClusterWorkflowTemplate", read_argo_workflow},
     {"argoproj.io", "CronWorkflow", read_argo_workflow},
-    {"serving.kserve.io", "InferenceService", read_inference_service},
-    {"serving.knative.dev", "Service", read_single_template},
+    {"serving.kserve.io", "InferenceService", read_inference_service, "serving.kserve.io/inferenceservice",
+     true},
+    {"serving.knative.dev", "Service", read_single_template, "serving.knative.dev/service"},
     // Schemas and policies mention pod fields without making pods.
     {"apiextensions.k8s.io", "CustomResourceDefinition", read_nothing},
     {"kyverno.io", "ClusterPolicy", read_nothing},
@@ -372,14 +396,38 @@ std::vector<PodView> find_pods(const Node& object) {
     } else {
         read_by_shape(root, root, pods);
     }
+    const bool supplies_images = std::ranges::any_of(workload_kinds, [&](const WorkloadKind& row) {
+        return row.group_supplies_images && row.group == group;
+    });
     for (PodView& pod : pods) {
         pod.is_built_in = is_known && !contains(group, ".");
-        // KServe takes the image from a serving runtime, so its absence says nothing there.
-        if (pod.form == Form::PodSpec && group != "serving.kserve.io") {
+
+        if (pod.form == Form::PodSpec && !supplies_images) {
             pod.is_partial = looks_like_patch(object, pod);
         }
     }
     return pods;
+}
+
+Strings owners_of(const Node& metadata) {
+    Strings owners;
+    for (const Node& reference : metadata["ownerReferences"].items()) {
+        const std::string& kind = reference["kind"].text();
+        const std::string& name = reference["name"].text();
+        owners.push_back(kind + "/" + name);
+        // A snapshot has no ReplicaSets or Jobs, but their names are their owners' with a suffix.
+        const std::string stem = name.substr(0, name.rfind('-'));
+        if (kind == "ReplicaSet" ||
+            (kind == "Job" && name.size() > stem.size() + 8 && parse_integer(name.substr(stem.size() + 1)))) {
+            owners.push_back((kind == "Job" ? "CronJob/" : "Deployment/") + stem);
+        }
+    }
+    for (const WorkloadKind& row : workload_kinds) {
+        if (const Node& name = metadata["labels"][row.pod_label]; !row.pod_label.empty() && name.is_set()) {
+            append_unique(owners, std::string(row.kind) + "/" + name.text());
+        }
+    }
+    return owners;
 }
 
 }  // namespace gpuspec::kube

@@ -1,10 +1,20 @@
+#include <fmt/core.h>
+
 #include "parts.hpp"
 
 namespace gpuspec::platform {
 
+extern const Description generic, gke, eks, aks;
+
 const Description& describe(Platform platform) {
     static constexpr std::array all{&generic, &gke, &eks, &aks};
+    static_assert(all.size() == catalog::platform_rows.size());
     return *all[static_cast<std::size_t>(platform)];
+}
+
+bool can_have(Platform platform, const catalog::Model& model) {
+    const catalog::VendorRow& vendor = describe(model.vendor);
+    return describe(platform).offers(model) && (!vendor.needs_managed_nodes || vendor.cloud == platform);
 }
 
 kube::Taints gpu_taints(Platform platform, std::string_view key) {
@@ -16,6 +26,45 @@ kube::Taints gpu_taints(Platform platform, std::string_view key) {
     return taints;
 }
 
+bool is_of_gpu_taint(const kube::Toleration& toleration) {
+    return catalog::describe_key(toleration.key) ||
+           std::ranges::any_of(catalog::platforms.values(), [&](Platform platform) {
+               const auto& [key, value] = describe(platform).extra_taint;
+               return !key.empty() && toleration.key == key &&
+                      (!toleration.value || toleration.value == value);
+           });
+}
+
+bool is_foreign_fabric(Platform platform, std::string_view key) {
+    return describe(platform).is_cloud && describe(platform).fabric_key != key && is_fabric_key(key);
+}
+
+bool is_fabric_key(std::string_view key) {
+    return !key.empty() && std::ranges::any_of(catalog::platforms.values(), [&](Platform platform) {
+        return describe(platform).fabric_key == key;
+    });
+}
+
+std::optional<std::string> never_advertises(Platform platform, std::string_view key) {
+    const DevicePlugin& plugin = describe(platform).plugin;
+    const auto info = catalog::describe_key(key);
+    if (plugin.is_operators || !info || !is_derived_key(*info)) {
+        return std::nullopt;
+    }
+    return fmt::format("{}'s device plugin never advertises {}", plugin.maker, key);
+}
+
+std::optional<spec::Objection> object_to_cut(Platform platform, const catalog::Model& model,
+                                             std::string_view profile) {
+    const DevicePlugin& plugin = describe(platform).plugin;
+    if (plugin.profiles == nullptr || (model.*plugin.profiles).empty() ||
+        is_among(profile, model.*plugin.profiles)) {
+        return std::nullopt;
+    }
+    return {{fmt::format("{} does not cut the {} into {}", plugin.maker, model.name, profile),
+             "it offers " + enumerate(model.*plugin.profiles, "and")}};
+}
+
 kube::Terms select_machines(Platform platform, const catalog::Models& models) {
     Strings names;
     for (const catalog::Model* model : models) {
@@ -25,6 +74,10 @@ kube::Terms select_machines(Platform platform, const catalog::Models& models) {
     }
     return names.empty() ? kube::Terms()
                          : kube::Terms{{{std::string(kube::instance_type_label), Operator::In, names}}};
+}
+
+bool names_known_machine(const kube::Labels& labels) {
+    return catalog::find_machine(kube::value_of(labels, kube::instance_type_label)) != nullptr;
 }
 
 }  // namespace gpuspec::platform

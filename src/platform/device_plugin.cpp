@@ -6,6 +6,42 @@
 #include "parts.hpp"
 
 namespace gpuspec::platform {
+
+const Rule shared_replicas_as_gpus({
+    .name = "shared-replicas-as-gpus",
+    .severity = Severity::Warning,
+    .summary = "Several shared devices may all be one GPU",
+    .explanation =
+        "Replicas of a shared GPU are counted like GPUs, but nothing keeps them on different cards, and a "
+        "second replica brings no more compute. DRA with `distinctAttribute` and HAMi both guarantee "
+        "different cards.",
+    .source = "NVIDIA's device plugin, and the scheduler's DRA allocator",
+    .failing = "resources: {limits: {nvidia.com/gpu.shared: 2}}\n",
+    .passing = "resources: {limits: {nvidia.com/gpu.shared: 1}}\n",
+});
+
+const Rule refused_device_count({
+    .name = "refused-device-count",
+    .summary = "The node refuses that many shared devices for one container",
+    .explanation =
+        "The pod is scheduled and then fails with UnexpectedAdmissionError. GKE's time-sharing and MPS under "
+        "NVIDIA's plugin allow one device for a container; GKE's MPS allows more only on a node with one "
+        "physical device.",
+    .source = "NVIDIA's device plugin, and GKE's",
+    .failing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-gpu-sharing-strategy: time-sharing}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 2}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {cloud.google.com/gke-gpu-sharing-strategy: time-sharing}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
 namespace {
 
 void select_by_own_label(const Resolver& resolver) {
@@ -18,7 +54,10 @@ void select_by_own_label(const Resolver& resolver) {
     Strings a100_sizes;
     for (const catalog::Model* model : resolver.request.models) {
         const Strings known = label_values(label, *model).value_or(Strings());
-        for (const std::string& value : known.empty() ? Strings{model->name} : known) {
+        if (known.empty()) {
+            append_unique(values, model->name);
+        }
+        for (const std::string& value : known) {
             append_unique(values, value);
         }
         if (model->karpenter == "a100") {
@@ -68,12 +107,12 @@ void select_amd_mode(const Resolver& resolver) {
         if (request.models.empty() ||
             std::any_of(request.models.begin(), request.models.end(),
                         [](const catalog::Model* m) { return has_amd_partitions(*m); })) {
-            resolver.require(amd_partition_label, Operator::NotIn, cut);
+            resolver.require(mode_label, Operator::NotIn, cut);
         }
     } else if (resolver.out.key.ends_with(request.partition)) {
         resolver.assume("AMD's device plugin runs with the mixed strategy; its default is single");
     } else {
-        resolver.require(amd_partition_label, Operator::In, {request.partition});
+        resolver.require(mode_label, Operator::In, {request.partition});
     }
 }
 
@@ -92,55 +131,23 @@ std::string equivalent_commands(const spec::Request& request) {
                 : fmt::format("--sharing time-slicing --max-clients {}", request.max_clients.value_or(2)));
 }
 
-/// Whether every GKE node that the request could get has more than one physical device.
-bool has_several_devices(const spec::Request& request) {
-    const auto is_several = [&](const catalog::Model* model) {
-        const catalog::Product* product =
-            request.partition.empty() ? nullptr : model->product_with(request.partition);
-        const std::vector<int> counts = request.machine ? std::vector{request.machine->count}
-                                                        : catalog::device_counts(Platform::Gke, model->name);
-        return (product != nullptr && catalog::mig_table(product->mig)->find(request.partition)->most > 1) ||
-               (!counts.empty() && counts.front() > 1);
-    };
-    return !request.models.empty() && std::all_of(request.models.begin(), request.models.end(), is_several);
-}
-
 void check_count(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
-    spec::Faults& faults = resolver.faults;
-    const bool is_cut = !request.partition.empty() && request.vendor != Vendor::Tpu &&
+    const bool is_cut = !request.partition.empty() && request.partitioning() != Partitioning::Topology &&
                         catalog::amd_partition_count(request.partition) != 1;
     if (request.quantity < 2 || (!request.is_shared() && !is_cut)) {
         return;
     }
-    const bool is_gke = !describe(resolver.target.platform).runs_nvidia_plugin;
     const std::string cure = request.is_nvidia() ? equivalent_commands(request) : "ask for whole GPUs";
     if (request.distinct) {
-        faults.add(
+        resolver.faults.add(
             unsupported_request, Field::Distinct,
             fmt::format(
                 "the device plugin cannot guarantee {} different GPUs: it may take all the {} from one card",
                 request.quantity, request.is_shared() ? "shared replicas" : "partitions"),
             cure);
-    } else if (is_gke && request.sharing == Sharing::TimeSlicing) {
-        faults.add(refused_device_count, resolver.count_field(),
-                   "GKE's time-sharing gives a container exactly one device, and the node refuses a pod that "
-                   "asks for more",
-                   "ask for 1, or for different GPUs " + cure);
-    } else if (request.sharing == Sharing::Mps && (!is_gke || has_several_devices(request))) {
-        faults.add(
-            refused_device_count, resolver.count_field(),
-            is_gke
-                ? "under MPS, a GKE node with several devices refuses a container that asks for more than one"
-                : "under MPS, NVIDIA's device plugin refuses a container that asks for more than one device",
-            "ask for 1, or for different GPUs " + cure);
     } else if (request.is_shared()) {
-        faults.add(shared_replicas_as_gpus, resolver.count_field(),
-                   is_gke ? fmt::format("the {} MPS devices are shares of one GPU, and a node with several "
-                                        "GPUs refuses the pod",
-                                        request.quantity)
-                          : fmt::format("the {} shared devices may all be one GPU", request.quantity),
-                   "for different GPUs " + cure);
+        describe(resolver.target.platform).plugin.check_replicas(resolver, "for different GPUs " + cure);
     }
 }
 
@@ -159,31 +166,8 @@ void refuse_shares(const spec::Request& request, spec::Faults& faults) {
     }
 }
 
-void check_pool_layouts(const spec::Pool& pool, spec::Faults& faults) {
-    const bool is_gke = !describe(pool.target.platform).runs_nvidia_plugin;
-    const catalog::Layout devices = pool.devices();
-    const Field field = faults.settings().has(Field::Layouts) ? Field::Layouts : Field::Partitions;
-    if (devices.size() > 1 && (is_gke || pool.target.mig_strategy == spec::MigStrategy::Single)) {
-        faults.add(unsupported_request, field,
-                   is_gke ? "a GKE pool has one partition size, on every GPU"
-                          : "the single MIG strategy needs identical instances on every GPU",
-                   is_gke ? "make one pool for each size"
-                          : fmt::format("use one profile, or {}", faults.spell(Field::MigStrategy, "mixed")));
-    } else if (is_gke && pool.has_mig()) {
-        const std::string& profile = devices.front().profile;
-        check_gke_profile(pool.hardware.models, profile, faults);
-        if (devices.front().count !=
-            pool.hardware.quantity * catalog::mig_table(pool.product()->mig)->find(profile)->most) {
-            faults.add(unsupported_request, field, "GKE fills every GPU with its partition size",
-                       "use " + faults.spell(Field::Partition, profile));
-        }
-    }
-}
-
-}  // namespace
-
-void check_plugin_sharing(const spec::Request& request, const spec::Target& target, bool has_mig,
-                          std::optional<std::int64_t> clients, spec::Faults& faults) {
+void check_sharing(const SharedDevices& shared, const spec::Target& target, spec::Faults& faults) {
+    const spec::Request& request = shared.request;
     if (!request.is_shared()) {
         return;
     }
@@ -192,55 +176,28 @@ void check_plugin_sharing(const spec::Request& request, const spec::Target& targ
                    fmt::format("the {} cannot be shared: time-slicing and MPS are for NVIDIA GPUs",
                                request.model_text()),
                    "ask for whole devices");
-        return;
-    }
-    const bool is_gke = !describe(target.platform).runs_nvidia_plugin;
-    const bool is_mps = request.sharing == Sharing::Mps;
-    const Rule& rule = is_gke ? unconfirmed_setting : unsupported_request;
-    if (is_mps && has_mig) {
-        faults.add(rule, Field::Sharing,
-                   is_gke ? "no source shows that GKE accepts MPS on MIG partitions"
-                          : "NVIDIA's device plugin cannot use MPS on MIG partitions",
-                   fmt::format("use {}, which works with MIG", faults.spell(Field::Sharing, "time-slicing")));
-    }
-    if (clients && *clients < 2) {
-        faults.add(rule, Field::MaxClients,
-                   is_gke ? "no source shows that GKE accepts fewer than 2 clients"
-                          : "NVIDIA's device plugin needs at least 2 clients for a shared device",
-                   "give 2 or more, or leave sharing out");
-    }
-    // MPS takes 48 clients from Volta on GKE, and from Turing on under NVIDIA's plugin.
-    const auto is_old = [&](const catalog::Model* m) {
-        return m->compute_capability > 0 && m->compute_capability < (is_gke ? 70 : 75);
-    };
-    const bool all_are_old =
-        !request.models.empty() && std::all_of(request.models.begin(), request.models.end(), is_old);
-    if (const std::int64_t limit = is_mps && all_are_old ? 16 : 48; (is_mps || is_gke) && clients > limit) {
-        faults.add(unsupported_request, Field::MaxClients,
-                   fmt::format("{} clients are over the limit of {} for {} on the {}", *clients, limit,
-                               is_mps ? "MPS" : "GKE's time-sharing", request.model_text()),
-                   "use " + faults.spell(Field::MaxClients, std::to_string(limit)));
+    } else {
+        describe(target.platform).plugin.check_sharing(shared, faults);
     }
 }
 
-void resolve_device_plugin(const Resolver& resolver) {
+void resolve_request(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
+    const DevicePlugin& plugin = describe(resolver.target.platform).plugin;
     refuse_shares(request, resolver.faults);
-    check_plugin_sharing(request, resolver.target, !request.partition.empty(), request.max_clients,
-                         resolver.faults);
+    check_sharing({request, !request.partition.empty(), request.max_clients}, resolver.target,
+                  resolver.faults);
     check_count(resolver);
     resolver.add_amount(resolver.out.key, request.quantity);
 
     const bool by_product = select_models(resolver);
-    if (request.is_nvidia() && (by_product || describe(resolver.target.platform).runs_nvidia_plugin)) {
-        select_nvidia_devices(resolver, by_product);
-    }
-    if (request.is_nvidia() && !describe(resolver.target.platform).runs_nvidia_plugin) {
-        select_gke_devices(resolver);
-    } else if (request.vendor == Vendor::Amd) {
+    if (request.is_nvidia()) {
+        plugin.select_devices(resolver, by_product);
+        resolver.out.host_ipc = plugin.mps_needs_host_ipc && request.sharing == Sharing::Mps;
+    } else if (request.partitioning() == Partitioning::Mode) {
         select_amd_mode(resolver);
-    } else if (request.vendor == Vendor::Tpu && !request.partition.empty()) {
-        resolver.require(tpu_topology_label, Operator::In, {request.partition});
+    } else if (request.partitioning() == Partitioning::Topology && !request.partition.empty()) {
+        resolver.require(topology_label, Operator::In, {request.partition});
     }
 }
 
@@ -251,7 +208,9 @@ void check_plugin_pool(const spec::Pool& pool, spec::Faults& faults) {
                    fmt::format("use {}, or fix a layout with {}", faults.spell(Field::Allocator, "dra"),
                                faults.spell(Field::Partitions)));
     }
-    check_pool_layouts(pool, faults);
+    describe(pool.target.platform)
+        .plugin.check_layouts(
+            pool, faults.settings().has(Field::Layouts) ? Field::Layouts : Field::Partitions, faults);
     if (!pool.hardware.is_shared()) {
         return;
     }
@@ -276,12 +235,12 @@ void check_plugin_pool(const spec::Pool& pool, spec::Faults& faults) {
                    "add " + faults.spell(Field::MaxClients, "N"));
     }
     for (const std::int64_t count : counts) {
-        check_plugin_sharing(pool.hardware, pool.target, pool.has_mig(), count, faults);
+        check_sharing({pool.hardware, pool.has_mig(), count}, pool.target, faults);
     }
 }
 
-void advertise_device_plugin(const spec::Pool& pool, AdvertisedNode& node) {
-    if (pool.hardware.is_nvidia() && describe(pool.target.platform).runs_nvidia_plugin) {
+void advertise_devices(const spec::Pool& pool, AdvertisedNode& node) {
+    if (pool.hardware.is_nvidia() && describe(pool.target.platform).plugin.is_operators) {
         advertise_nvidia_plugin(pool, node);
         return;
     }
@@ -290,8 +249,35 @@ void advertise_device_plugin(const spec::Pool& pool, AdvertisedNode& node) {
     node.capacity[decide_key(pool.hardware, pool.target).key] =
         Quantity::of(devices.count * pool.clients(0, devices.profile) * std::max(amd_parts, 1));
     if (amd_parts > 0) {
-        node.labels[std::string(amd_partition_label)] = pool.hardware.partition;
+        node.labels[std::string(mode_label)] = pool.hardware.partition;
     }
+}
+
+}  // namespace
+
+extern const AllocatorDescription device_plugin{.title = "the device plugin",
+                                                .choice = spec::Allocator::DevicePlugin,
+                                                .resolve = resolve_request,
+                                                .check_pool = check_plugin_pool,
+                                                .advertise = advertise_devices};
+
+void check_client_limit(const SharedDevices& shared, std::int64_t limit, std::string_view way,
+                        spec::Faults& faults) {
+    if (shared.clients && *shared.clients > limit) {
+        faults.add(unsupported_request, Field::MaxClients,
+                   fmt::format("{} clients are over the limit of {} for {} on the {}", *shared.clients, limit,
+                               way, shared.request.model_text()),
+                   "use " + faults.spell(Field::MaxClients, std::to_string(limit)));
+    }
+}
+
+void check_mps_clients(const SharedDevices& shared, int first_capability, spec::Faults& faults) {
+    const catalog::Models& models = shared.request.models;
+    const auto is_old = [&](const catalog::Model* m) {
+        return m->compute_capability > 0 && m->compute_capability < first_capability;
+    };
+    check_client_limit(shared, !models.empty() && std::ranges::all_of(models, is_old) ? 16 : 48, "MPS",
+                       faults);
 }
 
 }  // namespace gpuspec::platform

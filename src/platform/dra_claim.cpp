@@ -3,6 +3,7 @@
 
 #include "gpuspec/cel/expression.hpp"
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/dra.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
@@ -27,9 +28,11 @@ bool takes_share(const spec::Request& request) {
 Node selectors_of(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
     Strings products = resolver.target.seen_products;
-    for (const catalog::Model* model : products.empty() ? request.models : catalog::Models()) {
-        for (const catalog::Product& product : model->products) {
-            append_unique(products, product.name);
+    if (products.empty()) {
+        for (const catalog::Model* model : request.models) {
+            for (const catalog::Product& product : model->products) {
+                append_unique(products, product.name);
+            }
         }
     }
     Strings expressions;
@@ -140,23 +143,6 @@ void check_request(const Resolver& resolver) {
                       "a share of a device", faults);
 }
 
-}  // namespace
-
-bool check_dra_version(const spec::Target& target, kube::Version first, std::string_view feature,
-                       spec::Faults& faults) {
-    if (target.kube_version >= first) {
-        return true;
-    }
-    const bool has_dra = target.kube_version >= kube::first_dra_version;
-    faults.add(
-        unsupported_request, Field::KubeVersion,
-        fmt::format("{} needs Kubernetes {}, not {}", has_dra ? feature : "DRA",
-                    (has_dra ? first : kube::first_dra_version).to_string(), target.kube_version.to_string()),
-        fmt::format("upgrade the cluster, or use {} or {}", faults.spell(Field::Allocator, "device-plugin"),
-                    faults.spell(Field::Allocator, "hami")));
-    return false;
-}
-
 void resolve_dra(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
     check_request(resolver);
@@ -197,6 +183,26 @@ void resolve_dra(const Resolver& resolver) {
             fmt::format("the feature gate DRAConsumableCapacity is on{}",
                         takes_share(request) ? ", and the driver publishes consumable shares" : ""));
     }
+}
+
+}  // namespace
+
+extern const AllocatorDescription dra{
+    .title = "DRA", .choice = spec::Allocator::Dra, .resolve = resolve_dra, .check_pool = check_dra_pool};
+
+bool check_dra_version(const spec::Target& target, kube::Version first, std::string_view feature,
+                       spec::Faults& faults) {
+    if (target.kube_version >= first) {
+        return true;
+    }
+    const bool has_dra = target.kube_version >= kube::first_dra_version;
+    faults.add(
+        unsupported_request, Field::KubeVersion,
+        fmt::format("{} needs Kubernetes {}, not {}", has_dra ? feature : "DRA",
+                    (has_dra ? first : kube::first_dra_version).to_string(), target.kube_version.to_string()),
+        fmt::format("upgrade the cluster, or use {} or {}", faults.spell(Field::Allocator, "device-plugin"),
+                    faults.spell(Field::Allocator, "hami")));
+    return false;
 }
 
 }  // namespace gpuspec::platform

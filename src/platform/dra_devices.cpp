@@ -2,10 +2,54 @@
 #include <fmt/core.h>
 
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/dra.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
+
+const Rule slice_over_limit({
+    .name = "slice-over-limit",
+    .summary = "A ResourceSlice holds more than the API allows",
+    .explanation =
+        "The limits on devices and counters depend on the Kubernetes version. Without a stated version, only "
+        "a slice that every version rejects is reported.",
+    .source = "The resource.k8s.io API",
+    .proof = Proof::ApiServerRejects,
+    .failing =
+        "apiVersion: resource.k8s.io/v1\n"
+        "kind: ResourceSlice\n"
+        "metadata: {name: a}\n"
+        "spec:\n"
+        "  driver: gpu.example.com\n"
+        "  nodeName: a\n"
+        "  pool: {name: a, generation: 1, resourceSliceCount: 1}\n"
+        "  sharedCounters:\n"
+        "  - name: card\n"
+        "    counters: {c0: {value: 1}, c1: {value: 1}, c2: {value: 1}, c3: {value: 1}, c4: {value: 1}, c5: "
+        "{value: 1}, c6: {value: 1}, c7: {value: 1}, c8: {value: 1}, c9: {value: 1}, c10: {value: 1}, c11: "
+        "{value: 1}, c12: {value: 1}, c13: {value: 1}, c14: {value: 1}, c15: {value: 1}, c16: {value: 1}, "
+        "c17: {value: 1}, c18: {value: 1}, c19: {value: 1}, c20: {value: 1}, c21: {value: 1}, c22: {value: "
+        "1}, c23: {value: 1}, c24: {value: 1}, c25: {value: 1}, c26: {value: 1}, c27: {value: 1}, c28: "
+        "{value: 1}, c29: {value: 1}, c30: {value: 1}, c31: {value: 1}, c32: {value: 1}}\n",
+    .passing =
+        "apiVersion: resource.k8s.io/v1\n"
+        "kind: ResourceSlice\n"
+        "metadata: {name: a}\n"
+        "spec:\n"
+        "  driver: gpu.example.com\n"
+        "  nodeName: a\n"
+        "  pool: {name: a, generation: 1, resourceSliceCount: 1}\n"
+        "  sharedCounters:\n"
+        "  - name: card\n"
+        "    counters: {c0: {value: 1}, c1: {value: 1}, c2: {value: 1}, c3: {value: 1}, c4: {value: 1}, c5: "
+        "{value: 1}, c6: {value: 1}, c7: {value: 1}, c8: {value: 1}, c9: {value: 1}, c10: {value: 1}, c11: "
+        "{value: 1}, c12: {value: 1}, c13: {value: 1}, c14: {value: 1}, c15: {value: 1}, c16: {value: 1}, "
+        "c17: {value: 1}, c18: {value: 1}, c19: {value: 1}, c20: {value: 1}, c21: {value: 1}, c22: {value: "
+        "1}, c23: {value: 1}, c24: {value: 1}, c25: {value: 1}, c26: {value: 1}, c27: {value: 1}, c28: "
+        "{value: 1}, c29: {value: 1}, c30: {value: 1}, c31: {value: 1}}\n",
+});
+
 namespace {
 
 Node text_attribute(std::string_view value) {
@@ -38,9 +82,8 @@ public:
             publish_placements(publication);
         } else if (pool_.layouts[index_].empty()) {
             publication.devices.push_back(whole());
-        } else {
-            const auto placements = *catalog::place(table(), pool_.layouts[index_]);
-            for (const catalog::Placement& placement : placements) {
+        } else if (const auto placements = catalog::place(table(), pool_.layouts[index_])) {
+            for (const catalog::Placement& placement : *placements) {
                 publication.devices.push_back(partition(placement));
             }
         }
@@ -171,9 +214,10 @@ void check_dra_pool(const spec::Pool& pool, spec::Faults& faults) {
                           "a shared counter", faults);
     }
     std::vector<std::int64_t> counts;
-    for (const spec::PublishedDevice& device :
-         faults.any() || pool.custom ? std::vector<spec::PublishedDevice>() : publish(pool, "").devices) {
-        append_unique(counts, device.capacity["shares"]["value"].integer().value_or(1));
+    if (!faults.any() && !pool.custom) {
+        for (const spec::PublishedDevice& device : publish(pool, "").devices) {
+            append_unique(counts, device.capacity["shares"]["value"].integer().value_or(1));
+        }
     }
     if (hardware.sharing == Sharing::TimeSlicing && !faults.settings().has(Field::MaxClients)) {
         faults.add(spec::conflicting_settings, Field::Sharing, "a shared pool needs a client count",

@@ -1,14 +1,73 @@
-// GKE advertises whole, partitioned and shared GPUs under one key. Only labels tell them apart.
-#include <fmt/core.h>
+// Google Kubernetes Engine. Its device plugin is in gke_plugin.cpp.
+#include "gpuspec/platform/gke.hpp"
 
 #include "parts.hpp"
 
 namespace gpuspec::platform {
+
+extern const DevicePlugin gke_plugin;
+
 namespace {
 
-std::string_view label_of(const catalog::Model& model) {
-    return model.vendor == Vendor::Tpu ? tpu_model_label : gke_model_label;
+constexpr std::string_view tpu_model_label = "cloud.google.com/gke-tpu-accelerator";
+constexpr std::string_view driver_label = "cloud.google.com/gke-gpu-driver-version";
+constexpr std::string_view pool_label = "cloud.google.com/gke-nodepool";
+
+bool is_tpu(const catalog::Model& model) {
+    return model.partitioning() == Partitioning::Topology;
 }
+
+std::string_view label_of(const catalog::Model& model) {
+    return is_tpu(model) ? tpu_model_label : gke_model_label;
+}
+
+Strings gpu_types(const catalog::Model& model) {
+    return is_tpu(model) ? Strings() : model.gke_types;
+}
+
+Strings tpu_types(const catalog::Model& model) {
+    return is_tpu(model) ? model.gke_types : Strings();
+}
+
+Cure cure_type(const NodeLabel& label, const std::string& value, const catalog::Catalog& catalog) {
+    // A real type that gpuspec never renders.
+    return value == "tpu-v5-lite-device" ? Cure() : cure_lower_case_model(label, value, catalog);
+}
+
+Cure cure_partition(const NodeLabel& /*label*/, const std::string& value,
+                    const catalog::Catalog& /*catalog*/) {
+    return catalog::ProfileName::parse(value) ? Cure() : "write a MIG profile, such as 1g.5gb";
+}
+
+Cure cure_sharing(const NodeLabel& /*label*/, const std::string& value, const catalog::Catalog& /*catalog*/) {
+    return cure_word(value, {"time-sharing", "mps"});
+}
+
+Cure cure_clients(const NodeLabel& label, const std::string& value, const catalog::Catalog& catalog) {
+    if (parse_integer(value) > gke_most_clients) {
+        return "GKE allows at most " + count_of(gke_most_clients, "client");
+    }
+    return cure_number(label, value, catalog);
+}
+
+Cure cure_driver(const NodeLabel& /*label*/, const std::string& value, const catalog::Catalog& /*catalog*/) {
+    return cure_word(value, {"default", "latest"});
+}
+
+constexpr NodeLabel node_labels[] = {
+    {gke_model_label, LabelRole::Model, gpu_types, cure_type, true},
+    {.key = gke_partition_label, .role = LabelRole::Partition, .cure = cure_partition, .is_suggested = true},
+    {.key = gke_sharing_label, .role = LabelRole::Sharing, .cure = cure_sharing, .is_suggested = true},
+    {.key = gke_clients_label, .role = LabelRole::Clients, .cure = cure_clients, .is_suggested = true},
+    {tpu_model_label, LabelRole::Model, tpu_types, cure_type, true},
+    {.key = topology_label, .role = LabelRole::Partition, .is_suggested = true},
+    {.key = "cloud.google.com/gke-accelerator-count", .role = LabelRole::Count, .cure = cure_number},
+    {.key = driver_label, .role = LabelRole::Driver, .cure = cure_driver},
+};
+constexpr std::string_view label_domains[] = {"cloud.google.com/"};
+constexpr std::string_view hardware_prefixes[] = {gke_model_label, "cloud.google.com/gke-gpu-",
+                                                  gke_clients_label, "cloud.google.com/gke-tpu-"};
+constexpr std::string_view autoscaler_labels[] = {pool_label, "cloud.google.com/gke-provisioning"};
 
 bool offers(const catalog::Model& model) {
     return !model.gke_types.empty();
@@ -22,11 +81,16 @@ kube::Terms select_models(const catalog::Models& models) {
     return {{{std::string(label_of(*models.front())), Operator::In, types}}};
 }
 
+bool names_model(const kube::Labels& labels) {
+    return (labels.contains(gke_model_label) || labels.contains(tpu_model_label)) &&
+           !labels.contains(gke_no_plugin_label);
+}
+
 void label_node(const spec::Pool& pool, kube::Labels& labels) {
     const auto set = [&](std::string_view label, std::string_view value) {
         labels[std::string(label)] = value;
     };
-    set("cloud.google.com/gke-nodepool", pool.name);
+    set(pool_label, pool.name);
     if (pool.spot) {
         set("cloud.google.com/gke-spot", "true");
     }
@@ -36,14 +100,14 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
     const Strings& types = pool.model().gke_types;
     set(label_of(pool.model()),
         pool.hardware.machine_type.starts_with("a3-megagpu") ? types.back() : types.front());
-    if (pool.model().vendor == Vendor::Tpu) {
-        set(tpu_topology_label, pool.hardware.partition);
+    if (is_tpu(pool.model())) {
+        set(topology_label, pool.hardware.partition);
         return;
     }
     if (pool.driver_version != spec::DriverVersion::Disabled) {
-        set("cloud.google.com/gke-gpu-driver-version", spec::driver_versions[pool.driver_version]);
+        set(driver_label, spec::driver_versions[pool.driver_version]);
     }
-    if (pool.target.allocator != Allocator::DevicePlugin) {
+    if (pool.target.accounting() != Accounting::Keys) {
         return;
     }
     const std::string profile = pool.devices().front().profile;
@@ -51,74 +115,26 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
         set(gke_partition_label, catalog::profile_in_label(profile));
     }
     if (pool.hardware.is_shared()) {
-        set(gke_sharing_label, gke_sharings[pool.hardware.sharing]);
+        set(gke_sharing_label, gke_plugin.sharings[pool.hardware.sharing]);
         set(gke_clients_label, std::to_string(pool.clients(0, profile)));
     }
 }
 
 }  // namespace
 
-const Description gke{.summary = "Google Kubernetes Engine, with its own device plugin",
-                      .model_label = gke_model_label,
-                      .runs_nvidia_plugin = false,
-                      .taint_value = "present",
-                      .offers = offers,
-                      .select_models = select_models,
-                      .label_node = label_node};
-
-void check_gke_profile(const catalog::Models& models, const std::string& profile, spec::Faults& faults) {
-    const auto knows = [&](const catalog::Model* model) { return is_among(profile, model->gke_profiles); };
-    for (const catalog::Model* model : models) {
-        if (model->gke_profiles.empty()) {
-            faults.warn(unconfirmed_setting, Field::Partition,
-                        fmt::format("no source shows that GKE partitions the {}", model->name),
-                        "try it on a small pool first");
-        } else if (!knows(model)) {
-            faults.add(unavailable_hardware, Field::Partition,
-                       fmt::format("GKE does not cut the {} into {}", model->name, profile),
-                       "it offers " + enumerate(model->gke_profiles, "and"));
-        }
-    }
-}
-
-void select_gke_devices(const Resolver& resolver) {
-    const spec::Request& request = resolver.request;
-    if (request.partition.empty()) {
-        resolver.require(gke_partition_label, Operator::DoesNotExist);
-    } else {
-        catalog::Models models = request.models;
-        if (models.empty()) {
-            models = resolver.catalog.with_profile(request.partition);
-            const auto cut = std::find_if(models.begin(), models.end(), [&](const catalog::Model* m) {
-                return is_among(request.partition, m->gke_profiles);
-            });
-            const auto offered = std::find_if(models.begin(), models.end(),
-                                              [](const catalog::Model* m) { return offers(*m); });
-            if (offered == models.end()) {
-                resolver.faults.add(unavailable_hardware, Field::Partition,
-                                    fmt::format("GKE has no GPU with the profile {}", request.partition),
-                                    "see 'gpuspec list-resources partitions'");
-            }
-            models = offered == models.end() ? catalog::Models()
-                                             : catalog::Models{cut != models.end() ? *cut : *offered};
-        }
-        check_gke_profile(models, request.partition, resolver.faults);
-        resolver.require(gke_partition_label, Operator::In, {catalog::profile_in_label(request.partition)});
-        if (request.quantity > 1 && !request.is_shared()) {
-            resolver.faults.add(unconfirmed_setting, resolver.count_field(),
-                                "GKE documents a limit of one MIG instance for a pod",
-                                "ask for one larger profile");
-        }
-    }
-    if (!request.is_shared()) {
-        resolver.require(gke_sharing_label, Operator::DoesNotExist);
-        return;
-    }
-    resolver.require(gke_sharing_label, Operator::In, {std::string(gke_sharings[request.sharing])});
-    if (request.max_clients) {
-        resolver.require(gke_clients_label, Operator::In, {std::to_string(*request.max_clients)});
-    }
-    resolver.out.host_ipc = request.sharing == Sharing::Mps;
-}
+extern const Description gke{.summary = "Google Kubernetes Engine, with its own device plugin",
+                             .plugin = gke_plugin,
+                             .catalog_has_largest_node = true,
+                             .tolerates_requested_resources = true,
+                             .taint_value = "present",
+                             .model_label = gke_model_label,
+                             .labels = node_labels,
+                             .label_domains = label_domains,
+                             .hardware_prefixes = hardware_prefixes,
+                             .autoscaler_labels = autoscaler_labels,
+                             .offers = offers,
+                             .select_models = select_models,
+                             .names_model = names_model,
+                             .label_node = label_node};
 
 }  // namespace gpuspec::platform

@@ -1,9 +1,12 @@
 // HAMi: shares of a card in resource keys, and the model in annotations.
+#include "gpuspec/platform/hami.hpp"
+
 #include <fmt/core.h>
 
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/document/writer.hpp"
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/read_back.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
@@ -78,12 +81,6 @@ void check_hardware(const spec::Request& request, bool has_mig, spec::Faults& fa
     }
 }
 
-}  // namespace
-
-bool hami_accepts(std::string_view type, std::string_view use, std::string_view avoid) {
-    return (trim(use).empty() || any_within(type, use)) && !any_within(type, avoid);
-}
-
 void resolve_hami(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
     spec::Faults& faults = resolver.faults;
@@ -137,11 +134,87 @@ void advertise_hami(const spec::Pool& pool, AdvertisedNode& node) {
              {"mode", "hami-core"},
              {"health", Node::boolean(true)}}));
     }
-    node.labels["gpu"] = "on";
+
     node.annotations[std::string(hami_cards_annotation)] =
         document::to_json(cards, document::JsonLayout::OneLine);
     node.capacity[decide_key(pool.hardware, pool.target).key] =
         Quantity::of(pool.hardware.quantity * split_count);
+}
+
+void read_types(const Reading& reading, const Node& annotations, ReadBack& out) {
+    const Node& use = annotations[hami_use_types];
+    const Node& avoid = annotations[hami_avoid_types];
+    if (!use.is_set() && !avoid.is_set()) {
+        return;
+    }
+    catalog::Models models;
+    for (const catalog::Model& model : reading.catalog.models()) {
+        const auto is_accepted = [&](const catalog::Product& product) {
+            return hami_accepts(product.name, use.text(), avoid.text());
+        };
+        if (model.is_nvidia() && std::any_of(model.products.begin(), model.products.end(), is_accepted)) {
+            models.push_back(&model);
+        }
+    }
+    const auto place_in_list = [&](const catalog::Model* model) {
+        const auto types = split(use.text(), ',');
+        return std::ranges::find_if(types,
+                                    [&](std::string_view type) {
+                                        return hami_accepts(model->products.front().name, type, "");
+                                    }) -
+               types.begin();
+    };
+    std::stable_sort(models.begin(), models.end(),
+                     [&](const auto* a, const auto* b) { return place_in_list(a) < place_in_list(b); });
+    const Offset offset = (use.is_set() ? use : avoid).offset();
+    out.set(Field::Allocator, "hami", offset);
+    out.set_models(models, offset);
+    if (models.empty()) {
+        out.obstruct(offset, "HAMi's list of GPU types, which matches no model of the catalog");
+    }
+}
+
+void read_amount(const Reading& reading, std::string_view key, std::int64_t amount, Offset offset,
+                 ReadBack& out) {
+    out.set(Field::Allocator, "hami", offset);
+    if (key == catalog::hami_memory_key) {
+        out.set(Field::GpuMemory, fmt::format("{}Mi", amount), offset);
+    } else if (key == catalog::hami_cores_key && amount > 0) {
+        out.set(Field::GpuCores, std::to_string(amount), offset);
+    } else if (key == catalog::hami_percentage_key && amount > 0 && amount < 100) {
+        if (100 / (100 / amount) == amount) {
+            out.set(Field::Sharing, "time-slicing", offset);
+            out.set(Field::MaxClients, std::to_string(100 / amount), offset);
+        } else if (!reading.stated.has(Field::GpuMemory) && !reading.stated.has(Field::MaxClients)) {
+            out.obstruct(offset,
+                         fmt::format("a share of {} percent, which no number of clients gives", amount));
+        }
+    }
+}
+
+constexpr PodAnnotation pod_annotations[] = {
+    {hami_use_types, AnnotationRole::Models},
+    {hami_avoid_types, AnnotationRole::Models},
+    {hami_use_ids, AnnotationRole::Cards},
+    {hami_avoid_ids, AnnotationRole::Cards},
+};
+
+}  // namespace
+
+extern const AllocatorDescription hami{.title = "HAMi",
+                                       .choice = spec::Allocator::Hami,
+                                       .keys = catalog::KeyRole::HamiSetting,
+                                       .annotations = pod_annotations,
+                                       .scheduler = "hami-scheduler",
+                                       .node_label = {"gpu", "on"},
+                                       .resolve = resolve_hami,
+                                       .check_pool = check_hami_pool,
+                                       .advertise = advertise_hami,
+                                       .read_annotations = read_types,
+                                       .read_amount = read_amount};
+
+bool hami_accepts(std::string_view type, std::string_view use, std::string_view avoid) {
+    return (trim(use).empty() || any_within(type, use)) && !any_within(type, avoid);
 }
 
 }  // namespace gpuspec::platform

@@ -8,89 +8,9 @@ namespace gpuspec::platform {
 namespace {
 
 using catalog::Model;
-using catalog::Vendor;
 
 constexpr std::string_view shared_mark = "-SHARED";
 constexpr std::string_view mig_mark = "-MIG-";
-
-Strings one_or_none(const std::string& value) {
-    return value.empty() ? Strings() : Strings{value};
-}
-
-template <Vendor Maker>
-Strings product_values(const Model& model) {
-    Strings values;
-    for (const catalog::Product& product : model.products) {
-        if (model.vendor == Maker) {
-            values.push_back(catalog::product_in_label(product.name));
-        }
-    }
-    return values;
-}
-
-template <bool IsTpu>
-Strings gke_values(const Model& model) {
-    return (model.vendor == Vendor::Tpu) == IsTpu ? model.gke_types : Strings();
-}
-
-template <bool IsNeuron>
-Strings karpenter_values(const Model& model) {
-    return (model.vendor == Vendor::Neuron) == IsNeuron ? one_or_none(model.karpenter) : Strings();
-}
-
-Strings flyte_values(const Model& model) {
-    return one_or_none(model.flyte);
-}
-
-Strings device_id_values(const Model& model) {
-    return model.device_ids;
-}
-
-Strings azure_values(const Model& model) {
-    const bool is_offered = !catalog::machines_with(Platform::Aks, model.name).empty();
-    return one_or_none(is_offered ? model.name.substr(0, model.name.find('-')) : "");
-}
-
-Strings machine_values(const Model& model) {
-    Strings names;
-    for (const catalog::Machine& machine : catalog::machines()) {
-        if (machine.model == model.name && machine.divisor == 1) {
-            names.emplace_back(machine.name);
-        }
-    }
-    return names;
-}
-
-struct ModelLabel {
-    std::string_view key;
-    Strings (*values)(const Model&);
-};
-
-constexpr ModelLabel model_labels[] = {
-    {product_label, product_values<Vendor::Nvidia>},
-    {gke_model_label, gke_values<false>},
-    {tpu_model_label, gke_values<true>},
-    {kube::instance_type_label, machine_values},
-    {"beta.kubernetes.io/instance-type", machine_values},
-    {"karpenter.k8s.aws/instance-gpu-name", karpenter_values<false>},
-    {"eks.amazonaws.com/instance-gpu-name", karpenter_values<false>},
-    {"karpenter.k8s.aws/instance-accelerator-name", karpenter_values<true>},
-    {"karpenter.azure.com/sku-gpu-name", azure_values},
-    {"k8s.amazonaws.com/accelerator", flyte_values},
-    {amd_product_label, product_values<Vendor::Amd>},
-    {amd_device_label, device_id_values},
-    {intel_product_label, product_values<Vendor::Intel>},
-};
-
-const ModelLabel* find_label(std::string_view key) {
-    const bool is_mig_product = key.starts_with(catalog::mig_key_prefix) && key.ends_with(product_suffix);
-    for (const ModelLabel& row : model_labels) {
-        if (row.key == (is_mig_product ? product_label : key)) {
-            return &row;
-        }
-    }
-    return nullptr;
-}
 
 std::string canonical_profile(std::string_view text) {
     const auto profile = catalog::ProfileName::parse(text);
@@ -156,54 +76,99 @@ void read_requirement(const kube::Requirement& requirement, const catalog::Catal
     hardware.has_unknown_model =
         hardware.has_unknown_model || (!names_models && is_model_label(requirement.key));
     hardware.is_shared = hardware.is_shared || all([](const LabelMeaning& m) { return m.is_shared; });
-    if (meanings.size() == 1) {
-        hardware.sharing = meanings[0].sharing ? meanings[0].sharing : hardware.sharing;
-        hardware.clients = meanings[0].clients ? meanings[0].clients : hardware.clients;
+    if (meanings.size() == 1 && meanings[0].sharing) {
+        hardware.sharing = meanings[0].sharing;
+    }
+    if (meanings.size() == 1 && meanings[0].clients) {
+        hardware.clients = meanings[0].clients;
+    }
+}
+
+/// The platform that lists a prefix of the label.
+std::optional<Platform> platform_with(std::span<const std::string_view> Description::* prefixes,
+                                      std::string_view label) {
+    for (const Platform platform : catalog::platforms.values()) {
+        for (const std::string_view prefix : describe(platform).*prefixes) {
+            if (label.starts_with(prefix)) {
+                return platform;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+void read_known_label(const NodeLabel& label, std::string_view value, const catalog::Catalog& catalog,
+                      LabelMeaning& meaning) {
+    switch (label.role) {
+    case LabelRole::Model:
+        for (const Model& model : catalog.models()) {
+            if (is_among(value, label.values(model))) {
+                meaning.models.push_back(&model);
+            }
+        }
+        break;
+    case LabelRole::Machine:
+        meaning.machine = catalog::find_machine(value);
+        if (meaning.machine != nullptr) {
+            meaning.models = {catalog.find(meaning.machine->model)};
+        }
+        break;
+    case LabelRole::Partition:
+        meaning.partition = canonical_profile(value);
+        break;
+    case LabelRole::Sharing:
+        meaning.sharing = describe(platform_of_label(label.key)).plugin.sharings.find(value);
+        break;
+    case LabelRole::Clients:
+        if (const auto clients = parse_integer(value); clients > 0) {
+            meaning.clients = clients;
+        }
+        break;
+    case LabelRole::Count:
+    case LabelRole::Marker:
+    case LabelRole::Driver:
+    case LabelRole::Detail:
+        break;
     }
 }
 
 }  // namespace
 
+const NodeLabel* find_label(std::string_view key) {
+    if (key.starts_with(catalog::mig_key_prefix) && key.ends_with(product_suffix)) {
+        key = product_label;
+    }
+    for (const Platform platform : catalog::platforms.values()) {
+        for (const NodeLabel& label : describe(platform).labels) {
+            if (label.key == key) {
+                return &label;
+            }
+        }
+    }
+    return nullptr;
+}
+
+bool has_role(std::string_view label, LabelRole role) {
+    const NodeLabel* known = find_label(label);
+    return known != nullptr && known->role == role;
+}
+
 std::optional<Strings> label_values(std::string_view label, const Model& model) {
-    const ModelLabel* row = find_label(label);
-    return row != nullptr ? std::optional(row->values(model)) : std::nullopt;
+    const NodeLabel* known = find_label(label);
+    return known != nullptr && known->values != nullptr ? std::optional(known->values(model)) : std::nullopt;
 }
 
 bool is_model_label(std::string_view label) {
-    return find_label(label) != nullptr;
+    const NodeLabel* known = find_label(label);
+    return known != nullptr && known->values != nullptr;
 }
 
 bool is_hardware_label(std::string_view label) {
-    static constexpr std::array<std::string_view, 14> prefixes{"nvidia.com/gpu.",
-                                                               "nvidia.com/mig",
-                                                               "nvidia.com/mps.",
-                                                               "amd.com/gpu.",
-                                                               amd_partition_label,
-                                                               gke_model_label,
-                                                               "cloud.google.com/gke-gpu-",
-                                                               gke_clients_label,
-                                                               "cloud.google.com/gke-tpu-",
-                                                               "karpenter.k8s.aws/instance-gpu-",
-                                                               "eks.amazonaws.com/instance-gpu-",
-                                                               "karpenter.azure.com/sku-gpu-",
-                                                               "kubernetes.azure.com/accelerator",
-                                                               "k8s.amazonaws.com/gpu-"};
-    return is_model_label(label) ||
-           std::any_of(prefixes.begin(), prefixes.end(),
-                       [&](std::string_view prefix) { return label.starts_with(prefix); });
+    return find_label(label) != nullptr || platform_with(&Description::hardware_prefixes, label);
 }
 
 std::optional<Platform> platform_of_label(std::string_view label) {
-    if (label.starts_with("cloud.google.com/")) {
-        return Platform::Gke;
-    }
-    if (label.starts_with("eks.amazonaws.com/") || label.starts_with("karpenter.k8s.aws/") ||
-        label.starts_with("alpha.eksctl.io/")) {
-        return Platform::Eks;
-    }
-    return label.starts_with("kubernetes.azure.com/") || label.starts_with("karpenter.azure.com/")
-               ? std::optional(Platform::Aks)
-               : std::nullopt;
+    return platform_with(&Description::label_domains, label);
 }
 
 std::string product_label_value(std::string_view product, std::string_view profile, bool is_shared) {
@@ -218,28 +183,18 @@ std::string_view bare_product(std::string_view value) {
 
 LabelMeaning read_label(std::string_view label, std::string_view value, const catalog::Catalog& catalog) {
     LabelMeaning meaning;
-    const bool is_nvidia = label.starts_with("nvidia.com/");
-    if (const ModelLabel* row = find_label(label); row != nullptr && row->key == product_label) {
+    const NodeLabel* known = find_label(label);
+    const bool follows_key = label.starts_with("nvidia.com/");
+    if (known != nullptr && known->key == product_label) {
         read_product(value, catalog, meaning);
-    } else if (row != nullptr && row->values == machine_values) {
-        meaning.machine = catalog::find_machine(value);
-        meaning.models = meaning.machine != nullptr ? catalog::Models{catalog.find(meaning.machine->model)}
-                                                    : catalog::Models();
-    } else if (row != nullptr) {
-        for (const Model& model : catalog.models()) {
-            if (is_among(value, row->values(model))) {
-                meaning.models.push_back(&model);
-            }
-        }
-    } else if (label == gke_partition_label || label == tpu_topology_label || label == amd_partition_label) {
-        meaning.partition = canonical_profile(value);
-    } else if (label == gke_sharing_label || (is_nvidia && label.ends_with(sharing_suffix))) {
-        meaning.sharing = (is_nvidia ? spec::sharings : gke_sharings).find(value);
-        meaning.is_shared = meaning.sharing > spec::Sharing::None;
-    } else if (label == gke_clients_label || (is_nvidia && label.ends_with(replicas_suffix))) {
-        meaning.is_shared = parse_integer(value) > (is_nvidia ? 1 : 0);
-        meaning.clients = meaning.is_shared ? parse_integer(value) : std::nullopt;
+    } else if (known != nullptr) {
+        read_known_label(*known, value, catalog, meaning);
+    } else if (follows_key && label.ends_with(sharing_suffix)) {
+        meaning.sharing = spec::sharings.find(value);
+    } else if (follows_key && label.ends_with(replicas_suffix) && parse_integer(value) > 1) {
+        meaning.clients = parse_integer(value);
     }
+    meaning.is_shared = meaning.is_shared || meaning.sharing > spec::Sharing::None || meaning.clients;
     return meaning;
 }
 

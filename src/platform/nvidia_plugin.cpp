@@ -1,5 +1,5 @@
-// NVIDIA's device plugin with GPU Feature Discovery: the labels that a pod selects, and those that a node
-// gets.
+// NVIDIA's device plugin with GPU Feature Discovery, from the pod's side: what it refuses, and the labels to
+// select.
 #include <fmt/core.h>
 
 #include "gpuspec/catalog/keys.hpp"
@@ -15,13 +15,13 @@ Strings boards_of(const Resolver& resolver, const std::string& profile) {
         return resolver.target.seen_products;
     }
     Strings boards;
-    for (const catalog::Model* model :
-         resolver.request.models.empty() ? resolver.catalog.with_profile(profile) : resolver.request.models) {
+    const catalog::Models models =
+        resolver.request.models.empty() ? resolver.catalog.with_profile(profile) : resolver.request.models;
+    for (const catalog::Model* model : models) {
         for (const catalog::Product& product : model->products) {
             const bool has_profile = product.mig != catalog::MigCard::None &&
                                      catalog::mig_table(product.mig)->find(profile) != nullptr;
-            if (model->vendor == Vendor::Nvidia &&
-                (profile.empty() || has_profile || !model->has_profile(profile))) {
+            if (model->is_nvidia() && (profile.empty() || has_profile || !model->has_profile(profile))) {
                 append_unique(boards, product.name);
             }
         }
@@ -60,9 +60,10 @@ void avoid_partitioned_nodes(const Resolver& resolver, bool has_shared_mark) {
     Strings cut;
     for (const catalog::Model* model : resolver.request.models) {
         for (const catalog::Product& product : model->products) {
-            for (const std::string& profile : product.mig == catalog::MigCard::None
-                                                  ? Strings()
-                                                  : catalog::mig_table(product.mig)->names()) {
+            if (product.mig == catalog::MigCard::None) {
+                continue;
+            }
+            for (const std::string& profile : catalog::mig_table(product.mig)->names()) {
                 add_value(cut, product_label_value(product.name, profile, has_shared_mark));
             }
         }
@@ -96,9 +97,24 @@ void select_sharing(const Resolver& resolver, const std::string& resource, bool 
                                 is_renamed ? "with" : "without"));
 }
 
-}  // namespace
+void select_boards(const Resolver& resolver, const std::string& profile, spec::MigStrategy strategy,
+                   bool has_shared_mark) {
+    const Strings boards = boards_of(resolver, profile);
+    // Under the mixed strategy the label describes the node's whole GPUs, which may be shared or not.
+    const Strings values = strategy == spec::MigStrategy::Mixed
+                               ? product_values(boards, "", {false, true})
+                               : product_values(boards, profile, {has_shared_mark});
+    if (values.empty() && !boards.empty()) {
+        resolver.faults.add(unsupported_request, Field::Partition,
+                            fmt::format("the product label of the {} would pass the limit of 63 "
+                                        "characters, so no pod can select it",
+                                        resolver.request.model_text()),
+                            "use " + resolver.faults.spell(Field::MigStrategy, "mixed"));
+    }
+    resolver.require(product_label, Operator::In, values);
+}
 
-void select_nvidia_devices(const Resolver& resolver, bool by_product) {
+void select_devices(const Resolver& resolver, bool by_product) {
     const spec::Request& request = resolver.request;
     // A key of the plugin's own tells how the node is set up, even if it was given against the target.
     const auto key = catalog::describe_key(resolver.out.key);
@@ -113,20 +129,10 @@ void select_nvidia_devices(const Resolver& resolver, bool by_product) {
         (!profile.empty() && !is_mixed);
 
     if (names_boards) {
-        const Strings boards = boards_of(resolver, profile);
-        // Under the mixed strategy the label describes the node's whole GPUs, which may be shared or not.
-        const Strings values = is_mixed ? product_values(boards, "", {false, true})
-                                        : product_values(boards, profile, {has_shared_mark});
-        if (values.empty() && !boards.empty()) {
-            resolver.faults.add(unsupported_request, Field::Partition,
-                                fmt::format("the product label of the {} would pass the limit of 63 "
-                                            "characters, so no pod can select it",
-                                            request.model_text()),
-                                "use " + resolver.faults.spell(Field::MigStrategy, "mixed"));
-        }
-        resolver.require(product_label, Operator::In, values);
+        select_boards(resolver, profile, is_mixed ? spec::MigStrategy::Mixed : spec::MigStrategy::Single,
+                      has_shared_mark);
     }
-    if (describe(resolver.target.platform).runs_nvidia_plugin) {
+    if (describe(resolver.target.platform).plugin.is_operators) {
         select_sharing(resolver, is_mixed ? catalog::mig_key(profile) : std::string(catalog::nvidia_key),
                        is_renamed, names_boards && !is_mixed);
     }
@@ -141,70 +147,61 @@ void select_nvidia_devices(const Resolver& resolver, bool by_product) {
     }
 }
 
-std::string plugin_key(const spec::Pool& pool, const std::string& profile) {
-    const bool has_own_key = !profile.empty() && pool.target.mig_strategy == spec::MigStrategy::Mixed;
-    return has_own_key ? catalog::mig_key(profile) : std::string(catalog::nvidia_key);
+bool refuses_several(Sharing sharing, DeviceCount /*devices*/) {
+    return sharing == Sharing::Mps;
 }
 
-std::string_view plugin_strategy(const spec::Pool& pool) {
-    const bool cannot_start =
-        pool.hardware.sharing == Sharing::Mps && pool.target.mig_strategy == spec::MigStrategy::Mixed;
-    return cannot_start ? "none" : spec::mig_strategies[pool.target.mig_strategy];
+void check_replicas(const Resolver& resolver, const std::string& cure) {
+    if (refuses_several(resolver.request.sharing, DeviceCount::MaybeOne)) {
+        resolver.faults.add(
+            refused_device_count, resolver.count_field(),
+            "under MPS, NVIDIA's device plugin refuses a container that asks for more than one device",
+            "ask for 1, or " + cure);
+    } else {
+        resolver.faults.add(
+            shared_replicas_as_gpus, resolver.count_field(),
+            fmt::format("the {} shared devices may all be one GPU", resolver.request.quantity), cure);
+    }
 }
 
-void advertise_nvidia_plugin(const spec::Pool& pool, AdvertisedNode& node) {
-    const catalog::Model& model = pool.model();
-    const catalog::Product product = pool.product() != nullptr
-                                         ? *pool.product()
-                                         : catalog::Product{model.name, model.largest_memory_mib()};
-    const auto set = [&](std::string_view label, std::string_view value) {
-        node.labels[std::string(label)] = value;
-    };
-    const auto describe_devices = [&](const std::string& resource, const std::string& profile,
-                                      std::int64_t count, std::int64_t clients) {
-        const int memory_mib =
-            profile.empty() ? product.memory_mib : catalog::mig_table(product.mig)->find(profile)->memory_mib;
-        if (const std::string value =
-                product_label_value(product.name, profile, clients > 1 && !pool.target.rename_shared);
-            !label_value_fault(value)) {
-            set(resource + std::string(product_suffix), value);
-        }
-        set(resource + ".count", std::to_string(count));
-        set(resource + std::string(replicas_suffix), std::to_string(clients));
-        set(resource + std::string(sharing_suffix),
-            spec::sharings[clients > 1 ? pool.hardware.sharing : Sharing::None]);
-        if (memory_mib > 0) {
-            set(resource + ".memory", std::to_string(memory_mib));
-        }
-    };
+void check_sharing(const SharedDevices& shared, spec::Faults& faults) {
+    const bool is_mps = shared.request.sharing == Sharing::Mps;
+    if (is_mps && shared.has_mig) {
+        faults.add(unsupported_request, Field::Sharing,
+                   "NVIDIA's device plugin cannot use MPS on MIG partitions",
+                   fmt::format("use {}, which works with MIG", faults.spell(Field::Sharing, "time-slicing")));
+    }
+    if (shared.clients && *shared.clients < 2) {
+        faults.add(unsupported_request, Field::MaxClients,
+                   "NVIDIA's device plugin needs at least 2 clients for a shared device",
+                   "give 2 or more, or leave sharing out");
+    }
+    constexpr int turing = 75;
+    if (is_mps) {
+        check_mps_clients(shared, turing, faults);
+    }
+}
 
-    describe_devices(std::string(catalog::nvidia_key), "", pool.hardware.quantity, 0);
-    for (const catalog::ProfileCount& devices : pool.devices()) {
-        const std::int64_t clients = pool.clients(0, devices.profile);
-        describe_devices(plugin_key(pool, devices.profile), devices.profile,
-                         devices.profile.empty() ? pool.hardware.quantity : devices.count, clients);
-        spec::Request request = pool.hardware;
-        request.partition = devices.profile;
-        request.sharing = clients > 1 ? request.sharing : Sharing::None;
-        node.capacity[decide_key(request, pool.target).key] = Quantity::of(devices.count * clients);
+void check_layouts(const spec::Pool& pool, Field field, spec::Faults& faults) {
+    if (pool.devices().size() > 1 && pool.target.mig_strategy == spec::MigStrategy::Single) {
+        faults.add(unsupported_request, field,
+                   "the single MIG strategy needs identical instances on every GPU",
+                   fmt::format("use one profile, or {}", faults.spell(Field::MigStrategy, "mixed")));
     }
-    set("nvidia.com/gpu.present", "true");
-    set(mig_capable_label, product.mig != catalog::MigCard::None ? "true" : "false");
-    set("nvidia.com/mps.capable", pool.hardware.sharing == Sharing::Mps ? "true" : "false");
-    if (plugin_strategy(pool) != "none") {
-        set(strategy_label, plugin_strategy(pool));
-    }
-    if (model.compute_capability > 0) {
-        set("nvidia.com/gpu.family", model.family);
-        set("nvidia.com/gpu.compute.major", std::to_string(model.compute_capability / 10));
-        set("nvidia.com/gpu.compute.minor", std::to_string(model.compute_capability % 10));
-    }
-    if (pool.hardware.is_shared()) {
-        set(plugin_config_label, pool.name);
-    }
-    if (pool.has_mig()) {
-        set(mig_config_label, pool.name);
-    }
+}
+
+}  // namespace
+
+const DevicePlugin nvidia_plugin{.maker = "NVIDIA",
+                                 .is_operators = true,
+                                 .refuses_several = refuses_several,
+                                 .check_replicas = check_replicas,
+                                 .check_sharing = check_sharing,
+                                 .check_layouts = check_layouts,
+                                 .select_devices = select_devices};
+
+void select_by_product(const Resolver& resolver) {
+    select_devices(resolver, true);
 }
 
 }  // namespace gpuspec::platform

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "gpuspec/platform/allocators.hpp"
 #include "gpuspec/platform/description.hpp"
+#include "gpuspec/platform/labels.hpp"
 #include "gpuspec/platform/pools.hpp"
 #include "gpuspec/platform/resolution.hpp"
 #include "gpuspec/platform/rules.hpp"
@@ -8,18 +10,25 @@
 // What the files of the platforms and the allocators offer to each other.
 namespace gpuspec::platform {
 
+using catalog::Partitioning;
 using catalog::Vendor;
 using kube::Operator;
-using spec::Allocator;
+using spec::Accounting;
 using spec::Field;
 using spec::Sharing;
 
-extern const Description generic;
-extern const Description gke;
-extern const Description eks;
-extern const Description aks;
-
 kube::Terms select_machines(Platform platform, const catalog::Models& models);
+bool names_known_machine(const kube::Labels& labels);
+
+// For the `cure` of a platform's labels.
+using Cure = std::optional<std::string>;
+Cure cure_word(const std::string& value, const Strings& words);
+Cure cure_typo(const NodeLabel& label, std::string_view value, const catalog::Catalog& catalog);
+std::string cure_spelling(const NodeLabel& label, const catalog::Model& model);
+Cure cure_number(const NodeLabel& label, const std::string& value, const catalog::Catalog& catalog);
+Cure cure_machine(const NodeLabel& label, const std::string& value, const catalog::Catalog& catalog);
+Cure cure_model(const NodeLabel& label, const std::string& value, const catalog::Catalog& catalog);
+Cure cure_lower_case_model(const NodeLabel& label, const std::string& value, const catalog::Catalog& catalog);
 
 /// A resolution under way.
 struct Resolver {
@@ -44,33 +53,33 @@ struct Resolver {
     }
 };
 
-void resolve_device_plugin(const Resolver& resolver);
-void resolve_dra(const Resolver& resolver);
-void resolve_hami(const Resolver& resolver);
+/// Devices that a pod or a pool shares.
+struct SharedDevices {
+    const spec::Request& request;
+    bool has_mig = false;
+    std::optional<std::int64_t> clients;
+};
 
-/// Keeps an NVIDIA request on nodes that cut and share their GPUs as it asks. With `by_product`, selects the
-/// models too.
-void select_nvidia_devices(const Resolver& resolver, bool by_product);
-void select_gke_devices(const Resolver& resolver);
+extern const DevicePlugin nvidia_plugin;
 
-// These hold for a pod and for its pool alike.
-/// The models that the target has; reports the others.
+/// Selects the boards by NVIDIA's product label, on a platform whose own plugin does the sharing.
+void select_by_product(const Resolver& resolver);
+void advertise_nvidia_plugin(const spec::Pool& pool, AdvertisedNode& node);
+/// MPS takes 48 clients from that compute capability on, and 16 before it.
+void check_mps_clients(const SharedDevices& shared, int first_capability, spec::Faults& faults);
+void check_client_limit(const SharedDevices& shared, std::int64_t limit, std::string_view way,
+                        spec::Faults& faults);
+
+/// An explicit key wins, but the user should hear when it is not the one that would serve the request.
+void check_explicit_key(const Resolver& resolver);
+/// The models that the target has; reports the others. It holds for a pod and for its pool alike.
 catalog::Models offered_models(const spec::Request& request, const spec::Target& target,
                                spec::Faults& faults);
-void check_gke_profile(const catalog::Models& models, const std::string& profile, spec::Faults& faults);
-void check_plugin_sharing(const spec::Request& request, const spec::Target& target, bool has_mig,
-                          std::optional<std::int64_t> clients, spec::Faults& faults);
+
 /// Whether the version has DRA at all, and `feature` if it needs `first`.
 bool check_dra_version(const spec::Target& target, kube::Version first, std::string_view feature,
                        spec::Faults& faults);
-
-void check_plugin_pool(const spec::Pool& pool, spec::Faults& faults);
 void check_dra_pool(const spec::Pool& pool, spec::Faults& faults);
-void check_hami_pool(const spec::Pool& pool, spec::Faults& faults);
-
-void advertise_device_plugin(const spec::Pool& pool, AdvertisedNode& node);
-void advertise_nvidia_plugin(const spec::Pool& pool, AdvertisedNode& node);
-void advertise_hami(const spec::Pool& pool, AdvertisedNode& node);
 
 /// The same for a node and an index in every run.
 std::string device_uuid(std::string_view prefix, std::string_view node, std::string_view device);

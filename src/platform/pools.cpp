@@ -21,12 +21,15 @@ void size_node(const spec::Pool& pool, AdvertisedNode& node) {
     const catalog::Allocatable left = catalog::allocatable_of(machine);
     const auto set = [&](const char* name, const std::optional<spec::Amount>& stated, Quantity capacity,
                          Quantity allocatable, Quantity otherwise) {
-        const bool is_known = has_shape && !capacity.is_zero();
-        node.capacity[name] = stated ? stated->limit : is_known ? capacity : otherwise;
-        node.allocatable[name] = stated ? stated->request : is_known ? allocatable : otherwise;
-        if (!stated && !is_known) {
+        if (stated) {
+            capacity = stated->limit;
+            allocatable = stated->request;
+        } else if (!has_shape || capacity.is_zero()) {
+            capacity = allocatable = otherwise;
             node.assumed.emplace_back(name);
         }
+        node.capacity[name] = capacity;
+        node.allocatable[name] = allocatable;
     };
     set("cpu", hardware.cpu, Quantity::of(machine.cpus), Quantity::of_milli(left.cpu_milli),
         Quantity::of(cpus_for_a_gpu * hardware.quantity));
@@ -53,23 +56,22 @@ std::string device_uuid(std::string_view prefix, std::string_view node, std::str
 }
 
 void check_pool(const spec::Pool& pool, spec::Faults& faults) {
-    if (label_value_fault(node_name(pool, pool.max_nodes.value_or(pool.nodes)))) {
+    if (label_value_fault(node_name(pool.name, pool.max_nodes.value_or(pool.nodes)))) {
         faults.add(spec::invalid_setting, Field::Name,
                    "the pool's name leaves no room for the number of a node",
                    "shorten it: a node's hostname label has at most 63 characters");
     }
-    if (pool.custom && pool.target.allocator != Allocator::Dra) {
+    if (pool.custom && pool.target.accounting() != Accounting::Claims) {
         faults.add(unsupported_request, Field::Allocator, "only DRA can publish devices of your own",
                    "use " + faults.spell(Field::Allocator, "dra"));
         return;
     }
     offered_models(pool.hardware, pool.target, faults);
-    constexpr std::array by_allocator{check_plugin_pool, check_dra_pool, check_hami_pool};
-    by_allocator[static_cast<std::size_t>(pool.target.allocator)](pool, faults);
+    describe(pool.target.allocator).check_pool(pool, faults);
 }
 
-std::string node_name(const spec::Pool& pool, std::int64_t index) {
-    return fmt::format("{}-{}", pool.name, index);
+std::string node_name(std::string_view pool, std::int64_t index) {
+    return fmt::format("{}-{}", pool, index);
 }
 
 kube::Taints pool_taints(const spec::Pool& pool) {
@@ -84,8 +86,8 @@ kube::Taints pool_taints(const spec::Pool& pool) {
 }
 
 AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index) {
-    AdvertisedNode node{.name = node_name(pool, index), .taints = pool_taints(pool)};
-    node.labels = {{"kubernetes.io/hostname", node.name}, {"kubernetes.io/os", "linux"}};
+    AdvertisedNode node{.name = node_name(pool.name, index), .taints = pool_taints(pool)};
+    node.labels = {{std::string(kube::hostname_label), node.name}, {"kubernetes.io/os", "linux"}};
     if (!pool.custom) {
         node.labels["kubernetes.io/arch"] = pool.model().has_arm_host ? "arm64" : "amd64";
     }
@@ -93,15 +95,17 @@ AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index) {
         node.labels[std::string(kube::instance_type_label)] = pool.hardware.machine_type;
     }
     if (!pool.zones.empty()) {
-        node.labels["topology.kubernetes.io/zone"] =
+        node.labels[std::string(kube::zone_label)] =
             pool.zones[static_cast<std::size_t>(index) % pool.zones.size()];
     }
     describe(pool.target.platform).label_node(pool, node.labels);
     size_node(pool, node);
-    if (pool.target.allocator == Allocator::DevicePlugin) {
-        advertise_device_plugin(pool, node);
-    } else if (pool.target.allocator == Allocator::Hami) {
-        advertise_hami(pool, node);
+    const AllocatorDescription& allocator = describe(pool.target.allocator);
+    if (allocator.advertise != nullptr) {
+        allocator.advertise(pool, node);
+    }
+    if (const auto& [key, value] = allocator.node_label; !key.empty()) {
+        node.labels[std::string(key)] = value;
     }
     if (const std::string& label = pool.target.gpu_label; !label.empty() && !pool.custom) {
         const Strings known = label_values(label, pool.model()).value_or(Strings());

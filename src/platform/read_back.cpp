@@ -4,10 +4,41 @@
 
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/dra.hpp"
 #include "parts.hpp"
 #include "read_claim.hpp"
 
 namespace gpuspec::platform {
+
+const Rule unreadable_request({
+    .name = "unreadable-request",
+    .summary = "The GPU request of a template cannot be read back or carried over",
+    .explanation =
+        "What the new target cannot express is never dropped in silence. Give the request with flags, or "
+        "change the manifest.",
+    .source = "gpuspec itself",
+    .command = "render --template -",
+    .failing = "resources: {limits: {nvidia.com/gpu: 1, amd.com/gpu: 1}}\n",
+    .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
+const Rule ambiguous_target({
+    .name = "ambiguous-target",
+    .summary = "It is not clear which container, object or kind of node is meant",
+    .explanation = "The message lists the choices and names the flag that decides.",
+    .source = "gpuspec itself",
+    .command = "render --template -",
+    .flags = "--gpu T4",
+    .failing = "spec:\n"
+               "  containers:\n"
+               "  - {name: main, image: example.com/train:1}\n"
+               "  - {name: log, image: example.com/log:1}\n",
+    .passing = "spec:\n"
+               "  containers:\n"
+               "  - {name: main, image: example.com/train:1, resources: {limits: {nvidia.com/gpu: 1}}}\n"
+               "  - {name: log, image: example.com/log:1}\n",
+});
+
 namespace {
 
 const Node& claim_entry(const kube::PodView& pod, const std::string& name) {
@@ -33,16 +64,22 @@ public:
     ReadBack read(const std::string& namespace_name) {
         read_hints();
         read_selection();
-        read_hami_types();
+        for (const AllocatorDescription* allocator : all_allocators()) {
+            if (allocator->read_annotations != nullptr) {
+                allocator->read_annotations(reading_, pod_.annotations(), out_);
+            }
+        }
         read_amounts();
         out_.claims = reading_.gpu_claims(pod_, container_, namespace_name);
         for (const std::string& name : out_.claims) {
             read_claim_back(reading_, claim_entry(pod_, name), namespace_name, out_);
         }
-        if (const Node& fraction =
-                pod_.annotations()[pod_.annotations().has("gpu-memory") ? "gpu-memory" : "gpu-fraction"];
-            fraction.is_set()) {
-            out_.obstruct(fraction.offset(), "the KAI scheduler's share of a GPU");
+        const std::vector<AllocatorAnnotation> annotations = allocator_annotations(pod_.annotations());
+        if (const auto share =
+                std::ranges::find(annotations, AnnotationRole::Share, &AllocatorAnnotation::role);
+            share != annotations.end() && !share->allocator->choice) {
+            out_.obstruct(share->entry->value.offset(),
+                          fmt::format("{}'s share of a GPU", share->allocator->title));
         }
         give_way();
         return std::move(out_);
@@ -52,14 +89,30 @@ private:
     /// What shows the target where no label or key does.
     void read_hints() {
         for (const Node& item : pod_.field("tolerations").items()) {
-            if (item["key"].text() == aks.extra_taint.first &&
-                item["value"].text() == aks.extra_taint.second) {
-                out_.set(Field::Platform, catalog::platforms[Platform::Aks], item.offset());
+            for (const Platform platform : catalog::platforms.values()) {
+                const auto& [key, value] = describe(platform).extra_taint;
+                if (!key.empty() && item["key"].text() == key && item["value"].text() == value) {
+                    out_.set(Field::Platform, catalog::platforms[platform], item.offset());
+                }
             }
         }
-        if (const Node& scheduler = pod_.field("schedulerName"); scheduler.text() == hami_scheduler) {
-            out_.set(Field::Allocator, "hami", scheduler.offset());
+        const Node& scheduler = pod_.field("schedulerName");
+        if (const AllocatorDescription* allocator = allocator_of_scheduler(scheduler.text());
+            allocator != nullptr && allocator->choice) {
+            out_.set(Field::Allocator, spec::allocators[*allocator->choice], scheduler.offset());
         }
+    }
+
+    SelectedHardware read_selected(const kube::Term& term, Offset offset) {
+        SelectedHardware hardware = read_term(term, reading_.catalog);
+        for (const kube::Requirement& requirement : term) {
+            if (auto own = reading_.models_by_own_label(requirement);
+                own && !own->empty() && !hardware.models) {
+                hardware.models = std::move(own);
+            }
+            read_target_labels(requirement, offset);
+        }
+        return hardware;
     }
 
     /// Terms are alternatives, so the pod accepts the models of any of them.
@@ -74,12 +127,7 @@ private:
         bool takes_any = false;
         Strings partitions;
         for (const kube::Term& term : pod_.selection()) {
-            SelectedHardware hardware = read_term(term, reading_.catalog);
-            for (const kube::Requirement& requirement : term) {
-                const auto own = reading_.models_by_own_label(requirement);
-                hardware.models = own && !own->empty() && !hardware.models ? own : hardware.models;
-                read_target_labels(requirement, offset);
-            }
+            const SelectedHardware hardware = read_selected(term, offset);
             takes_any = takes_any || !hardware.models;
             for (const catalog::Model* model : hardware.models.value_or(catalog::Models())) {
                 append_unique(models, model);
@@ -129,41 +177,8 @@ private:
         if (hardware.clients) {
             out_.set(Field::MaxClients, std::to_string(*hardware.clients), offset);
         }
-        out_.needs_host_ipc = hardware.platform == Platform::Gke && hardware.sharing == Sharing::Mps;
-    }
-
-    void read_hami_types() {
-        const Node& use = pod_.annotations()[hami_use_types];
-        const Node& avoid = pod_.annotations()[hami_avoid_types];
-        if (!use.is_set() && !avoid.is_set()) {
-            return;
-        }
-        catalog::Models models;
-        for (const catalog::Model& model : reading_.catalog.models()) {
-            const auto is_accepted = [&](const catalog::Product& product) {
-                return hami_accepts(product.name, use.text(), avoid.text());
-            };
-            if (model.vendor == Vendor::Nvidia &&
-                std::any_of(model.products.begin(), model.products.end(), is_accepted)) {
-                models.push_back(&model);
-            }
-        }
-        const auto place_in_list = [&](const catalog::Model* model) {
-            const auto types = split(use.text(), ',');
-            return std::ranges::find_if(types,
-                                        [&](std::string_view type) {
-                                            return hami_accepts(model->products.front().name, type, "");
-                                        }) -
-                   types.begin();
-        };
-        std::stable_sort(models.begin(), models.end(),
-                         [&](const auto* a, const auto* b) { return place_in_list(a) < place_in_list(b); });
-        const Offset offset = (use.is_set() ? use : avoid).offset();
-        out_.set(Field::Allocator, "hami", offset);
-        out_.set_models(models, offset);
-        if (models.empty()) {
-            out_.obstruct(offset, "HAMi's list of GPU types, which matches no model of the catalog");
-        }
+        out_.needs_host_ipc =
+            describe(hardware.platform).plugin.mps_needs_host_ipc && hardware.sharing == Sharing::Mps;
     }
 
     void read_amounts() {
@@ -177,10 +192,11 @@ private:
             const auto info = catalog::describe_key(key);
             const auto amount = entry->value.quantity();
             const Offset offset = entry->value.offset();
-            if (info && info->role == catalog::KeyRole::Volcano) {
-                out_.obstruct(offset, "Volcano's " + key);
-            } else if (info && info->role == catalog::KeyRole::HamiSetting) {
-                read_hami_amount(key, amount.value_or(Quantity()).units(), offset);
+            const AllocatorDescription* allocator = info ? allocator_of_key(key) : nullptr;
+            if (allocator != nullptr && allocator->read_amount == nullptr) {
+                out_.obstruct(offset, fmt::format("{}'s {}", allocator->title, key));
+            } else if (allocator != nullptr) {
+                allocator->read_amount(reading_, key, amount.value_or(Quantity()).units(), offset, out_);
             } else if (out_.get(Field::Quantity).is_set()) {
                 out_.obstruct(offset, "a second kind of accelerator, " + key);
             } else if (amount != Quantity()) {
@@ -193,8 +209,8 @@ private:
     }
 
     void read_key(const std::string& key, const std::optional<catalog::KeyInfo>& info, Offset offset) {
-        if (!info ||
-            (info->vendor != Vendor::Nvidia && (!out_.get(Field::Gpu).is_set() || key.ends_with("core")))) {
+        if (!info || (!info->is_nvidia() &&
+                      (!out_.get(Field::Gpu).is_set() || info->unit == catalog::KeyUnit::Cores))) {
             out_.set(Field::Key, key, offset);
         }
         if (info && !info->partition.empty()) {
@@ -209,23 +225,6 @@ private:
         }
     }
 
-    void read_hami_amount(std::string_view key, std::int64_t amount, Offset offset) {
-        out_.set(Field::Allocator, "hami", offset);
-        if (key == catalog::hami_memory_key) {
-            out_.set(Field::GpuMemory, fmt::format("{}Mi", amount), offset);
-        } else if (key == catalog::hami_cores_key && amount > 0) {
-            out_.set(Field::GpuCores, std::to_string(amount), offset);
-        } else if (key == catalog::hami_percentage_key && amount > 0 && amount < 100) {
-            if (100 / (100 / amount) == amount) {
-                out_.set(Field::Sharing, "time-slicing", offset);
-                out_.set(Field::MaxClients, std::to_string(100 / amount), offset);
-            } else if (!reading_.stated.has(Field::GpuMemory) && !reading_.stated.has(Field::MaxClients)) {
-                out_.obstruct(offset,
-                              fmt::format("a share of {} percent, which no number of clients gives", amount));
-            }
-        }
-    }
-
     /// Drops what was read where a stated setting makes it meaningless, and not just overridden.
     void give_way() {
         const spec::Settings& stated = reading_.stated;
@@ -234,19 +233,20 @@ private:
             out_.get(Field::Key).text() == stated.text(Field::DefaultKey)) {
             out_.drop(Field::Key);
         }
-        if (old_model != nullptr && old_model->vendor == Vendor::Tpu &&
+        if (old_model != nullptr && old_model->partitioning() == Partitioning::Topology &&
             (stated.has(Field::Partition) || contains(stated.text(Field::Gpu), ":") ||
              stated.has(Field::Quantity))) {
             out_.drop(stated.has(Field::Partition) ? Field::Quantity : Field::Partition);
         }
         const std::string gpu = stated.text(Field::Gpu);
         const catalog::Model* new_model = reading_.catalog.find(gpu.substr(0, gpu.find_first_of(",:")));
-        if (new_model != nullptr && new_model->vendor == Vendor::Tpu && stated.has(Field::Partition)) {
+        if (new_model != nullptr && new_model->partitioning() == Partitioning::Topology &&
+            stated.has(Field::Partition)) {
             out_.drop(Field::Quantity);
         }
         const auto new_key = catalog::describe_key(stated.text(Field::Key));
         if ((old_model != nullptr && new_model != nullptr && old_model->vendor != new_model->vendor &&
-             old_model->vendor != Vendor::Nvidia) ||
+             !old_model->is_nvidia()) ||
             (new_key && !new_key->partition.empty())) {
             out_.drop(Field::Partition);
         }

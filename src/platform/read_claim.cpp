@@ -4,6 +4,7 @@
 
 #include "gpuspec/cel/expression.hpp"
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/dra.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
@@ -16,12 +17,14 @@ public:
     void read(const Node& entry, const std::string& namespace_name) {
         out_.set(Field::Allocator, "dra", entry.offset());
         const auto found = reading_.claims.find(kube::referenced_claim(entry, namespace_name));
-        if (found == reading_.claims.end() || !found->first.is_template ||
-            out_.get(Field::Quantity).is_set()) {
-            out_.obstruct(entry.offset(), found == reading_.claims.end() ? "a claim that is not in the input"
-                                          : !found->first.is_template
-                                              ? "a ResourceClaim, which several pods may share"
-                                              : "a second claim on accelerators");
+        if (found == reading_.claims.end()) {
+            out_.obstruct(entry.offset(), "a claim that is not in the input");
+            return;
+        }
+        if (!found->first.is_template || out_.get(Field::Quantity).is_set()) {
+            out_.obstruct(entry.offset(), found->first.is_template
+                                              ? "a second claim on accelerators"
+                                              : "a ResourceClaim, which several pods may share");
             return;
         }
         const kube::ClaimSpec& claim = found->second;

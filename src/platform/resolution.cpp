@@ -5,12 +5,73 @@
 #include "parts.hpp"
 
 namespace gpuspec::platform {
+
+const Rule unavailable_hardware({
+    .name = "unavailable-hardware",
+    .summary = "The platform does not offer that model, partition or size",
+    .explanation =
+        "No node of the target can have this hardware. Where only some of several models are missing, the "
+        "others are used, with a warning.",
+    .source = "The clouds' lists of machines, and GKE's node software",
+    .failing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: A10G, platform: gke}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: L4, platform: gke}]\n",
+});
+
+const Rule too_many_devices({
+    .name = "too-many-devices",
+    .summary = "A pod asks for more devices than the selected machine has",
+    .explanation =
+        "A pod runs on one node. Spread the work over several replicas, or select a larger machine.",
+    .source = "The clouds' lists of machines",
+    .failing = "spec:\n"
+               "  nodeSelector: {node.kubernetes.io/instance-type: g5.xlarge}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 2}}\n",
+    .passing = "spec:\n"
+               "  nodeSelector: {node.kubernetes.io/instance-type: g5.12xlarge}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {limits: {nvidia.com/gpu: 2}}\n",
+});
+
+const Rule unsupported_request({
+    .name = "unsupported-request",
+    .summary = "The platform or the allocator cannot express the request",
+    .explanation =
+        "Each way of handing out GPUs has limits of its own. The help line names the nearest thing that "
+        "works.",
+    .source = "NVIDIA's device plugin and DRA driver, GKE and HAMi",
+    .failing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: T4, gpuMemory: 8Gi}]\n",
+    .passing = "apiVersion: gpuspec/v1\n"
+               "workloads: [{gpu: T4, gpuMemory: 8Gi, allocator: hami}]\n",
+});
+
+const Rule assumption({
+    .name = "assumption",
+    .severity = Severity::Note,
+    .summary = "Something that gpuspec chose, left out, or needs you to do",
+    .explanation =
+        "These notes go with the output of `render`: the image of a smoke test, the node label that "
+        "activates a ConfigMap, comments that a changed document loses.",
+    .source = "gpuspec itself",
+    .command = "render -f -",
+    .failing = "apiVersion: gpuspec/v1\nworkloads: [{gpu: T4}]\n",
+    .passing = "apiVersion: gpuspec/v1\nworkloads: [{gpu: T4, image: example.com/train:1}]\n",
+});
+
 namespace {
 
 std::string key_of_vendor(const spec::Request& request) {
-    return !request.models.empty() ? request.models.front()->key
-           : request.vendor        ? std::string(catalog::describe(*request.vendor).key)
-                                   : request.key;
+    if (!request.models.empty()) {
+        return request.models.front()->key;
+    }
+    return request.vendor ? std::string(describe(*request.vendor).key) : request.key;
 }
 
 void add_host_resources(const Resolver& resolver) {
@@ -54,12 +115,14 @@ void add_devices(const Resolver& resolver) {
 
 /// The largest node that could serve the request, in devices of its kind; nothing if that is not known.
 std::optional<std::int64_t> most_devices(const spec::Request& request, const spec::Target& target) {
-    const bool counts_replicas = request.is_shared() && target.allocator != Allocator::Hami &&
+    const bool counts_replicas = request.is_shared() && target.accounting() != Accounting::Cards &&
                                  !request.distinct && request.sharing != Sharing::Mps;
+    const auto key = catalog::describe_key(request.key);
+    const std::int64_t replicas = counts_replicas ? request.max_clients.value_or(0) : 1;
     const bool machine_is_unknown =
         !request.machine && (!request.machine_type.empty() || !target.gpu_label.empty());
-    if (request.models.empty() || machine_is_unknown || (counts_replicas && !request.max_clients) ||
-        request.key.ends_with("/neuroncore")) {
+    if (request.models.empty() || machine_is_unknown || replicas == 0 ||
+        (key && key->unit == catalog::KeyUnit::Cores)) {
         return std::nullopt;
     }
     std::int64_t most = 0;
@@ -75,7 +138,7 @@ std::optional<std::int64_t> most_devices(const spec::Request& request, const spe
             product != nullptr && !request.partition.empty() && !request.distinct) {
             parts = catalog::mig_table(product->mig)->find(request.partition)->most;
         }
-        most = std::max(most, counts.back() * parts * (counts_replicas ? *request.max_clients : 1));
+        most = std::max(most, counts.back() * parts * replicas);
     }
     return most;
 }
@@ -112,47 +175,13 @@ void check_size(const Resolver& resolver) {
     }
 }
 
-/// An explicit key wins, but the user should hear when it is not the one that would serve the request.
-void check_explicit_key(const Resolver& resolver) {
-    const spec::Request& request = resolver.request;
-    if (request.key.empty() || resolver.target.allocator == Allocator::Dra) {
+void add_tolerations(const Resolver& resolver) {
+    const bool is_foreign_class =
+        resolver.target.accounting() == Accounting::Claims && !resolver.request.vendor;
+    if (is_foreign_class) {
         return;
     }
-    spec::Request keyless = request;
-    keyless.key.clear();
-    const KeyDecision natural = decide_key(keyless, resolver.target);
-    const auto key = catalog::describe_key(request.key);
-    const bool has_own_key = key && (!key->partition.empty() || key->is_shared);
-    if (const auto meant = catalog::intended_key(request.key)) {
-        resolver.faults.warn(unknown_resource_key, Field::Key,
-                             fmt::format("no known device plugin advertises {}", request.key),
-                             fmt::format("did you mean {}?", *meant));
-    } else if (const auto successor = catalog::successor_of(request.key)) {
-        resolver.faults.warn(unknown_resource_key, Field::Key,
-                             fmt::format("current device plugins no longer advertise {}", request.key),
-                             fmt::format("use {}", *successor));
-    } else if (has_own_key && key->vendor == Vendor::Nvidia &&
-               !describe(resolver.target.platform).runs_nvidia_plugin) {
-        resolver.faults.warn(key_not_advertised, Field::Key,
-                             fmt::format("GKE's device plugin never advertises {}", request.key),
-                             "leave the key out to get " + natural.key);
-    } else if ((natural.source == KeySource::Partition && (!key || key->partition != request.partition)) ||
-               (key && (key->vendor != request.vendor ||
-                        (!key->partition.empty() && key->partition != request.partition) ||
-                        (key->is_shared && !request.is_shared())))) {
-        const std::string part =
-            request.partition.empty() ? "the request" : "the partition " + request.partition;
-        resolver.faults.add(key_contradicts_request, Field::Key,
-                            fmt::format("the key {} contradicts {}, and wins", request.key, part),
-                            "leave the key out to get " + natural.key);
-    }
-}
-
-void add_tolerations(const Resolver& resolver) {
-    const bool is_foreign_class = resolver.target.allocator == Allocator::Dra && !resolver.request.vendor;
-    for (const kube::Taint& taint :
-         is_foreign_class ? kube::Taints()
-                          : gpu_taints(resolver.target.platform, key_of_vendor(resolver.request))) {
+    for (const kube::Taint& taint : gpu_taints(resolver.target.platform, key_of_vendor(resolver.request))) {
         // The value of a vendor's taint differs from one cluster to the next.
         resolver.out.tolerations.push_back(
             kube::toleration_of({taint.key, contains(taint.key, "/") ? "" : taint.value}));
@@ -161,7 +190,11 @@ void add_tolerations(const Resolver& resolver) {
 
 /// What every term requires of one value goes into the node selector, as a person would write it.
 void hoist_selectors(Resolution& out) {
-    for (const kube::Requirement& requirement : out.terms.empty() ? kube::Term() : out.terms.front()) {
+    if (out.terms.empty()) {
+        return;
+    }
+    const kube::Term first = out.terms.front();
+    for (const kube::Requirement& requirement : first) {
         const auto has_it = [&](const kube::Term& term) { return is_among(requirement, term); };
         if (requirement.op == Operator::In && requirement.values.size() == 1 &&
             std::all_of(out.terms.begin(), out.terms.end(), has_it) &&
@@ -191,7 +224,7 @@ catalog::Models offered_models(const spec::Request& request, const spec::Target&
     }
     for (const catalog::Model* model : lacking) {
         Strings elsewhere;
-        for (const Platform other : {Platform::Generic, Platform::Gke, Platform::Eks, Platform::Aks}) {
+        for (const Platform other : catalog::platforms.values()) {
             if (describe(other).offers(*model)) {
                 elsewhere.emplace_back(catalog::platforms[other]);
             }
@@ -231,8 +264,7 @@ Resolution resolve(const spec::Request& request, const spec::Target& target, con
         out.explanation = std::move(decision.steps);
         check_explicit_key(resolver);
         check_size(resolver);
-        constexpr std::array by_allocator{resolve_device_plugin, resolve_dra, resolve_hami};
-        by_allocator[static_cast<std::size_t>(target.allocator)](resolver);
+        describe(target.allocator).resolve(resolver);
         add_tolerations(resolver);
     }
     for (const kube::Taint& taint : target.seen_taints) {

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include "gpuspec/document/hcl.hpp"
+#include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/gke.hpp"
 #include "gpuspec/platform/labels.hpp"
 #include "gpuspec/platform/pools.hpp"
 #include "gpuspec/platform/rules.hpp"
@@ -35,7 +37,7 @@ struct Accelerator {
 Accelerator accelerator_of(const spec::Pool& pool) {
     const kube::Labels labels = platform::advertise(pool, 0).labels;
     const auto label = [&](std::string_view key) { return unless_empty(kube::value_of(labels, key)); };
-    if (pool.model().vendor == catalog::Vendor::Tpu) {
+    if (pool.model().partitioning() == catalog::Partitioning::Topology) {
         return {.multi_host_topology = pool.hardware.hosts > 1 ? pool.hardware.partition : Node()};
     }
     const Node sharing = label(platform::gke_sharing_label);
@@ -44,17 +46,17 @@ Accelerator accelerator_of(const spec::Pool& pool) {
             label(platform::gke_partition_label),
             sharing,
             unless_empty(replace_all(to_upper(sharing.text()), "-", "_")),
-            sharing.is_set() ? Node::number(*label(platform::gke_clients_label).integer()) : Node(),
+            sharing.is_set() ? Node::number(pool.clients(0, pool.devices().front().profile)) : Node(),
             terraform_driver_versions[pool.driver_version]};
 }
 
 kube::Labels labels_of(const spec::Pool& pool) {
     kube::Labels labels = pool.labels;
-    if (pool.target.allocator != spec::Allocator::DevicePlugin) {
-        labels.emplace("gke-no-default-nvidia-gpu-device-plugin", "true");
+    if (pool.target.accounting() != spec::Accounting::Keys) {
+        labels.emplace(platform::gke_no_plugin_label, "true");
     }
-    if (pool.target.allocator == spec::Allocator::Hami) {
-        labels.emplace("gpu", "on");
+    if (const auto& [key, value] = platform::describe(pool.target.allocator).node_label; !key.empty()) {
+        labels.emplace(key, value);
     }
     return labels;
 }
@@ -62,9 +64,8 @@ kube::Labels labels_of(const spec::Pool& pool) {
 Node taints_of(const spec::Pool& pool) {
     Node taints;
     for (const kube::Taint& taint : pool.taints) {
-        const char* effect = taint.effect == "NoSchedule"  ? "NO_SCHEDULE"
-                             : taint.effect == "NoExecute" ? "NO_EXECUTE"
-                                                           : "PREFER_NO_SCHEDULE";
+        const std::string effect =
+            to_upper(replace_all(replace_all(taint.effect, "Prefer", "Prefer_"), "No", "No_"));
         taints.push(Node::map({{"key", taint.key}, {"value", taint.value}, {"effect", effect}}));
     }
     return taints;
@@ -184,7 +185,7 @@ std::string to_command(const spec::Pool& pool) {
                              gpu.type.is_set() ? spec::driver_versions[pool.driver_version] : Node()}})));
     option("--tpu-topology", gpu.multi_host_topology.text());
     option("--num-nodes", std::to_string(pool.nodes));
-    if (pool.max_nodes) {
+    if (pool.min_nodes && pool.max_nodes) {
         lines.push_back(fmt::format("--enable-autoscaling --min-nodes {} --max-nodes {}", *pool.min_nodes,
                                     *pool.max_nodes));
     }
@@ -201,9 +202,16 @@ std::string to_command(const spec::Pool& pool) {
     return join(lines, " \\\n  ") + "\n";
 }
 
-}  // namespace
+std::string to_commands(const std::vector<spec::Pool>& pools) {
+    Strings commands;
+    for (const spec::Pool& pool : pools) {
+        commands.push_back(to_command(pool));
+    }
+    return join(commands, "\n");
+}
 
-void check_gke_pool(const spec::Pool& pool, spec::Faults& faults) {
+/// What GKE's API asks of a pool beyond its hardware.
+void check_gke_pool(const spec::Pool& pool, Objects& /*objects*/, spec::Faults& faults) {
     if (pool.name.size() > longest_name || is_digit(pool.name[0])) {
         faults.add(spec::invalid_setting, Field::Name,
                    fmt::format("{} cannot name a GKE pool", quote(pool.name)),
@@ -223,7 +231,7 @@ void check_gke_pool(const spec::Pool& pool, spec::Faults& faults) {
                                pool.hardware.machine_type),
                    "use a machine with whole GPUs");
     }
-    if (pool.target.allocator != spec::Allocator::DevicePlugin) {
+    if (pool.target.accounting() != spec::Accounting::Keys) {
         faults.add(
             platform::assumption, Field::Allocator,
             fmt::format("under {} the pool has whole GPUs, and a label turns GKE's own device plugin off",
@@ -237,15 +245,16 @@ void check_gke_pool(const spec::Pool& pool, spec::Faults& faults) {
     }
 }
 
-std::string render_gke_pools(const std::vector<spec::Pool>& pools, GkeSyntax syntax) {
-    if (syntax != GkeSyntax::Gcloud) {
-        return syntax == GkeSyntax::Hcl ? to_provider_hcl(pools) : to_module_variables(pools);
-    }
-    Strings commands;
-    for (const spec::Pool& pool : pools) {
-        commands.push_back(to_command(pool));
-    }
-    return join(commands, "\n");
+bool has_model(const spec::Pool& pool) {
+    return !pool.custom;
 }
+
+constexpr PoolFormat formats[] = {
+    {"hcl", to_provider_hcl}, {"tfvars", to_module_variables}, {"gcloud", to_commands}};
+
+}  // namespace
+
+extern const PoolKind gke_pool_kind{spec::Kind::NodePool, spec::Platform::Gke, has_model, check_gke_pool,
+                                    formats};
 
 }  // namespace gpuspec::render

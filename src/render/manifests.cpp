@@ -75,11 +75,11 @@ Rewritten Manifests::write(Diagnostics& diagnostics) const {
                 ? source_.text().substr(document.piece->begin, document.piece->end - document.piece->begin)
                 : "";
         const bool keeps_text = is_unchanged(document);
+        const bool is_json = document.piece && document.piece->is_json;
         // kubectl takes a stream that opens with '{' for JSON throughout.
-        const bool needs_marker = keeps_text
-                                      ? any_changed && !text.starts_with("---") && document.root.is_set() &&
-                                            (!out.yaml.empty() || document.piece->is_json)
-                                      : !out.yaml.empty() || text.starts_with("---");
+        const bool needs_marker = keeps_text ? any_changed && !text.starts_with("---") &&
+                                                   document.root.is_set() && (!out.yaml.empty() || is_json)
+                                             : !out.yaml.empty() || text.starts_with("---");
         if (any_changed && !out.yaml.empty() && !out.yaml.ends_with('\n')) {
             out.yaml += '\n';
         }

@@ -1,13 +1,16 @@
 sources += files(
   'candidates.cpp',
   'gke_pool.cpp',
+  'karpenter_pool.cpp',
   'manifests.cpp',
+  'nodes.cpp',
   'operator_config.cpp',
   'pod_editor.cpp',
   'pod_rewriter.cpp',
-  'pools.cpp',
+  'pool_kinds.cpp',
   'resolution.cpp',
   'slices.cpp',
   'template.cpp',
   'workload.cpp',
+  'workload_kinds.cpp',
 )

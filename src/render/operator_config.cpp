@@ -30,9 +30,14 @@ void register_pool(Node& config_map, const char* name, std::string_view label, s
                fmt::format("label the pool's nodes, and set the Operator's {}={}", setting, name));
 }
 
-}  // namespace
+/// The Operator reads one ConfigMap for all nodes.
+Node& sole_object(Objects& objects) {
+    objects.resize(1);
+    return objects.front();
+}
 
-void add_plugin_config(Node& config_map, const spec::Pool& pool, spec::Faults& faults) {
+void add_plugin_config(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
+    Node& config_map = sole_object(objects);
     register_pool(config_map, "device-plugin-config", platform::plugin_config_label,
                   "devicePlugin.config.name", pool, faults);
     Node config = Node::map(
@@ -59,7 +64,8 @@ void add_plugin_config(Node& config_map, const spec::Pool& pool, spec::Faults& f
     config_map.edit("data").set(pool.name, document::to_yaml(config));
 }
 
-void add_mig_config(Node& config_map, const spec::Pool& pool, spec::Faults& faults) {
+void add_mig_config(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
+    Node& config_map = sole_object(objects);
     register_pool(config_map, "mig-config", platform::mig_config_label, "migManager.config.name", pool,
                   faults);
     std::vector<catalog::Layout> layouts;
@@ -91,5 +97,23 @@ void add_mig_config(Node& config_map, const spec::Pool& pool, spec::Faults& faul
     config.edit("mig-configs").set(pool.name, entries);
     text = document::to_yaml(config);
 }
+
+bool runs_operators_plugin(const spec::Pool& pool) {
+    return !pool.custom && pool.hardware.is_nvidia() && pool.target.accounting() == spec::Accounting::Keys &&
+           platform::describe(pool.target.platform).plugin.is_operators;
+}
+
+bool runs_mig_manager(const spec::Pool& pool) {
+    const bool runs_driver =
+        !pool.custom && pool.hardware.is_nvidia() && pool.target.accounting() == spec::Accounting::Claims;
+    return (runs_operators_plugin(pool) || runs_driver) && !pool.dynamic_mig;
+}
+
+}  // namespace
+
+extern const PoolKind plugin_config_kind{
+    .kind = spec::Kind::DevicePluginConfig, .suits = runs_operators_plugin, .add = add_plugin_config};
+extern const PoolKind mig_config_kind{
+    .kind = spec::Kind::MigConfig, .suits = runs_mig_manager, .add = add_mig_config};
 
 }  // namespace gpuspec::render

@@ -176,12 +176,12 @@ void check_node_selector(const kube::Labels& selector, const platform::Resolutio
         required.empty() || std::any_of(required.begin(), required.end(), [&](const kube::Term& term) {
             return std::all_of(term.begin(), term.end(), [&](const kube::Requirement& requirement) {
                 const auto own = selector.find(requirement.key);
-                const bool agrees = own == selector.end() || requirement.accepts(&own->second);
-                conflict =
-                    agrees ? conflict
-                           : fmt::format("the node selector {}={} contradicts the request, which needs {}",
-                                         own->first, own->second, requirement.to_string());
-                return agrees;
+                if (own == selector.end() || requirement.accepts(&own->second)) {
+                    return true;
+                }
+                conflict = fmt::format("the node selector {}={} contradicts the request, which needs {}",
+                                       own->first, own->second, requirement.to_string());
+                return false;
             });
         });
     if (!is_possible) {

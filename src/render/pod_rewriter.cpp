@@ -5,7 +5,7 @@
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/core/names.hpp"
 #include "gpuspec/platform/allocators.hpp"
-#include "gpuspec/platform/fate.hpp"
+#include "gpuspec/platform/carryover.hpp"
 #include "gpuspec/platform/labels.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "pod_editor.hpp"
@@ -75,23 +75,24 @@ void strip_tolerations(Node& spec, const Resolution& resolution) {
         const auto is_served = [&](const kube::Toleration& needed) {
             return needed.key == own.key && (!own.value || own.value == needed.value);
         };
-        const bool is_gpu_taint =
-            catalog::describe_key(own.key) || (own.key == "sku" && own.value.value_or("gpu") == "gpu");
-        return is_gpu_taint &&
+        return platform::is_of_gpu_taint(own) &&
                std::none_of(resolution.tolerations.begin(), resolution.tolerations.end(), is_served);
     });
 }
 
+/// Whether a name is that of an allocator that the pod is leaving.
+bool is_of_other_allocator(const platform::AllocatorDescription* owner, const spec::Target& target) {
+    return owner != nullptr && owner->choice && owner->choice != target.allocator;
+}
+
 void strip_resources(Node& resources, const Change& change, const platform::Reading& reading) {
-    const bool stays_with_hami = change.after.target.allocator == spec::Allocator::Hami;
+    const spec::Target& target = change.after.target;
     for (const char* field : {"requests", "limits"}) {
         erase_entries(resources, field, [&](const document::Entry& entry) {
-            const bool is_old =
-                reading.is_accelerator_key(entry.key) ||
-                (entry.key == catalog::hami_priority_key && !stays_with_hami) ||
-                (entry.key == catalog::efa_key &&
-                 (change.after.request.resource || change.after.target.platform == spec::Platform::Gke ||
-                  change.after.target.platform == spec::Platform::Aks));
+            const bool is_old = reading.is_accelerator_key(entry.key) ||
+                                is_of_other_allocator(platform::allocator_of_key(entry.key), target) ||
+                                platform::is_foreign_fabric(target.platform, entry.key) ||
+                                (change.after.request.resource && platform::is_fabric_key(entry.key));
             return is_old && !change.after.limits.has(entry.key);
         });
     }
@@ -103,7 +104,7 @@ void strip_resources(Node& resources, const Change& change, const platform::Read
 
 void PodRewriter::report(Severity severity, Offset offset, std::string message, std::string help) {
     diagnostics_.push_back({&platform::unreadable_request, severity, request_.source->position(offset),
-                            kube::title_of(object_), std::move(message), std::move(help)});
+                            kube::ref_of(object_, *request_.source), std::move(message), std::move(help)});
 }
 
 void PodRewriter::obstruct(const platform::Obstacle& obstacle) {
@@ -125,7 +126,9 @@ bool PodRewriter::can_express(const Change& change) {
     if (pod_.form == kube::Form::Patch) {
         lacks = "changes inside podSpecPatch, which is text";
     } else if (pod_.form != kube::Form::PodSpec && (after.claim.is_set() || after.host_ipc)) {
-        lacks = after.host_ipc ? "hostIPC, which MPS needs on GKE" : "claims, which DRA needs";
+        lacks = after.host_ipc ? fmt::format("hostIPC, which MPS needs on {}",
+                                             catalog::platform_titles[after.target.platform])
+                               : "claims, which DRA needs";
     } else if (pod_.form == kube::Form::Resources &&
                (!after.request.models.empty() || !after.node_selector.empty())) {
         lacks = "the node selection that the request needs";
@@ -133,28 +136,29 @@ bool PodRewriter::can_express(const Change& change) {
     if (!lacks.empty()) {
         report(Severity::Error, offset, fmt::format("this {} has no place for {}", kind, lacks),
                "choose another target or request, or change the object that supplies its pod spec");
-    } else if (pod_.replicas && *pod_.replicas % after.request.hosts != 0 && !request_.workload.replicas) {
+    } else if (pod_.replicas.is_known() && pod_.replicas.value % after.request.hosts != 0 &&
+               !request_.workload.replicas) {
         report(Severity::Error, offset,
                fmt::format("a {} slice has {} hosts, but this {} makes {}", after.request.partition,
-                           after.request.hosts, kind, count_of(*pod_.replicas, "pod")),
+                           after.request.hosts, kind, count_of(pod_.replicas.value, "pod")),
                "give it one replica for each host");
     }
     return lacks.empty();
 }
 
 bool PodRewriter::goes(const kube::Requirement& requirement, Offset offset, const Resolution& resolution) {
-    const platform::Fate fate = platform::fate_of(requirement, resolution, reading_);
+    const platform::Carryover carryover = platform::carryover_of(requirement, resolution, reading_);
     const auto cloud = platform::platform_of_label(requirement.key);
-    if (fate == platform::Fate::Obstructed) {
+    if (carryover == platform::Carryover::Obstructed) {
         obstruct({offset, "the selector " + requirement.to_string()});
-    } else if (fate == platform::Fate::Doubtful) {
+    } else if (carryover == platform::Carryover::Doubtful) {
         report(Severity::Warning, offset,
                fmt::format("the selector {} stays, but {}", requirement.to_string(),
                            cloud ? fmt::format("only {} sets that label", catalog::platform_titles[*cloud])
                                  : "gpuspec does not know what those machines have"),
                "remove it if the new nodes lack it, or the pod will wait for a node");
     }
-    return fate == platform::Fate::Replaced || fate == platform::Fate::Obstructed;
+    return carryover == platform::Carryover::Replaced || carryover == platform::Carryover::Obstructed;
 }
 
 void PodRewriter::replace_inherited_selection(const Resolution& resolution) {
@@ -163,8 +167,8 @@ void PodRewriter::replace_inherited_selection(const Resolution& resolution) {
     Node stripped = Node::map(
         {{"nodeSelector", (*pod_.defaults)["nodeSelector"]}, {"affinity", (*pod_.defaults)["affinity"]}});
     strip_selection(stripped, {}, [&](const kube::Requirement& requirement, Offset /*offset*/) {
-        const platform::Fate fate = platform::fate_of(requirement, resolution, reading_);
-        return fate == platform::Fate::Replaced || fate == platform::Fate::Obstructed;
+        const platform::Carryover carryover = platform::carryover_of(requirement, resolution, reading_);
+        return carryover == platform::Carryover::Replaced || carryover == platform::Carryover::Obstructed;
     });
     for (const char* field : {"nodeSelector", "affinity"}) {
         if (!reading_.stated.has(spec::Field::Container)) {
@@ -240,9 +244,9 @@ void PodRewriter::check_neighbours(const std::vector<Change>& changes) {
 
 void PodRewriter::check_runtime_class(const Resolution& resolution) {
     const Node& name = pod_.field("runtimeClassName");
-    const bool leaves_runtime =
-        (resolution.request.vendor && !resolution.request.is_nvidia()) ||
-        (resolution.target.platform == spec::Platform::Gke && reading_.stated.has(spec::Field::Platform));
+    const bool leaves_runtime = (resolution.request.vendor && !resolution.request.is_nvidia()) ||
+                                (!platform::describe(resolution.target.platform).plugin.is_operators &&
+                                 reading_.stated.has(spec::Field::Platform));
     if (name.text() == "nvidia" && request_.workload.runtime_class.empty() && leaves_runtime) {
         report(Severity::Warning, name.offset(),
                "the runtime class nvidia stays, but the new nodes may not have it",
@@ -256,20 +260,20 @@ void PodRewriter::rewrite_annotations(const Resolution& resolution) {
     Node metadata = *pod_.metadata;
     const bool is_inline = pod_.metadata == pod_.spec;
     Node& owner = is_inline ? pod_.path.edit(object_) : metadata;
-    erase_entries(owner, "annotations", [&](const document::Entry& entry) {
-        const bool pins_cards = entry.key == platform::hami_use_ids || entry.key == platform::hami_avoid_ids;
-        const bool must_go =
-            pins_cards && (resolution.target.allocator != spec::Allocator::Hami || reading_.replaces_model());
-        if (must_go) {
-            obstruct({entry.offset, "HAMi's list of card UUIDs"});
+    Strings old;
+    for (const auto& [allocator, role, entry] : platform::allocator_annotations(pod_.annotations())) {
+        if (role != platform::AnnotationRole::Cards) {
+            old.push_back(entry->key);
+        } else if (is_of_other_allocator(allocator, resolution.target) || reading_.replaces_model()) {
+            obstruct({entry->offset, fmt::format("{}'s list of card UUIDs", allocator->title)});
+            old.push_back(entry->key);
         }
-        const bool records_resource = entry.key == resource_annotation || entry.key == fractional_annotation;
-        const bool is_old =
-            must_go || is_among(entry.key, std::array<std::string_view, 5>{
-                                               platform::hami_use_types, platform::hami_avoid_types,
-                                               "gpu-fraction", "gpu-memory", "gpu-fraction-num-devices"});
-        return (is_old || (records_resource && spec::mentions_accelerator(reading_.stated))) &&
-               !annotations.contains(entry.key);
+    }
+    if (spec::mentions_accelerator(reading_.stated)) {
+        old.insert(old.end(), {std::string(resource_annotation), std::string(fractional_annotation)});
+    }
+    erase_entries(owner, "annotations", [&](const document::Entry& entry) {
+        return is_among(entry.key, old) && !annotations.contains(entry.key);
     });
     put_labels(owner, "annotations", annotations);
     put_labels(owner, "labels", request_.workload.labels);
@@ -293,20 +297,16 @@ std::string PodRewriter::add_claim(Node& spec, const Change& change, Objects& te
             entry["resourceClaimTemplateName"] == template_name) {
             return entry["name"].text();
         }
-        name = entry["name"].text() == name ? to_dns_label(name + "-" + change.container->name) : name;
+        if (entry["name"].text() == name) {
+            name = to_dns_label(name + "-" + change.container->name);
+        }
     }
     spec.edit("resourceClaims")
         .push(Node::map({{"name", name}, {"resourceClaimTemplateName", template_name}}));
     return successors_[old_name] = name;
 }
 
-Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
-    Objects templates;
-    if (!std::all_of(changes.begin(), changes.end(), [&](const Change& change) {
-            return has_usable_fields(change) && can_express(change);
-        })) {
-        return templates;
-    }
+Strings PodRewriter::strip_containers(const std::vector<Change>& changes) {
     Strings freed_claims;
     for (const Change& change : changes) {
         std::for_each(change.before.obstacles.begin(), change.before.obstacles.end(),
@@ -329,32 +329,47 @@ Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
         }
     }
 
+    return freed_claims;
+}
+
+void PodRewriter::strip_pod_fields(const Change& change, const Strings& freed_claims) {
+    const Resolution& first = change.after;
+    for (const auto& [path, name] : pod_.scaffold) {
+        path.edit(object_) = name;
+    }
+    Node& spec = pod_.path.edit(object_);
+    for (const char* field : {"nodeSelector", "affinity", "tolerations"}) {
+        spec.set(field, pod_.field(field));
+    }
+    erase_items(spec, "resourceClaims",
+                [&](const Node& entry) { return is_among(entry["name"].text(), freed_claims); });
+    strip_selection(spec, first, [&](const kube::Requirement& requirement, Offset offset) {
+        return goes(requirement, offset, first);
+    });
+    strip_preferences(spec, first);
+    check_runtime_class(first);
+    strip_tolerations(spec, first);
+    if (change.before.needs_host_ipc && !first.host_ipc) {
+        spec.erase("hostIPC");
+    }
+    if (is_of_other_allocator(platform::allocator_of_scheduler(spec["schedulerName"].text()), first.target)) {
+        spec.erase("schedulerName");
+    }
+    rewrite_annotations(first);
+}
+
+Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
+    Objects templates;
+    if (!std::all_of(changes.begin(), changes.end(), [&](const Change& change) {
+            return has_usable_fields(change) && can_express(change);
+        })) {
+        return templates;
+    }
+    const Strings freed_claims = strip_containers(changes);
     const Resolution& first = changes.front().after;
     const bool has_pod_fields = pod_.form != kube::Form::Resources;
     if (has_pod_fields) {
-        for (const auto& [path, name] : pod_.scaffold) {
-            path.edit(object_) = name;
-        }
-        Node& spec = pod_.path.edit(object_);
-        for (const char* field : {"nodeSelector", "affinity", "tolerations"}) {
-            spec.set(field, pod_.field(field));
-        }
-        erase_items(spec, "resourceClaims",
-                    [&](const Node& entry) { return is_among(entry["name"].text(), freed_claims); });
-        strip_selection(spec, first, [&](const kube::Requirement& requirement, Offset offset) {
-            return goes(requirement, offset, first);
-        });
-        strip_preferences(spec, first);
-        check_runtime_class(first);
-        strip_tolerations(spec, first);
-        if (changes.front().before.needs_host_ipc && !first.host_ipc) {
-            spec.erase("hostIPC");
-        }
-        if (spec["schedulerName"].text() == platform::hami_scheduler &&
-            first.target.allocator != spec::Allocator::Hami) {
-            spec.erase("schedulerName");
-        }
-        rewrite_annotations(first);
+        strip_pod_fields(changes.front(), freed_claims);
     }
     for (const Change& change : changes) {
         const std::string claim =

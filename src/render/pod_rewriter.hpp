@@ -36,6 +36,9 @@ private:
     void check_neighbours(const std::vector<Change>& changes);
     void check_runtime_class(const platform::Resolution& resolution);
     void rewrite_annotations(const platform::Resolution& resolution);
+    /// Returns the claims that no container uses any more.
+    Strings strip_containers(const std::vector<Change>& changes);
+    void strip_pod_fields(const Change& change, const Strings& freed_claims);
     std::string add_claim(Node& spec, const Change& change, Objects& templates);
 
     const TemplateRequest& request_;

@@ -4,12 +4,13 @@
 #include <fmt/core.h>
 
 #include "gpuspec/cel/expression.hpp"
-#include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/dra.hpp"
 #include "gpuspec/platform/pools.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/render/pools.hpp"
 
 namespace gpuspec::render {
+
 namespace {
 
 struct Slice {
@@ -42,7 +43,9 @@ std::vector<Slice> connected_parts(const spec::Publication& publication) {
             const std::size_t from = part_of[consumed.name];
             const std::size_t to = part_of[device.consumes.front().name];
             for (auto& entry : part_of) {
-                entry.second = entry.second == from ? to : entry.second;
+                if (entry.second == from) {
+                    entry.second = to;
+                }
             }
         }
     }
@@ -159,7 +162,21 @@ Node device_class(kube::DraApi api, std::string_view name, std::string_view driv
                                                {{"cel", Node::map({{"expression", expression}})}})})}})}});
 }
 
+bool has_driver(const spec::Pool& pool) {
+    return pool.target.accounting() == spec::Accounting::Claims;
+}
+
+void add_slices(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
+    for (Node& object : render_slices(pool, pool.nodes, faults)) {
+        if (object["kind"].text() != "DeviceClass" || !is_among(object, objects)) {
+            objects.push_back(std::move(object));
+        }
+    }
+}
+
 }  // namespace
+
+extern const PoolKind slices_kind{.kind = spec::Kind::ResourceSlice, .suits = has_driver, .add = add_slices};
 
 Objects render_slices(const spec::Pool& pool, std::int64_t count, spec::Faults& faults) {
     const kube::DraApi api = kube::dra_api_of(pool.target.kube_version);
@@ -173,7 +190,7 @@ Objects render_slices(const spec::Pool& pool, std::int64_t count, spec::Faults& 
         }
     }
     for (std::int64_t index = 0; index < count; ++index) {
-        const std::string node = platform::node_name(pool, index);
+        const std::string node = platform::node_name(pool.name, index);
         const spec::Publication publication = platform::publish(pool, node);
         const std::vector<Slice> slices = cut(publication, kube::slice_limits(pool.target.kube_version));
         for (const Slice& slice : slices) {

@@ -82,7 +82,7 @@ std::vector<Addition> rewrite_pods(const std::vector<Candidate>& picked, const T
             reading.read(*candidate->pod, *candidate->container, kube::namespace_of(before));
         if (auto after = request.resolve({{spec::Rank::Manifest, read.request, request.source},
                                           {spec::Rank::ManifestTarget, read.target, request.source}},
-                                         kube::title_of(before))) {
+                                         kube::ref_of(before, *request.source))) {
             check_node_selector(request.workload.node_selector, *after, faults);
             changes.push_back({candidate->container, std::move(read), std::move(*after)});
         }

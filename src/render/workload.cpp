@@ -3,13 +3,13 @@
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "pod_editor.hpp"
+#include "workload_kinds.hpp"
 
 namespace gpuspec::render {
 namespace {
 
 using document::unless_empty;
 using spec::Field;
-using spec::Kind;
 
 constexpr std::string_view smoke_test_image = "nvidia/cuda:12.4.1-base-ubuntu22.04";
 constexpr std::string_view name_label = "app.kubernetes.io/name";
@@ -23,7 +23,8 @@ void order_keys(Node& map, std::initializer_list<std::string_view> order) {
                      [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
 }
 
-void choose_image(const spec::Request& request, spec::Workload& workload, spec::Faults& faults) {
+void choose_image(const WorkloadKind& kind, const spec::Request& request, spec::Workload& workload,
+                  spec::Faults& faults) {
     if (faults.settings().has(Field::Image)) {
         return;
     }
@@ -36,10 +37,8 @@ void choose_image(const spec::Request& request, spec::Workload& workload, spec::
     workload.image = smoke_test_image;
     const bool is_smoke_test = workload.command.empty() && workload.args.empty();
     if (is_smoke_test) {
-        // A Deployment would restart a container that ends.
-        workload.command = workload.kind == Kind::Deployment
-                               ? Strings{"sh", "-c", "nvidia-smi && exec sleep infinity"}
-                               : Strings{"nvidia-smi"};
+        workload.command =
+            kind.restarts ? Strings{"sh", "-c", "nvidia-smi && exec sleep infinity"} : Strings{"nvidia-smi"};
     }
     faults.add(platform::assumption, Field::Image,
                fmt::format("no image was given, so this {} in {}",
@@ -47,36 +46,40 @@ void choose_image(const spec::Request& request, spec::Workload& workload, spec::
                fmt::format("add {} to run your own", faults.spell(Field::Image, "IMAGE")));
 }
 
-void check_replicas(const spec::Request& request, spec::Workload& workload, spec::Faults& faults) {
-    workload.replicas = workload.replicas.value_or(workload.kind == Kind::Job ? request.hosts : 1);
-    const std::int64_t replicas = *workload.replicas;
-    if (request.hosts > 1 && (workload.kind != Kind::Job || replicas != request.hosts)) {
-        faults.add(spec::conflicting_settings,
-                   workload.kind == Kind::Job ? Field::Replicas : Field::Partition,
+bool takes(const WorkloadKind& kind, std::int64_t replicas) {
+    return replicas >= kind.replicas.least && replicas <= kind.replicas.most;
+}
+
+void check_replicas(const WorkloadKind& kind, const spec::Request& request, const std::string& name,
+                    std::int64_t replicas, spec::Faults& faults) {
+    if (request.hosts > 1 && (!kind.has_peers || replicas != request.hosts)) {
+        faults.add(spec::conflicting_settings, kind.has_peers ? Field::Replicas : Field::Partition,
                    fmt::format("a {} {} has {} hosts, so it needs a Job with one replica for each",
                                request.partition, request.model_text(), request.hosts),
                    fmt::format("use {} with {}", faults.spell(Field::Kind, "job"),
                                faults.spell(Field::Replicas, std::to_string(request.hosts))));
-    } else if ((workload.kind == Kind::Pod && replicas != 1) ||
-               (workload.kind == Kind::Job && replicas == 0)) {
-        faults.add(
-            spec::conflicting_settings, Field::Replicas,
-            fmt::format("a {} cannot have {} replicas", workload.kind == Kind::Pod ? "Pod" : "Job", replicas),
-            replicas == 0 ? "give at least 1, or use " + faults.spell(Field::Kind, "deployment")
-                          : fmt::format("use {} or {}", faults.spell(Field::Kind, "job"),
-                                        faults.spell(Field::Kind, "deployment")));
-    } else if (workload.kind == Kind::Job && replicas > 1 &&
-               (is_digit(workload.name[0]) ||
-                fmt::format("{}-{}", workload.name, replicas - 1).size() > longest_hostname)) {
+    } else if (!takes(kind, replicas)) {
+        Strings others;
+        for (const WorkloadKind& other : workload_kinds()) {
+            if (takes(other, replicas)) {
+                others.push_back(faults.spell(Field::Kind, spec::kinds[other.kind]));
+            }
+        }
+        faults.add(spec::conflicting_settings, Field::Replicas,
+                   fmt::format("a {} cannot have {} replicas", kind.title, replicas),
+                   (replicas == 0 ? "give at least 1, or use " : "use ") + enumerate(others));
+    } else if (kind.has_peers && replicas > 1 &&
+               (is_digit(name[0]) || fmt::format("{}-{}", name, replicas - 1).size() > longest_hostname)) {
         faults.add(spec::invalid_setting, Field::Name,
-                   fmt::format("{} cannot name a Job with several replicas", quote(workload.name)),
+                   fmt::format("{} cannot name a {} with several replicas", quote(name), kind.title),
                    "its Service must start with a letter, and NAME-INDEX has at most 63 characters; choose "
                    "another with " +
                        faults.spell(Field::Name));
     }
 }
 
-Node pod_spec(const platform::Resolution& resolution, const spec::Workload& workload, const Node& claim) {
+Node pod_spec(const WorkloadKind& kind, const platform::Resolution& resolution,
+              const spec::Workload& workload, const Node& claim) {
     Node container = Node::map({{"name", "main"}});
     put_container_settings(container, workload, resolution.request);
     put_resources(container.edit("resources"), resolution, claim.is_set() ? "gpu" : "");
@@ -84,10 +87,9 @@ Node pod_spec(const platform::Resolution& resolution, const spec::Workload& work
     order_keys(container,
                {"name", "image", "command", "args", "ports", "envFrom", "env", "resources", "volumeMounts"});
 
-    Node spec = Node::map(
-        {{"restartPolicy", workload.kind == Kind::Deployment ? Node() : "Never"},
-         {"subdomain", workload.kind == Kind::Job && workload.replicas > 1 ? workload.name : Node()},
-         {"containers", Node::list({container})}});
+    Node spec = Node::map({{"restartPolicy", kind.restarts ? Node() : "Never"},
+                           {"subdomain", kind.has_peers && workload.replicas > 1 ? workload.name : Node()},
+                           {"containers", Node::list({container})}});
     if (claim.is_set()) {
         spec.edit("resourceClaims")
             .push(Node::map({{"name", "gpu"}, {"resourceClaimTemplateName", claim["metadata"]["name"]}}));
@@ -99,15 +101,6 @@ Node pod_spec(const platform::Resolution& resolution, const spec::Workload& work
     return spec;
 }
 
-Node object(const char* api_version, const char* kind, const spec::Workload& workload,
-            const kube::Labels& annotations, const Node& spec) {
-    const Node metadata = Node::map({{"name", workload.name},
-                                     {"namespace", unless_empty(workload.namespace_name)},
-                                     {"labels", kube::to_node(workload.labels)},
-                                     {"annotations", unless_empty(kube::to_node(annotations))}});
-    return Node::map({{"apiVersion", api_version}, {"kind", kind}, {"metadata", metadata}, {"spec", spec}});
-}
-
 }  // namespace
 
 Objects render_workload(const platform::Resolution& resolution, spec::Workload workload,
@@ -115,8 +108,13 @@ Objects render_workload(const platform::Resolution& resolution, spec::Workload w
     if (workload.name.empty()) {
         workload.name = resolution.request.default_name();
     }
-    choose_image(resolution.request, workload, faults);
-    check_replicas(resolution.request, workload, faults);
+    // A pool's kind has been reported, and is rendered as the first.
+    const WorkloadKind& kind =
+        workload_kinds()[is_pool_kind(workload.kind) ? 0 : static_cast<std::size_t>(workload.kind)];
+    const std::int64_t replicas = workload.replicas.value_or(kind.has_peers ? resolution.request.hosts : 1);
+    workload.replicas = replicas;
+    choose_image(kind, resolution.request, workload, faults);
+    check_replicas(kind, resolution.request, workload.name, replicas, faults);
     check_node_selector(workload.node_selector, resolution, faults);
 
     const Node selector = Node::map(
@@ -128,41 +126,9 @@ Objects render_workload(const platform::Resolution& resolution, spec::Workload w
     if (resolution.claim.is_set()) {
         objects.push_back(claim_template(resolution, workload.name, workload.namespace_name));
     }
-    const Node spec = pod_spec(resolution, workload, objects.empty() ? Node() : objects.front());
-    const Node pod =
-        Node::map({{"metadata", Node::map({{"labels", kube::to_node(workload.labels)},
-                                           {"annotations", unless_empty(kube::to_node(pod_annotations))}})},
-                   {"spec", spec}});
-    const Node replicas = Node::number(*workload.replicas);
-
-    if (workload.kind == Kind::Deployment) {
-        // The default strategy starts a new pod first, and waits for ever where no GPU is spare.
-        const Node strategy =
-            Node::map({{"type", "RollingUpdate"},
-                       {"rollingUpdate",
-                        Node::map({{"maxSurge", Node::number(0)}, {"maxUnavailable", Node::number(1)}})}});
-        objects.push_back(
-            object("apps/v1", "Deployment", workload, workload.annotations,
-                   Node::map({{"replicas", replicas},
-                              {"selector", Node::map({{"matchLabels", selector}})},
-                              {"strategy", resolution.request.wants_accelerator ? strategy : Node()},
-                              {"template", pod}})));
-    } else if (workload.kind == Kind::Job) {
-        Node job = Node::map();
-        if (workload.replicas > 1) {
-            objects.push_back(object("v1", "Service", workload, {},
-                                     Node::map({{"clusterIP", "None"},
-                                                {"publishNotReadyAddresses", Node::boolean(true)},
-                                                {"selector", selector}})));
-            job = Node::map(
-                {{"completionMode", "Indexed"}, {"completions", replicas}, {"parallelism", replicas}});
-        }
-        job.set("backoffLimit", Node::number(0));
-        job.set("template", pod);
-        objects.push_back(object("batch/v1", "Job", workload, workload.annotations, job));
-    } else {
-        objects.push_back(object("v1", "Pod", workload, pod_annotations, spec));
-    }
+    const Node spec = pod_spec(kind, resolution, workload, objects.empty() ? Node() : objects.front());
+    kind.add_objects(
+        {workload, replicas, resolution.request.wants_accelerator, selector, pod_annotations, spec}, objects);
     return objects;
 }
 

@@ -17,18 +17,18 @@ Node to_node(const Diagnostic& diagnostic) {
                       {"column", number_or_null(diagnostic.position.column)},
                       {"severity", to_string(diagnostic.severity)},
                       {"rule", diagnostic.rule->name},
-                      {"object", null_if_empty(diagnostic.object)},
+                      {"object", null_if_empty(diagnostic.object.title())},
                       {"message", diagnostic.message},
                       {"help", diagnostic.help}});
 }
 
-Node to_node(const cluster::Judgement& workload) {
+Node to_node(const verdict::Judgement& workload) {
     return Node::map({{"file", null_if_empty(workload.file)},
                       {"kind", workload.kind},
                       {"namespace", workload.namespace_name},
                       {"name", workload.name},
                       {"path", workload.path},
-                      {"verdict", cluster::verdicts[workload.verdict]},
+                      {"verdict", verdict::verdicts[workload.verdict]},
                       {"reason", null_if_empty(workload.reason)},
                       {"replicas", Node::number(workload.replicas)},
                       {"placed", Node::number(workload.placed)},
@@ -43,7 +43,7 @@ std::string to_json(const Report& report) {
     for (const Diagnostic& diagnostic : report.diagnostics) {
         root.edit("diagnostics").push(to_node(diagnostic));
     }
-    for (const cluster::Judgement& workload : report.workloads) {
+    for (const verdict::Judgement& workload : report.workloads) {
         root.edit("workloads").push(to_node(workload));
     }
     const auto count = [&](Severity severity) {

@@ -6,14 +6,16 @@
 namespace gpuspec::report {
 namespace {
 
+constexpr Choices<Severity, 3> severity_colors{{"1;36", "1;33", "1;31"}};
+
 std::string paint(std::string_view text, std::string_view code, const Style& style) {
     return style.has_color ? fmt::format("\x1B[{}m{}\x1B[0m", code, text) : std::string(text);
 }
 
 std::string describe_fits(const Report& report, const Style& style) {
     std::string out;
-    for (const cluster::Judgement& workload : report.workloads) {
-        if (workload.verdict == cluster::Verdict::Fits) {
+    for (const verdict::Judgement& workload : report.workloads) {
+        if (workload.verdict == verdict::Verdict::Fits) {
             out += fmt::format("{}{}: {}: {}; {} could take one now\n",
                                workload.file.empty() ? "" : printable(workload.file) + ": ",
                                paint("fits", "1;32", style), printable(workload.kind + "/" + workload.name),
@@ -26,7 +28,8 @@ std::string describe_fits(const Report& report, const Style& style) {
 }  // namespace
 
 std::string headline(const Diagnostic& diagnostic) {
-    return diagnostic.object.empty() ? diagnostic.message : diagnostic.object + ": " + diagnostic.message;
+    return diagnostic.object.kind.empty() ? diagnostic.message
+                                          : diagnostic.object.title() + ": " + diagnostic.message;
 }
 
 std::string summary_line(const Report& report) {
@@ -45,9 +48,7 @@ std::string to_text(const Diagnostics& diagnostics, const Style& style) {
     std::string out;
     for (const Diagnostic& diagnostic : diagnostics) {
         const Position& at = diagnostic.position;
-        const std::string_view color = diagnostic.severity == Severity::Error     ? "1;31"
-                                       : diagnostic.severity == Severity::Warning ? "1;33"
-                                                                                  : "1;36";
+        const std::string_view color = severity_colors[diagnostic.severity];
         if (!at.file.empty()) {
             out += paint(printable(at.file) + (at.line > 0 ? fmt::format(":{}:{}", at.line, at.column) : ""),
                          "1", style) +

@@ -68,7 +68,7 @@ Declaration read_declaration(const Config& config, const document::Entry& entry,
     Settings settings;
     settings.add({Rank::Entry, entry.value, config.source});
     Faults faults(settings, diagnostics);
-    faults.set_object("Resource/" + entry.key);
+    faults.set_object({.kind = "Resource", .name = entry.key, .position = settings.position()});
     if (entry.value.entries().empty()) {
         diagnostics.push_back(diagnose(invalid_setting, config.source->position(entry.offset),
                                        fmt::format("the resource {} declares nothing", quote(entry.key)),

@@ -111,7 +111,7 @@ std::optional<Pool> Site::add_pool(Settings& settings, Faults& faults, Diagnosti
     }
     const Settings pool_settings = this->settings(&*found, Flags::TargetOnly);
     Faults pool_faults(pool_settings, diagnostics);
-    pool_faults.set_object("Pool/" + found->name());
+    pool_faults.set_object({.kind = "Pool", .name = found->name(), .position = pool_settings.position()});
     std::optional<Pool> pool = read_pool(pool_faults, catalog_);
     if (pool) {
         Layer layer = target_part({Rank::Pool, *found->node, found->config->source});

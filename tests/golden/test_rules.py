@@ -19,8 +19,12 @@ def run(manifest: str, *arguments: str, snapshot: str | None = None) -> subproce
         return gpuspec(*arguments, "--no-config", stdin=manifest, cwd=scratch)
 
 
+def report(manifest: str, *flags: str, snapshot: str | None = None) -> dict:
+    return json.loads(run(manifest, "validate", "-", "-o", "json", *flags, snapshot=snapshot).stdout)
+
+
 def findings(manifest: str, *flags: str, snapshot: str | None = None) -> list[dict]:
-    return json.loads(run(manifest, "validate", "-", "-o", "json", *flags, snapshot=snapshot).stdout)["diagnostics"]
+    return report(manifest, *flags, snapshot=snapshot)["diagnostics"]
 
 
 def drawn_by(rule: dict, example: str) -> list[tuple[str, str]]:
@@ -56,8 +60,12 @@ class Rules(unittest.TestCase):
             case = json.loads((folder / "case.json").read_text())
             cluster = folder / "cluster.yaml"
             with self.subTest(folder.name):
-                found = findings((folder / "input.yaml").read_text(), *case["args"],
-                                 snapshot=cluster.read_text() if cluster.exists() else None)
+                result = report((folder / "input.yaml").read_text(), *case["args"],
+                                snapshot=cluster.read_text() if cluster.exists() else None)
+                found = result["diagnostics"]
+                if "verdict" in case:
+                    verdicts = {row["verdict"] for row in result["workloads"]}
+                    self.assertEqual(case["verdict"], min(verdicts, key=["never", "busy", "unknown", "fits"].index))
                 worst = next((s for s in ("error", "warning") if any(d["severity"] == s for d in found)), "clean")
                 self.assertEqual(case["expect"], worst)
                 said = " ".join(d["message"] + d["help"] for d in found if d["severity"] == worst).lower()

@@ -8,10 +8,10 @@ unit_sources = files(
   'catalog/catalog_test.cpp',
   'kube/pod_test.cpp',
   'cel/expression_test.cpp',
-  'cluster/devices_test.cpp',
-  'cluster/hami_cards_test.cpp',
-  'cluster/judge_test.cpp',
-  'cluster/trial.cpp',
+  'verdict/devices_test.cpp',
+  'verdict/hami_cards_test.cpp',
+  'verdict/judge_test.cpp',
+  'verdict/trial.cpp',
   'report/terminal_test.cpp',
 )
 

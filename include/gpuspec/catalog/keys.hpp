@@ -24,12 +24,14 @@ constexpr std::string_view volcano_cores_key = "volcano.sh/vgpu-cores";
 
 enum class KeyRole { Devices, HamiSetting, Volcano };
 
+enum class KeyUnit { Count, Cores, Mebibytes, Percent };
+
 struct KeyInfo {
     Vendor vendor = Vendor::Nvidia;
     KeyRole role = KeyRole::Devices;
     std::string partition;  ///< A MIG profile or an AMD mode.
     bool is_shared = false;
-    bool counts_cores = false;  ///< Its units are the cores of a device.
+    KeyUnit unit = KeyUnit::Count;
 
     [[nodiscard]] bool is_nvidia() const { return vendor == Vendor::Nvidia; }
     [[nodiscard]] Partitioning partitioning() const { return describe(vendor).partitioning; }

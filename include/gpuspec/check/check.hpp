@@ -16,13 +16,13 @@ struct Premises {
     const catalog::Catalog& catalog;
     spec::StatedTarget target;
     Strings advertised;  ///< Keys that a snapshot's nodes have, which are real however they are spelt.
-    std::string default_namespace = "default";
 };
 
 /// One object, with what the reader noticed in its text.
 struct Subject {
     const Source& source;
     const Node& object;
+    const ObjectRef& ref;
     const std::vector<kube::PodView>& pods;
     std::span<const document::HiddenKey> hidden_keys;
     std::span<const document::Lookalike> lookalikes;
@@ -34,12 +34,12 @@ struct Links {
         kube::ClaimKey claim;
         std::string request;  ///< The one that a container names; may be empty.
         Position position;
-        std::string object;
+        ObjectRef object;
     };
     struct CounterUse {
         std::string counter;  ///< "set/name"
         Position position;
-        std::string object;
+        ObjectRef object;
     };
     struct SlicePool {
         std::int64_t slices = 0;
@@ -59,6 +59,8 @@ void check_object(const Subject& subject, const Premises& premises, Diagnostics&
 void check_links(const Links& links, Diagnostics& diagnostics);
 
 /// The rule names in the `gpuspec/ignore` annotations of an object and its pods.
-Strings inline_ignores(const Subject& subject);
+Strings inline_ignores(const Node& object, const std::vector<kube::PodView>& pods);
+/// Reports those that are no rule's.
+void check_inline_ignores(const Subject& subject, Diagnostics& diagnostics);
 
 }  // namespace gpuspec::check

@@ -14,11 +14,18 @@ struct DeviceUsage {
     std::map<std::size_t, kube::Quantities> consumed;  ///< Of shareable devices.
 };
 
+/// Where the devices that one node reaches are booked.
+struct DeviceLedgers {
+    DeviceUsage& own;     ///< Those on the node itself.
+    DeviceUsage& shared;  ///< Those that other nodes reach too.
+};
+
 struct DeviceOutcome {
     enum class Kind {
         Allocated,
-        Lacking,  ///< On this node.
-        Failed,   ///< An error, as of a selector, which stops the pod on every node.
+        Lacking,      ///< On this node.
+        NoneOfClass,  ///< The node has no such devices at all.
+        Failed,       ///< An error, as of a selector, which stops the pod on every node.
         Unknown,
     };
     Kind kind = Kind::Allocated;
@@ -35,11 +42,12 @@ public:
         bool lacks_counters = false;  ///< It consumes one that its pool does not declare.
     };
 
-    /// The snapshot must outlive it.
+    /// The snapshot must outlive it, and have its nodes in the order of their names.
     explicit Devices(const Snapshot& snapshot);
 
     [[nodiscard]] const Device& operator[](std::size_t index) const { return devices_[index]; }
     [[nodiscard]] const std::vector<std::size_t>& on_node(std::size_t node) const { return by_node_[node]; }
+    [[nodiscard]] bool is_local(std::size_t device) const { return !devices_[device].source->node.empty(); }
     [[nodiscard]] std::optional<std::size_t> find(const std::string& id) const;
 
     [[nodiscard]] DeviceUsage unused() const;
@@ -57,10 +65,14 @@ public:
     enum class Booking { Keep, Undo };
     /// Finds devices on one node for all the claims together. `usage` changes only on success with `Keep`.
     DeviceOutcome allocate(std::size_t node, const std::vector<const kube::ClaimSpec*>& claims,
-                           DeviceUsage& usage, Booking booking) const;
+                           DeviceLedgers usage, Booking booking) const;
 
 private:
     class Search;
+
+    using CounterIndex = std::unordered_map<std::string, std::size_t>;
+    void add_device(const Slice& slice, const SliceDevice& source, const CounterIndex& counters);
+    void attach_last_device(const SliceDevice& source);
 
     /// An expression, and its result for each device that it has met.
     struct Selector {

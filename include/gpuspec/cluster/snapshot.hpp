@@ -4,13 +4,19 @@
 #include "gpuspec/core/diagnostic.hpp"
 #include "gpuspec/kube/dra.hpp"
 #include "gpuspec/kube/requests.hpp"
+#include "gpuspec/spec/pool.hpp"
 
 // What scheduling needs of a cluster's objects, and no more.
 namespace gpuspec::cluster {
 
 using document::Node;
 
-/// A physical GPU in HAMi's register.
+extern const Rule invalid_snapshot;
+
+constexpr std::string_view snapshot_cure =
+    "save it again with: kubectl get nodes,pods,resourceslices,resourceclaims,deviceclasses -A -o json";
+
+/// A physical GPU that a node registers with an allocator of whole cards.
 struct Card {
     std::string id;
     std::string type;
@@ -27,14 +33,35 @@ struct CardUse {
     std::int64_t cores = 0;
 };
 
+/// Some of a pool's nodes, by their numbers: `first`, `first + step` and so on.
+struct Members {
+    std::int64_t first = 0;
+    std::int64_t count = 1;
+    std::int64_t step = 1;
+};
+
+/// A node, or the template of a pool's nodes in one zone.
 struct ClusterNode {
     std::string name;
     kube::Labels labels;
     kube::Taints taints;
     bool is_cordoned = false;
     bool shows_autoscaler = false;
+    bool shares_devices = false;  ///< Under any of its keys.
     kube::Amounts allocatable;
     std::vector<Card> cards;
+    std::string pool;  ///< For a template. Its nodes are named POOL-NUMBER, and it has no hostname label.
+    Members members;   ///< Up to the pool's limit.
+
+    [[nodiscard]] std::int64_t amount_of(std::string_view resource) const {
+        const auto found = allocatable.find(resource);
+        return found == allocatable.end() ? 0 : found->second;
+    }
+    [[nodiscard]] bool meets(const kube::Terms& terms) const {
+        return terms.empty() || std::ranges::any_of(terms, [&](const kube::Term& term) {
+                   return kube::matches(term, labels, name);
+               });
+    }
 };
 
 /// A pod that holds resources on a node.
@@ -46,6 +73,8 @@ struct RunningPod {
     Strings owners;  ///< As "Kind/name", up to the object that a user would apply.
     std::vector<CardUse> cards;
     std::vector<kube::Term> repelled;  ///< The label selectors of its required anti-affinity.
+
+    [[nodiscard]] std::string title() const { return namespace_name + "/" + name; }
 };
 
 /// How a shareable device rounds and limits a request for one capacity.
@@ -105,6 +134,8 @@ struct Snapshot {
 
     /// Reports an object that is malformed. Kinds that scheduling does not need are passed over.
     void add(const Node& object, const Source& source, Diagnostics& diagnostics);
+    /// Adds the templates of a pool, in place of an earlier pool of that name.
+    void add_pool(const spec::Pool& pool, spec::Faults& faults);
     void append(Snapshot other);
 };
 

@@ -5,6 +5,21 @@
 // What a cluster has, apart from any one workload.
 namespace gpuspec::cluster {
 
+/// One kind of accelerator on one node.
+struct Offer {
+    std::string key;  ///< A resource key, or a device class.
+    const catalog::Model* model = nullptr;
+    std::string product;  ///< As the node names it; may be empty.
+    std::string partition;
+    spec::Sharing sharing = spec::Sharing::None;
+    spec::Accounting accounting = spec::Accounting::Keys;
+    std::vector<std::size_t> devices;  ///< Those that claims get.
+
+    [[nodiscard]] std::string_view allocator() const { return spec::allocators[allocator_with(accounting)]; }
+};
+
+std::vector<Offer> offers_of(const Cluster& cluster, std::size_t node, const catalog::Catalog& catalog);
+
 /// The target that the nodes with a request's model show.
 struct Learned {
     Node settings;  ///< Under their config keys; only those that nothing stronger states.
@@ -13,9 +28,22 @@ struct Learned {
     Strings explanation;
 };
 
-/// Reports the settings on which those nodes disagree.
-Learned learn_target(const Cluster& cluster, const spec::Request& request, const catalog::Catalog& catalog,
-                     spec::Faults& faults);
+/// Reads the nodes once, and works each different request out once.
+class TargetLearner {
+public:
+    /// Both must outlive it.
+    TargetLearner(const Cluster& cluster, const catalog::Catalog& catalog);
+    ~TargetLearner();
+    TargetLearner(const TargetLearner&) = delete;
+    TargetLearner& operator=(const TargetLearner&) = delete;
+
+    /// Reports the setting on which those nodes disagree.
+    const Learned& learn(const spec::Request& request, spec::Faults& faults);
+
+private:
+    struct Memory;
+    std::unique_ptr<Memory> memory_;
+};
 
 /// One kind of accelerator, over all nodes.
 struct Stock {

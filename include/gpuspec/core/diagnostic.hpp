@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "gpuspec/core/rule.hpp"
@@ -8,14 +9,32 @@
 
 namespace gpuspec {
 
+/// What a finding is about: an object of a manifest, or an entry of a config file.
+struct ObjectRef {
+    std::string kind;  ///< Empty if it is about neither.
+    std::string namespace_name;
+    std::string name;
+    Position position;
+    Strings ignored_rules;  ///< Those that its own annotations, or its own config file, silence.
+
+    /// "Job/train", or empty.
+    [[nodiscard]] std::string title() const { return name.empty() ? kind : kind + "/" + name; }
+    /// Tells namesakes apart, in other namespaces and in other documents.
+    [[nodiscard]] auto identity() const {
+        return std::tuple(position.file, position.line, position.column, kind, namespace_name, name);
+    }
+};
+
 /// One finding. Its texts are raw: each output format escapes them.
 struct Diagnostic {
     const Rule* rule = nullptr;
     Severity severity = Severity::Error;  ///< The rule's, unless the case calls for another.
     Position position;
-    std::string object;   ///< "Job/train", or empty.
+    ObjectRef object;
     std::string message;  ///< Names the fault.
     std::string help;     ///< Gives the cure.
+    /// Rules whose findings on the same object already explain this one. It is told only if all are ignored.
+    std::vector<const Rule*> causes;
 };
 
 using Diagnostics = std::vector<Diagnostic>;

@@ -4,11 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "gpuspec/core/diagnostic.hpp"
 #include "gpuspec/document/node.hpp"
 
 namespace gpuspec::kube {
 
 using document::Node;
+
+constexpr std::string_view hostname_label = "kubernetes.io/hostname";
+constexpr std::string_view zone_label = "topology.kubernetes.io/zone";
 
 /// Whether it has the `apiVersion` and `kind` of a Kubernetes object.
 bool is_object(const Node& node);
@@ -22,6 +26,8 @@ const std::string& name_of(const Node& object);
 std::string namespace_of(const Node& object, std::string_view otherwise = "default");
 /// "Job/train"
 std::string title_of(const Node& object);
+
+ObjectRef ref_of(const Node& object, const Source& source, std::string_view default_namespace = "default");
 
 /// A `$VAR`, `${VAR}`, `<placeholder>` or `{{ action }}` that some tool has yet to replace.
 bool is_placeholder(std::string_view text);

@@ -32,6 +32,21 @@ enum class Form {
     Patch       ///< Text that a controller merges into the pod; it cannot be changed in place.
 };
 
+/// How many pods a template makes.
+struct Count {
+    enum class State {
+        Known,
+        Unstated,    ///< Its kind does not say.
+        Unreadable,  ///< A placeholder, or anything else that is no count.
+    };
+
+    State state = State::Unstated;
+    std::int64_t value = 1;  ///< 1 unless it is known.
+
+    static Count of(std::int64_t number) { return {State::Known, number}; }
+    [[nodiscard]] bool is_known() const { return state == State::Known; }
+};
+
 struct PodView {
     Form form = Form::PodSpec;
     Path path;           ///< Of the pod-level fields.
@@ -41,7 +56,7 @@ struct PodView {
     const Node* defaults = nullptr;  ///< Pod-level fields that apply where `spec` has none; may be null.
     std::vector<Container> containers;
 
-    std::optional<std::int64_t> replicas;  ///< Nothing if the kind does not say, or the value is no number.
+    Count replicas;
     bool runs_on_every_node = false;
     bool is_built_in = false;       ///< The API server itself checks the pod spec.
     bool is_custom_schema = false;  ///< Found by its shape alone, so its fields may mean something else.
@@ -60,5 +75,8 @@ struct PodView {
 /// The pod templates of a known kind; for any other kind, whatever has the shape of a pod spec or of
 /// `resources`.
 std::vector<PodView> find_pods(const Node& object);
+
+/// The objects that a running pod belongs to, as "Kind/name", up to the one that a user would apply.
+Strings owners_of(const Node& metadata);
 
 }  // namespace gpuspec::kube

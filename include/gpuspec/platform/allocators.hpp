@@ -1,23 +1,69 @@
 #pragma once
 
-#include "gpuspec/core/text.hpp"
+#include <span>
 
-// The names that NVIDIA's DRA driver and HAMi go by.
+#include "gpuspec/catalog/keys.hpp"
+#include "gpuspec/kube/pod.hpp"
+#include "gpuspec/spec/pool.hpp"
+
+// What is known of each way of handing out GPUs. Its accounting is in the catalog's list.
 namespace gpuspec::platform {
 
-constexpr std::string_view nvidia_driver = "gpu.nvidia.com";
-constexpr std::string_view gpu_class = "gpu.nvidia.com";
-constexpr std::string_view mig_class = "mig.nvidia.com";
+struct AdvertisedNode;
+struct ReadBack;
+struct Reading;
+struct Resolver;
 
-constexpr std::string_view hami_use_types = "nvidia.com/use-gputype";
-constexpr std::string_view hami_avoid_types = "nvidia.com/nouse-gputype";
-constexpr std::string_view hami_use_ids = "nvidia.com/use-gpuuuid";
-constexpr std::string_view hami_avoid_ids = "nvidia.com/nouse-gpuuuid";
-constexpr std::string_view hami_cards_annotation = "hami.io/node-nvidia-register";
-constexpr std::string_view hami_usage_annotation = "hami.io/vgpu-devices-allocated";
-constexpr std::string_view hami_scheduler = "hami-scheduler";
+enum class AnnotationRole {
+    Share,       ///< Asks for a part of a GPU, in place of a resource key.
+    ShareCount,  ///< Of how many GPUs.
+    Models,      ///< Chooses among cards by their type.
+    Cards,       ///< Chooses particular cards.
+};
 
-/// Whether a card of that type passes HAMi's two comma lists, which match substrings and ignore case.
-bool hami_accepts(std::string_view type, std::string_view use, std::string_view avoid);
+struct PodAnnotation {
+    std::string_view key;
+    AnnotationRole role;
+};
+
+struct AllocatorDescription {
+    std::string_view title;
+    /// Its word for `--allocator`. Without one, gpuspec recognises its pods, but neither renders nor judges
+    /// them.
+    std::optional<spec::Allocator> choice;
+    std::optional<catalog::KeyRole> keys;  ///< The resource keys that it alone understands.
+    std::string_view key_domain;           ///< Of further such keys.
+    std::span<const PodAnnotation> annotations;
+    std::string_view scheduler;  ///< That its pods go to, if not the default one.
+    /// What a node needs in order to be served, as KEY and VALUE.
+    std::pair<std::string_view, std::string_view> node_label;
+
+    void (*resolve)(const Resolver& resolver) = nullptr;
+    void (*check_pool)(const spec::Pool& pool, spec::Faults& faults) = nullptr;
+    /// Adds its keys and labels to a node. This and the next two may be null.
+    void (*advertise)(const spec::Pool& pool, AdvertisedNode& node) = nullptr;
+    /// The way back, from its annotations and from one of its keys.
+    void (*read_annotations)(const Reading& reading, const document::Node& annotations,
+                             ReadBack& out) = nullptr;
+    void (*read_amount)(const Reading& reading, std::string_view key, std::int64_t amount, Offset offset,
+                        ReadBack& out) = nullptr;
+};
+
+std::span<const AllocatorDescription* const> all_allocators();
+const AllocatorDescription& describe(spec::Allocator allocator);
+
+/// Each gives null where no allocator claims the name for itself.
+const AllocatorDescription* allocator_of_key(std::string_view key);
+const AllocatorDescription* allocator_of_scheduler(std::string_view scheduler);
+
+/// An annotation that a pod has and that an allocator reads.
+struct AllocatorAnnotation {
+    const AllocatorDescription* allocator;
+    AnnotationRole role;
+    const document::Entry* entry;
+};
+
+std::vector<AllocatorAnnotation> allocator_annotations(const document::Node& annotations);
+bool has_annotation(const document::Node& annotations, AnnotationRole role);
 
 }  // namespace gpuspec::platform

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "gpuspec/platform/description.hpp"
 #include "gpuspec/spec/target.hpp"
 
 // The node labels that describe accelerators: their keys, the values for a model, and what a value means.
 namespace gpuspec::platform {
-
-using spec::Platform;
 
 constexpr std::string_view product_label = "nvidia.com/gpu.product";
 constexpr std::string_view gpu_count_label = "nvidia.com/gpu.count";
@@ -13,25 +12,16 @@ constexpr std::string_view strategy_label = "nvidia.com/mig.strategy";
 constexpr std::string_view mig_capable_label = "nvidia.com/mig.capable";
 constexpr std::string_view plugin_config_label = "nvidia.com/device-plugin.config";
 constexpr std::string_view mig_config_label = "nvidia.com/mig.config";
+constexpr std::string_view mode_label = "amd.com/compute-memory-partition";
+constexpr std::string_view topology_label = "cloud.google.com/gke-tpu-topology";
 /// These follow a resource key, as it is before renaming.
 constexpr std::string_view product_suffix = ".product";
 constexpr std::string_view sharing_suffix = ".sharing-strategy";
 constexpr std::string_view replicas_suffix = ".replicas";
 
-constexpr std::string_view gke_model_label = "cloud.google.com/gke-accelerator";
-constexpr std::string_view gke_count_label = "cloud.google.com/gke-accelerator-count";
-constexpr std::string_view gke_partition_label = "cloud.google.com/gke-gpu-partition-size";
-constexpr std::string_view gke_sharing_label = "cloud.google.com/gke-gpu-sharing-strategy";
-constexpr std::string_view gke_clients_label = "cloud.google.com/gke-max-shared-clients-per-gpu";
-constexpr std::string_view tpu_model_label = "cloud.google.com/gke-tpu-accelerator";
-constexpr std::string_view tpu_topology_label = "cloud.google.com/gke-tpu-topology";
-constexpr Choices<spec::Sharing, 3> gke_sharings{{"none", "time-sharing", "mps"}};
-
-constexpr std::string_view amd_product_label = "amd.com/gpu.product-name";
-constexpr std::string_view amd_device_label = "amd.com/gpu.device-id";
-constexpr std::string_view amd_partition_label = "amd.com/compute-memory-partition";
-constexpr std::string_view intel_product_label = "gpu.intel.com/product";
-
+/// The label of any platform that has that key; null if gpuspec does not know it.
+const NodeLabel* find_label(std::string_view key);
+bool has_role(std::string_view label, LabelRole role);
 /// The values that a label has on nodes with that model. Nothing if gpuspec does not know the label.
 std::optional<Strings> label_values(std::string_view label, const catalog::Model& model);
 bool is_model_label(std::string_view label);
@@ -41,6 +31,12 @@ bool is_hardware_label(std::string_view label);
 
 /// The cloud that alone sets a label.
 std::optional<Platform> platform_of_label(std::string_view label);
+
+/// The label that an unknown one is surely a slip for.
+std::optional<std::string> intended_label(const std::string& label);
+/// What to write in place of a value that the label has on no node; nothing if it may be real.
+std::optional<std::string> cure_label_value(const std::string& label, const std::string& value,
+                                            const catalog::Catalog& catalog);
 
 /// GPU Feature Discovery's product label.
 std::string product_label_value(std::string_view product, std::string_view profile, bool is_shared);

@@ -18,7 +18,7 @@ struct AdvertisedNode {
     Strings assumed;  ///< Resources whose amounts neither the pool nor its machine gives.
 };
 
-std::string node_name(const spec::Pool& pool, std::int64_t index);
+std::string node_name(std::string_view pool, std::int64_t index);
 AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index);
 
 /// The platform's GPU taints and the pool's own.

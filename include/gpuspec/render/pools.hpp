@@ -1,15 +1,34 @@
 #pragma once
 
-#include "gpuspec/core/choice.hpp"
+#include <span>
+
 #include "gpuspec/render/workload.hpp"
 #include "gpuspec/spec/pool.hpp"
 
 // The pool kinds. Each function takes a pool that passed `platform::check_pool`.
 namespace gpuspec::render {
 
-/// Reports a kind that does not apply to the pool's platform or allocator, with those that do.
-void check_kind(spec::Kind kind, const spec::Pool& pool, spec::Faults& faults);
-bool applies(spec::Kind kind, const spec::Pool& pool);
+/// An output that is no Kubernetes object.
+struct PoolFormat {
+    std::string_view name;  ///< For `-o`.
+    std::string (*write)(const std::vector<spec::Pool>& pools);
+};
+
+/// One way of rendering a pool. A kind may have several, of which at most one applies to a pool.
+struct PoolKind {
+    spec::Kind kind;
+    std::optional<spec::Platform> platform;  ///< Nothing if it is not tied to one.
+    bool (*suits)(const spec::Pool& pool);
+    /// Reports what it cannot express, and adds the pool to the objects of the pools before it.
+    void (*add)(const spec::Pool& pool, Objects& objects, spec::Faults& faults);
+    std::span<const PoolFormat> formats;  ///< In place of objects; the first is the default.
+};
+
+std::span<const PoolKind* const> pool_kinds();
+/// Null if the kind does not apply to the pool's platform or allocator.
+const PoolKind* find_pool_kind(spec::Kind kind, const spec::Pool& pool);
+/// Reports that, with the kinds that do apply.
+void refuse_kind(spec::Kind kind, const spec::Pool& pool, spec::Faults& faults);
 
 enum class UnstatedSizes {
     Typical,
@@ -21,18 +40,5 @@ Objects render_nodes(const spec::Pool& pool, std::int64_t count,
 
 /// The DeviceClasses, then the ResourceSlices of `count` nodes.
 Objects render_slices(const spec::Pool& pool, std::int64_t count, spec::Faults& faults);
-
-Node render_karpenter_pool(const spec::Pool& pool, spec::Faults& faults);
-
-/// Each adds the pool to `config_map`, which may be Missing: the GPU Operator reads one ConfigMap for all
-/// nodes.
-void add_plugin_config(Node& config_map, const spec::Pool& pool, spec::Faults& faults);
-void add_mig_config(Node& config_map, const spec::Pool& pool, spec::Faults& faults);
-
-enum class GkeSyntax { Hcl, Tfvars, Gcloud };
-
-/// What GKE's API asks of a pool beyond its hardware.
-void check_gke_pool(const spec::Pool& pool, spec::Faults& faults);
-std::string render_gke_pools(const std::vector<spec::Pool>& pools, GkeSyntax syntax);
 
 }  // namespace gpuspec::render

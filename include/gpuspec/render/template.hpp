@@ -13,7 +13,7 @@ struct TemplateRequest {
     /// Resolves the stated settings together with layers that were read from a manifest. Nothing after an
     /// error.
     std::function<std::optional<platform::Resolution>(std::vector<spec::Layer> layers,
-                                                      const std::string& object)>
+                                                      const ObjectRef& object)>
         resolve;
 };
 

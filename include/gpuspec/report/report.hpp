@@ -1,14 +1,14 @@
 #pragma once
 
-#include "gpuspec/cluster/judge.hpp"
 #include "gpuspec/core/choice.hpp"
 #include "gpuspec/core/diagnostic.hpp"
+#include "gpuspec/verdict/judge.hpp"
 
 namespace gpuspec::report {
 
 struct Report {
     Diagnostics diagnostics;
-    std::vector<cluster::Judgement> workloads;
+    std::vector<verdict::Judgement> workloads;
     Strings files;
     std::int64_t documents = 0;
 };

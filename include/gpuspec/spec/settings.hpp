@@ -98,7 +98,7 @@ public:
     }
 
     /// Names the config entry or the object in each finding from now on.
-    void set_object(std::string object) { object_ = std::move(object); }
+    void set_object(ObjectRef object) { object_ = std::move(object); }
 
     void add(const Rule& rule, const Value& value, std::string message, std::string help);
     void add(const Rule& rule, Field field, std::string message, std::string help);
@@ -114,7 +114,7 @@ private:
 
     const Settings& settings_;
     Diagnostics& diagnostics_;
-    std::string object_;
+    ObjectRef object_;
     std::vector<Field> failed_;
 };
 

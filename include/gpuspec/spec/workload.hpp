@@ -9,8 +9,10 @@ enum class Kind { Pod, Job, Deployment, NodePool, DevicePluginConfig, MigConfig,
 constexpr Choices<Kind, 8> kinds{{"pod", "job", "deployment", "node-pool", "device-plugin-config",
                                   "mig-config", "resource-slice", "node"}};
 
+constexpr Kind first_pool_kind = Kind::NodePool;
+
 constexpr bool is_pool_kind(Kind kind) {
-    return kind >= Kind::NodePool;
+    return kind >= first_pool_kind;
 }
 
 struct Volume {

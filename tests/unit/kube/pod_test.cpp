@@ -15,7 +15,8 @@ std::string pods_in(const std::string& head, const std::string& spec) {
         fmt::format("{{{}, spec: {}}}", head, replace_all(spec, "POD", "{spec: {containers: [{name: a}]}}")));
     Strings found;
     for (const kube::PodView& pod : kube::find_pods(object)) {
-        found.push_back(fmt::format("{} x{}", pod.path.to_string(), pod.replicas.value_or(-1)));
+        found.push_back(
+            fmt::format("{} x{}", pod.path.to_string(), (pod.replicas.is_known() ? pod.replicas.value : -1)));
     }
     return join(found, ", ");
 }

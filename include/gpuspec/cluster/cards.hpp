@@ -1,0 +1,32 @@
+#pragma once
+
+#include "gpuspec/cluster/snapshot.hpp"
+
+// The accounting of allocators that hand out shares of whole cards.
+namespace gpuspec::cluster {
+
+struct CardLoad {
+    std::int64_t tasks = 0;
+    std::int64_t memory_mib = 0;
+    std::int64_t cores = 0;
+};
+
+/// One container's part of the devices, which the node's plugin or the allocator judges on its own.
+struct ContainerAsk {
+    kube::Amounts amounts;    ///< Its accelerator keys.
+    bool ends_first = false;  ///< An init container.
+};
+
+struct Explanation {
+    std::string reason;
+    std::string cure;
+
+    auto operator<=>(const Explanation&) const = default;
+};
+
+/// Chooses cards for a pod on one node, and books them in `loads`. Returns why there are none, in words that
+/// follow "N nodes have".
+std::optional<Explanation> take_cards(const std::vector<ContainerAsk>& asks, const kube::Labels& annotations,
+                                      const std::vector<Card>& cards, std::vector<CardLoad>& loads);
+
+}  // namespace gpuspec::cluster

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+// GKE's node labels.
+namespace gpuspec::platform {
+
+constexpr std::string_view gke_model_label = "cloud.google.com/gke-accelerator";
+constexpr std::string_view gke_partition_label = "cloud.google.com/gke-gpu-partition-size";
+constexpr std::string_view gke_sharing_label = "cloud.google.com/gke-gpu-sharing-strategy";
+constexpr std::string_view gke_clients_label = "cloud.google.com/gke-max-shared-clients-per-gpu";
+/// Keeps GKE's own device plugin off a node.
+constexpr std::string_view gke_no_plugin_label = "gke-no-default-nvidia-gpu-device-plugin";
+
+constexpr int gke_most_clients = 48;
+
+}  // namespace gpuspec::platform

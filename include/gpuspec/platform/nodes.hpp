@@ -1,0 +1,22 @@
+#pragma once
+
+#include "gpuspec/platform/description.hpp"
+
+// What the labels of a real node say of its platform and its accelerators.
+namespace gpuspec::platform {
+
+Platform platform_of_node(const kube::Labels& labels);
+/// Whether the key of a node's label, annotation or taint shows that an autoscaler manages it.
+bool is_autoscaler_sign(std::string_view key);
+
+/// Null if no label names a known model.
+const catalog::Model* model_of_node(const kube::Labels& labels, const catalog::Catalog& catalog);
+/// Empty if no label names one.
+std::string partition_of_node(const kube::Labels& labels, const catalog::Catalog& catalog);
+
+/// How the node's device plugin shares the devices of a key.
+spec::Sharing sharing_of(const kube::Labels& labels, std::string_view key);
+/// Whether that plugin refuses a container that asks for more than one of the `advertised` devices.
+bool gives_only_one(const kube::Labels& labels, std::string_view key, std::int64_t advertised);
+
+}  // namespace gpuspec::platform

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+
+#include "gpuspec/cluster/cluster.hpp"
+#include "gpuspec/verdict/workload.hpp"
+
+namespace gpuspec::verdict {
+
+extern const Rule never_schedulable;
+extern const Rule cluster_busy;
+extern const Rule fit_unknown;
+
+enum class Verdict { Fits, Busy, Never, Unknown };
+constexpr Choices<Verdict, 4> verdicts{{"fits", "busy", "never", "unknown"}};
+
+/// The verdict on the pods of one template.
+struct Judgement {
+    std::string file;
+    std::string kind;
+    std::string namespace_name;
+    std::string name;
+    std::string path;
+    Verdict verdict = Verdict::Unknown;
+    std::string reason;
+    std::int64_t replicas = 0;
+    std::int64_t placed = 0;
+    std::int64_t node_count = 0;  ///< Those that could take one replica now.
+    Strings nodes;                ///< The first 20 of them.
+};
+
+/// What comes with the workloads.
+struct Input {
+    const kube::Claims& claims;
+    const spec::StatedTarget& target;
+    /// Called after each workload; may be empty.
+    std::function<void(std::size_t done)> on_progress;
+};
+
+class Judge {
+public:
+    enum class Company {
+        Alone,     ///< Each object meets the snapshot as it is.
+        Together,  ///< Each object meets those before it too.
+    };
+
+    /// The cluster must outlive it.
+    Judge(const cluster::Cluster& cluster, Company company)
+        : cluster_(cluster), company_(company), now_(cluster.current()), empty_(cluster.empty()) {}
+
+    /// One judgement for each template that asks for an accelerator. Adds the findings that go with them.
+    std::vector<Judgement> judge(const std::vector<Workload>& workloads, const Input& input,
+                                 Diagnostics& diagnostics);
+
+private:
+    const cluster::Cluster& cluster_;
+    Company company_;
+    cluster::Usage now_;
+    cluster::Usage empty_;
+};
+
+}  // namespace gpuspec::verdict

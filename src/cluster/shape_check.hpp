@@ -1,0 +1,50 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "gpuspec/cluster/snapshot.hpp"
+
+namespace gpuspec::cluster {
+
+using document::Kind;
+
+/// The first value that is not what kubectl would have written.
+class ShapeCheck {
+public:
+    void expect(const Node& node, Kind kind) {
+        if (node.is_set() && node.kind() != kind) {
+            fail(node,
+                 fmt::format("this is {}, where Kubernetes has {}", describe(node.kind()), describe(kind)));
+        }
+    }
+    void expect_quantities(const Node& map) {
+        expect(map, Kind::Map);
+        for (const document::Entry& entry : map.entries()) {
+            if (const Node& value = entry.value.is_map() ? entry.value["value"] : entry.value;
+                !value.is_set() || !value.quantity()) {
+                fail(entry.value, fmt::format("the amount of {} is no quantity", quote(entry.key)));
+            }
+        }
+    }
+    void require(const Node& owner, std::string_view field, const Node& at) {
+        if (!owner.has(field)) {
+            fail(at, fmt::format("this object has no {}", field));
+        }
+    }
+    void fail(const Node& node, std::string message) {
+        if (!fault) {
+            fault = {node.offset(), std::move(message)};
+        }
+    }
+
+    std::optional<std::pair<Offset, std::string>> fault;
+};
+
+/// The cards that a node registers, and those that a pod holds.
+std::vector<Card> read_cards(const Node& annotations, ShapeCheck& check);
+std::vector<CardUse> read_card_uses(const Node& annotations);
+
+Slice read_slice(const Node& object, ShapeCheck& check);
+Allocation read_allocation(const Node& object);
+
+}  // namespace gpuspec::cluster

@@ -1,0 +1,114 @@
+#include "check_settings.hpp"
+
+#include "findings.hpp"
+#include "gpuspec/render/pools.hpp"
+#include "rendering.hpp"
+
+namespace gpuspec::commands {
+namespace {
+
+using spec::Section;
+
+void check_pool(const spec::Site& site, Task& task) {
+    const std::optional<spec::Kind> stated = pool_kind_flag(site);
+    std::optional<spec::Pool> pool = read_pool(site, task, stated);
+    if (!pool) {
+        return;
+    }
+    // Without a kind, only its slices can hold more than the API allows.
+    const render::PoolKind* kind = render::find_pool_kind(stated.value_or(spec::Kind::ResourceSlice), *pool);
+    if (kind != nullptr) {
+        pool->nodes = std::min<std::int64_t>(pool->nodes, 1);
+        render::Objects unused;
+        kind->add(*pool, unused, task.faults);
+    } else if (stated) {
+        render::refuse_kind(*stated, *pool, task.faults);
+    }
+}
+
+void check_workload(Resolver& resolver, verdict::Judge* judge, const Invocation& invocation, Task& task,
+                    report::Report& report) {
+    // A request alone needs no image, and takes the kind that its topology needs.
+    if (task.settings.position().file.empty()) {
+        const bool is_slice =
+            contains(task.settings.text(Field::Partition), "x") && !task.settings.has(Field::Replicas);
+        task.settings.add(
+            {spec::Rank::Fallback, Node::map({{"image", "any"}, {"kind", is_slice ? Node("job") : Node()}})});
+    }
+    std::ranges::move(judge_rendered(judge, render_workload(resolver, invocation, task).objects, task),
+                      std::back_inserter(report.workloads));
+}
+
+Section section_of_flags(const spec::Site& site) {
+    return pool_kind_flag(site) ? Section::Pools : Section::Workloads;
+}
+
+/// Calls `check` for each entry of the site's own files that `--only` leaves, and returns how many there are.
+template <class Check>
+std::size_t check_entries(const spec::Site& site, const Invocation& invocation, Section section,
+                          Diagnostics& found, Check check) {
+    const auto flags =
+        section == section_of_flags(site) ? spec::Site::Flags::All : spec::Site::Flags::TargetOnly;
+    std::size_t count = 0;
+    for (const spec::ConfigEntry& entry : site.entries(section, spec::Rank::FileTarget)) {
+        if (invocation.only.empty() || entry.name() == invocation.only) {
+            Task task(site, &entry, section, found, flags);
+            check(task);
+            ++count;
+        }
+    }
+    return count;
+}
+
+}  // namespace
+
+bool has_request_flags(const Invocation& invocation) {
+    return std::ranges::any_of(spec::fields(), [&](const spec::FieldInfo& row) {
+        const auto has_it = [&](const spec::Layer& layer) {
+            return layer.rank == spec::Rank::Flag && layer.values.has(row.key);
+        };
+        return row.group != spec::Group::Target && row.field != Field::Namespace &&
+               std::ranges::any_of(invocation.overrides, has_it);
+    });
+}
+
+void check_command_line(const spec::Site& site, const Judging& judging, const Invocation& invocation,
+                        report::Report& report) {
+    Task task(site, nullptr, section_of_flags(site), report.diagnostics);
+    if (section_of_flags(site) == Section::Pools) {
+        check_pool(site, task);
+    } else {
+        Resolver resolver(site, judging.cluster.get());
+        check_workload(resolver, judging.judge, invocation, task, report);
+    }
+}
+
+std::size_t check_config(spec::Site site, const Judging& judging, const Invocation& invocation,
+                         ConfigDocument document, report::Report& report) {
+    Diagnostics found;
+    spec::Config config = spec::check_config(document.source, std::move(document.parsed), found);
+    const bool names_snapshot = config.root["target"].has("cluster");
+    site.add(std::move(config), spec::Rank::FileTarget, found);
+    SharedCluster cluster = names_snapshot ? load_cluster(site, invocation) : judging.cluster;
+    Task target(site.settings(), found);
+    spec::read_stated_target(target.faults);
+
+    std::size_t checked =
+        check_entries(site, invocation, Section::Pools, found, [&](Task& task) { check_pool(site, task); });
+    if (!site.entries(Section::Workloads, spec::Rank::FileTarget).empty()) {
+        cluster = with_own_pools(site, cluster);
+        const auto own_judge = make_judge(cluster == judging.cluster ? nullptr : cluster.get(), invocation);
+        Resolver resolver(site, cluster.get());
+        checked += check_entries(site, invocation, Section::Workloads, found, [&](Task& task) {
+            check_workload(resolver, own_judge ? own_judge.get() : judging.judge, invocation, task, report);
+        });
+    }
+    const Strings ignored = ignored_rules(site, invocation, found);
+    for (Diagnostic& diagnostic : found) {
+        diagnostic.object.ignored_rules = ignored;
+    }
+    append(report.diagnostics, std::move(found));
+    return checked;
+}
+
+}  // namespace gpuspec::commands

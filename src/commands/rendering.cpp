@@ -1,0 +1,87 @@
+#include "rendering.hpp"
+
+#include "files.hpp"
+#include "gpuspec/render/template.hpp"
+
+namespace gpuspec::commands {
+namespace {
+
+Rendered apply_template(Resolver& resolver, const Invocation& invocation, const spec::Workload& workload,
+                        Task& task) {
+    const document::Decoded decoded = read_input(path_of(task.settings.find(Field::Template)), invocation);
+    if (decoded.fault) {
+        task.diagnostics.push_back(*decoded.fault);
+        return {};
+    }
+    Rendered rendered;
+    Diagnostics found;
+    const auto resolve = [&](std::vector<spec::Layer> layers, const ObjectRef& object) {
+        Task part(task.settings, found);
+        part.faults.set_object(object);
+        for (spec::Layer& layer : layers) {
+            part.settings.add(std::move(layer));
+        }
+        std::optional<platform::Resolution> resolution = resolver.resolve(part);
+        if (resolution) {
+            for (const std::string& line : resolution->explanation) {
+                rendered.explanation.push_back(object.title() + ": " + line);
+            }
+        }
+        return resolution;
+    };
+    Task whole(task.settings, found);
+    render::Rewritten result = render::apply_template(
+        {decoded.source, resolver.site().catalog(), workload, resolve}, whole.faults, found);
+    if (!has_errors(found)) {
+        rendered.objects = std::move(result.objects);
+        rendered.yaml = std::move(result.yaml);
+    }
+    append(task.diagnostics, std::move(found));
+    return rendered;
+}
+
+}  // namespace
+
+Rendered render_workload(Resolver& resolver, const Invocation& invocation, Task& task) {
+    const spec::Workload workload = spec::read_workload(task.faults);
+    if (task.settings.has(Field::Template)) {
+        return apply_template(resolver, invocation, workload, task);
+    }
+    std::optional<platform::Resolution> resolution = resolver.resolve(task);
+    return resolution ? Rendered{render::render_workload(*resolution, workload, task.faults), "",
+                                 resolution->explanation}
+                      : Rendered();
+}
+
+std::unique_ptr<verdict::Judge> make_judge(const cluster::Cluster* cluster, const Invocation& invocation) {
+    using Company = verdict::Judge::Company;
+    if (cluster == nullptr) {
+        return nullptr;
+    }
+    return std::make_unique<verdict::Judge>(*cluster,
+                                            invocation.together ? Company::Together : Company::Alone);
+}
+
+std::vector<verdict::Judgement> judge_rendered(verdict::Judge* judge, const render::Objects& objects,
+                                               Task& task) {
+    if (judge == nullptr || task.faults.any()) {
+        return {};
+    }
+    const spec::StatedTarget target = spec::read_stated_target(task.faults);
+    const std::string key =
+        task.settings.has(Field::Key) ? task.settings.text(Field::Key) : target.default_key;
+    kube::Claims claims;
+    std::vector<verdict::Workload> workloads;
+    for (const Node& object : objects) {
+        if (kube::is_claim(object) || kube::is_claim_template(object)) {
+            claims[kube::claim_key(object)] = kube::read_claim(object);
+        } else if (const std::vector<kube::PodView> pods = kube::find_pods(object); !pods.empty()) {
+            ObjectRef ref{object["kind"].text(), kube::namespace_of(object), kube::name_of(object),
+                          task.settings.position()};
+            workloads.push_back(verdict::expand(object, pods, std::move(ref), nullptr, key));
+        }
+    }
+    return judge->judge(workloads, {claims, target}, task.diagnostics);
+}
+
+}  // namespace gpuspec::commands

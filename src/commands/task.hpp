@@ -1,0 +1,32 @@
+#pragma once
+
+#include "gpuspec/spec/site.hpp"
+#include "gpuspec/spec/workload.hpp"
+
+namespace gpuspec::commands {
+
+using document::Node;
+using spec::Field;
+
+/// One workload or pool on its way from settings to a result.
+struct Task {
+    /// Without an entry, the command line's.
+    Task(const spec::Site& site, const spec::ConfigEntry* entry, spec::Section section, Diagnostics& found,
+         spec::Site::Flags flags = spec::Site::Flags::All);
+    Task(spec::Settings given, Diagnostics& found)
+        : settings(std::move(given)), diagnostics(found), faults(settings, found) {}
+    Task(const Task&) = delete;
+    Task& operator=(const Task&) = delete;
+
+    spec::Settings settings;
+    Diagnostics& diagnostics;
+    spec::Faults faults;
+};
+
+/// The value of `--kind`, if it is a kind of pool.
+std::optional<spec::Kind> pool_kind_flag(const spec::Site& site);
+
+/// Nothing if the pool is wrong. `kind` may imply its allocator.
+std::optional<spec::Pool> read_pool(const spec::Site& site, Task& task, std::optional<spec::Kind> kind);
+
+}  // namespace gpuspec::commands

@@ -1,0 +1,56 @@
+// The Nodes of a pool.
+#include <fmt/core.h>
+
+#include "gpuspec/platform/pools.hpp"
+#include "gpuspec/render/pools.hpp"
+
+namespace gpuspec::render {
+namespace {
+
+using document::unless_empty;
+
+Node to_node(const kube::Quantities& quantities) {
+    Node map = Node::map();
+    for (const auto& [name, amount] : quantities) {
+        map.set(name, amount.to_string());
+    }
+    return map;
+}
+
+bool suits_any(const spec::Pool& /*pool*/) {
+    return true;
+}
+
+void add_nodes(const spec::Pool& pool, Objects& objects, spec::Faults& /*faults*/) {
+    std::ranges::move(render_nodes(pool, pool.nodes), std::back_inserter(objects));
+}
+
+}  // namespace
+
+extern const PoolKind nodes_kind{.kind = spec::Kind::Node, .suits = suits_any, .add = add_nodes};
+
+Objects render_nodes(const spec::Pool& pool, std::int64_t count, UnstatedSizes sizes) {
+    Objects nodes;
+    for (std::int64_t index = 0; index < count; ++index) {
+        platform::AdvertisedNode node = platform::advertise(pool, index);
+        if (sizes == UnstatedSizes::Unlimited) {
+            for (const std::string& resource : node.assumed) {
+                node.allocatable[resource] = Quantity::of_mib(std::int64_t{1} << 30U);
+            }
+        }
+        const Node ready = Node::map({{"type", "Ready"}, {"status", "True"}});
+        nodes.push_back(Node::map(
+            {{"apiVersion", "v1"},
+             {"kind", "Node"},
+             {"metadata", Node::map({{"name", node.name},
+                                     {"labels", kube::to_node(node.labels)},
+                                     {"annotations", unless_empty(kube::to_node(node.annotations))}})},
+             {"spec", unless_empty(Node::map({{"taints", unless_empty(kube::to_node(node.taints))}}))},
+             {"status", Node::map({{"capacity", to_node(node.capacity)},
+                                   {"allocatable", to_node(node.allocatable)},
+                                   {"conditions", Node::list({ready})}})}}));
+    }
+    return nodes;
+}
+
+}  // namespace gpuspec::render

@@ -1,0 +1,79 @@
+#include "device_plugin.hpp"
+
+#include <fmt/core.h>
+
+#include "gpuspec/platform/nodes.hpp"
+#include "gpuspec/platform/rules.hpp"
+
+namespace gpuspec::verdict {
+
+PluginFilter::PluginFilter(const Cluster& cluster, const Pod& pod, const DeviceFilter& devices)
+    : cluster_(cluster), devices_(devices) {
+    for (const cluster::ContainerAsk& ask : pod.asks) {
+        for (const auto& [key, count] : ask.amounts) {
+            if (count > 1) {
+                append_unique(keys_asked_several_times_, key);
+            }
+        }
+    }
+}
+
+std::string_view PluginFilter::repeated_share(std::size_t node) const {
+    const cluster::ClusterNode& host = cluster_.nodes()[node];
+    for (const std::string& key : keys_asked_several_times_) {
+        if (host.shares_devices && !devices_.uses_cards(node) &&
+            platform::sharing_of(host.labels, key) != spec::Sharing::None) {
+            return key;
+        }
+    }
+    return "";
+}
+
+std::optional<Explanation> PluginFilter::refusal(std::size_t node) const {
+    const cluster::ClusterNode& host = cluster_.nodes()[node];
+    const std::string_view key = repeated_share(node);
+    if (key.empty() || !platform::gives_only_one(host.labels, key, host.amount_of(key))) {
+        return std::nullopt;
+    }
+    const bool is_mps = platform::sharing_of(host.labels, key) == spec::Sharing::Mps;
+    return {{fmt::format("GPUs shared by {}, where the node refuses more than one {} for a container",
+                         is_mps ? "MPS" : "time-sharing", key),
+             "ask for 1, or select nodes with whole GPUs"}};
+}
+
+bool PluginFilter::passes(Usage& usage, std::size_t host, Misses* why) const {
+    const std::optional<Explanation> refused = refusal(usage[host].node);
+    if (refused && why != nullptr) {
+        why->push_back({this, 0, *refused});
+    }
+    return !refused;
+}
+
+StageResult start_on_node(const Setting& setting, const Pod& pod, const Scheduled& scheduled,
+                          const Usage& now) {
+    const DeviceFilter devices(setting, pod);
+    const PluginFilter plugin(setting.cluster, pod, devices);
+    for (const std::size_t host : scheduled.refusing) {
+        if (const auto refused = plugin.refusal(now[host].node)) {
+            Diagnostic risk = diagnose(platform::refused_device_count, {},
+                                       fmt::format("the scheduler may pick {}, which has {}",
+                                                   setting.cluster.name_of(now[host]), refused->reason),
+                                       "keep the pod off shared nodes with a selector");
+            // Some other node would take the pod, so this one is only a risk.
+            risk.severity = Severity::Warning;
+            return {.warnings = {std::move(risk)}};
+        }
+    }
+    for (const std::size_t host : scheduled.open) {
+        if (const std::string_view key = plugin.repeated_share(now[host].node); !key.empty()) {
+            return {.warnings = {diagnose(
+                        platform::shared_replicas_as_gpus, {},
+                        fmt::format("on {}, {} counts shared replicas, so several of them may all be one GPU",
+                                    setting.cluster.name_of(now[host]), key),
+                        "ask for 1, select nodes with whole GPUs, or use DRA or HAMi for different cards")}};
+        }
+    }
+    return {};
+}
+
+}  // namespace gpuspec::verdict

@@ -1,0 +1,161 @@
+#include "resource_filter.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuspec::verdict {
+namespace {
+
+/// The accelerator keys that a node advertises in place of the one asked for.
+Strings other_keys(const cluster::ClusterNode& node, std::string_view wanted) {
+    Strings keys;
+    for (const auto& [key, amount] : node.allocatable) {
+        if (amount > 0 && key != wanted && contains(key, "/") && catalog::mentions_accelerator(key)) {
+            keys.push_back(key);
+        }
+    }
+    return keys;
+}
+
+/// What the node has instead decides the cure.
+Explanation explain_absent_key(const std::string& key, const Strings& instead) {
+    const auto wanted = catalog::describe_key(key);
+    const auto other = catalog::describe_key(instead.empty() ? "" : instead.front());
+    const std::string others = enumerate(instead, "and");
+    if (others.empty() || (wanted && other && wanted->vendor != other->vendor)) {
+        return {"no " + key, "add nodes that have it, and check that their device plugin runs"};
+    }
+    if (wanted && other && other->partition != wanted->partition && !other->partition.empty()) {
+        return {fmt::format("GPUs cut into {} under the mixed MIG strategy, and no {}", others, key),
+                "ask for one of those keys, or change the nodes' MIG layout"};
+    }
+    if (wanted && !wanted->partition.empty() && other && other->partition.empty()) {
+        return {fmt::format("{}, and no {}", others, key),
+                fmt::format("partition the GPUs; under the single strategy and on GKE, ask for {} and select "
+                            "the profile by label",
+                            others)};
+    }
+    return {"this GPU, but advertise it as " + others, fmt::format("ask for {} in place of {}", others, key)};
+}
+
+}  // namespace
+
+ResourceFilter::ResourceFilter(const Setting& setting, const Pod& pod, const DeviceFilter& devices)
+    : cluster_(setting.cluster), devices_(devices) {
+    for (auto request = pod.requests.rbegin(); request != pod.requests.rend(); ++request) {
+        const auto& [name, amount] = *request;
+        Need need{name, cluster_.find_resource(name), amount, platform::allocator_of_key(name)};
+        if (need.allocator != nullptr) {
+            need.is_counted = setting.input.target.allocator != need.allocator->choice;
+        } else if (!need.resource && catalog::mentions_accelerator(name)) {
+            need.is_counted = devices.outlook().doubt.empty();
+        }
+        needs_.push_back(std::move(need));
+    }
+    needs_.push_back({"pods", cluster_.find_resource("pods"), 1});
+}
+
+std::int64_t ResourceFilter::room_for(const Need& need, const Usage& usage, std::size_t host) const {
+    const std::size_t node = usage[host].node;
+    if (!need.is_counted || (need.allocator != nullptr && devices_.uses_cards(node))) {
+        return INT64_MAX;
+    }
+    if (!need.resource) {
+        return 0;
+    }
+    return std::max<std::int64_t>(
+               cluster_.allocatable(node, *need.resource) - usage.amount(host, *need.resource), 0) /
+           need.amount;
+}
+
+std::int64_t ResourceFilter::room(const Usage& usage, std::size_t host) const {
+    std::int64_t pods = INT64_MAX;
+    for (auto need = needs_.begin(); need != needs_.end() && pods > 0; ++need) {
+        pods = std::min(pods, room_for(*need, usage, host));
+    }
+    return pods;
+}
+
+void ResourceFilter::book(Usage& usage, std::size_t host, std::int64_t pods) const {
+    for (const Need& need : needs_) {
+        if (need.resource && need.allocator == nullptr) {
+            usage.add_amount(host, *need.resource, pods * need.amount);
+        }
+    }
+}
+
+bool ResourceFilter::passes(Usage& usage, std::size_t host, Misses* why) const {
+    bool has_room = true;
+    for (std::size_t index = 0; index < needs_.size() && (has_room || why != nullptr); ++index) {
+        if (room_for(needs_[index], usage, host) == 0) {
+            has_room = fail(why, [&] { return miss_of(index, usage[host].node); });
+        }
+    }
+    return has_room;
+}
+
+bool ResourceFilter::is_about_accelerator(const Miss& miss) const {
+    return miss.filter == this && catalog::mentions_accelerator(needs_[miss.index].name);
+}
+
+Miss ResourceFilter::miss_of(std::size_t index, std::size_t node) const {
+    const Need& need = needs_[index];
+    if (!contains(need.name, "/") || cluster_.nodes()[node].amount_of(need.name) > 0) {
+        return {this, index};
+    }
+    const bool is_accelerator = catalog::mentions_accelerator(need.name);
+    const Strings instead = is_accelerator ? other_keys(cluster_.nodes()[node], need.name) : Strings();
+    const bool has_only_devices =
+        is_accelerator && instead.empty() && !cluster_.devices().on_node(node).empty();
+    const Distance distance =
+        is_accelerator && instead.empty() && !has_only_devices ? Distance::Unrelated : Distance::Near;
+    if (need.allocator != nullptr) {
+        const std::string_view title = need.allocator->title;
+        return {this,
+                index,
+                {fmt::format("no {}, which only {}'s scheduler understands", need.name, title),
+                 fmt::format("install {}, or remove that key", title)},
+                distance};
+    }
+    if (has_only_devices) {
+        return {this,
+                index,
+                {fmt::format("DRA devices, and no {}", need.name),
+                 "move the manifest with 'gpuspec render --template FILE --allocator dra'"}};
+    }
+    return {this, index, explain_absent_key(need.name, instead), distance};
+}
+
+Explanation ResourceFilter::explain(const Miss& miss, const Usage& usage, const Hosts& group) const {
+    if (!miss.words.reason.empty()) {
+        return miss.words;
+    }
+    const Need& need = needs_[miss.index];
+    std::int64_t most = 0;
+    for (const std::size_t host : group) {
+        most = std::max(most, cluster_.nodes()[usage[host].node].amount_of(need.name));
+    }
+    const std::string limit = kube::show_amount(need.name, most);
+    const bool is_device = contains(need.name, "/");
+    return {
+        fmt::format("at most {} of {} allocatable, and the pod needs {}", limit, need.name,
+                    kube::show_amount(need.name, need.amount)),
+        is_device
+            ? fmt::format("ask for at most {} of {} in one pod, which cannot span nodes", limit, need.name)
+            : fmt::format("request less than {} of {}; a limit without a request counts as the request",
+                          limit, need.name)};
+}
+
+Shortage ResourceFilter::shortage(const Miss& miss, const Usage& /*usage*/, std::size_t host) const {
+    Shortage shortage{needs_[miss.index].name};
+    for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
+        for (const auto& [resource, amount] : pod->requests) {
+            if (resource == shortage.what) {
+                shortage.holders.push_back(
+                    fmt::format("{} ({})", pod->title(), kube::show_amount(resource, amount)));
+            }
+        }
+    }
+    return shortage;
+}
+
+}  // namespace gpuspec::verdict

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "device_filter.hpp"
+#include "gpuspec/platform/allocators.hpp"
+
+namespace gpuspec::verdict {
+
+/// The counted resources, and the number of pods.
+class ResourceFilter final : public Filter {
+public:
+    ResourceFilter(const Setting& setting, const Pod& pod, const DeviceFilter& devices);
+
+    bool passes(Usage& usage, std::size_t host, Misses* why) const override;
+    [[nodiscard]] Explanation explain(const Miss& miss, const Usage& usage,
+                                      const Hosts& group) const override;
+    [[nodiscard]] Shortage shortage(const Miss& miss, const Usage& usage, std::size_t host) const override;
+
+    /// How many more pods each node of the host has room for.
+    [[nodiscard]] std::int64_t room(const Usage& usage, std::size_t host) const;
+    void book(Usage& usage, std::size_t host, std::int64_t pods) const;
+    [[nodiscard]] bool is_about_accelerator(const Miss& miss) const;
+
+private:
+    struct Need {
+        std::string name;
+        std::optional<std::size_t> resource;  ///< Nothing if no node advertises it.
+        std::int64_t amount = 0;
+        const platform::AllocatorDescription* allocator = nullptr;  ///< That alone understands it.
+        bool is_counted = true;  ///< Not if its allocator is known to be there, or may be.
+    };
+
+    [[nodiscard]] std::int64_t room_for(const Need& need, const Usage& usage, std::size_t host) const;
+    [[nodiscard]] Miss miss_of(std::size_t index, std::size_t node) const;
+
+    const Cluster& cluster_;
+    const DeviceFilter& devices_;
+    std::vector<Need> needs_;
+};
+
+}  // namespace gpuspec::verdict
