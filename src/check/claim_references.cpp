@@ -142,10 +142,11 @@ void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const
     };
     if (const auto claim = links.claims.find(use.claim); claim != links.claims.end()) {
         Strings names;
-        for (const auto& alternatives : claim->second.requests) {
+        const kube::ClaimSpec spec = kube::read_claim(claim->second.object);
+        for (const auto& alternatives : spec.requests) {
             names.push_back(alternatives.front().name.substr(0, alternatives.front().name.find('/')));
         }
-        if (!use.request.empty() && !is_among(use.request, names)) {
+        if (!use.request.empty() && !claim->second.is_ambiguous && !is_among(use.request, names)) {
             report(Severity::Error,
                    fmt::format("the claim {} has no request {}", use.claim.name, quote(use.request)),
                    "its requests are " + enumerate(names, "and"));
@@ -231,9 +232,28 @@ void check_claim_references(const Context& context, const kube::PodView& pod) {
     }
 }
 
+void Links::define_claim(const kube::ClaimKey& key, ClaimDefinition definition) {
+    if (const auto earlier = claims.find(key); earlier != claims.end()) {
+        definition.is_ambiguous =
+            definition.is_ambiguous || earlier->second.is_ambiguous ||
+            kube::claim_devices(earlier->second.object) != kube::claim_devices(definition.object);
+    }
+    claims[key] = std::move(definition);
+}
+
+kube::Claims Links::certain_claims() const {
+    kube::Claims certain;
+    for (const auto& [key, definition] : claims) {
+        if (!definition.is_ambiguous) {
+            certain[key] = kube::read_claim(definition.object);
+        }
+    }
+    return certain;
+}
+
 void Links::append(Links other) {
     for (auto& [key, claim] : other.claims) {
-        claims[key] = std::move(claim);
+        define_claim(key, std::move(claim));
     }
     std::ranges::move(other.uses, std::back_inserter(uses));
     for (auto& [name, part] : other.pools) {

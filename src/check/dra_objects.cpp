@@ -290,10 +290,10 @@ void check_dra_object(const Context& context) {
         check_cel(context, context.object["spec"]);
     } else if (api) {
         check_claim(context, *api);
-        const kube::ClaimSpec& claim =
-            context.links.claims[kube::claim_key(context.object, context.namespace_name())] =
-                kube::read_claim(context.object);
-        context.behind(context.errors(), [&] { check_driver_claim(context, claim); });
+        context.links.define_claim(kube::claim_key(context.object, context.namespace_name()),
+                                   {context.object});
+        context.behind(context.errors(),
+                       [&] { check_driver_claim(context, kube::read_claim(context.object)); });
     }
 }
 

@@ -41,7 +41,7 @@ const Rule ignored_device_amount({
 
 const Rule misplaced_scheduling_field({
     .name = "misplaced-scheduling-field",
-    .summary = "A selector, an affinity or a toleration stands outside the pod spec",
+    .summary = "A field of the pod, such as a selector or runtimeClassName, stands outside the pod spec",
     .explanation =
         "Strict validation rejects it, and lax validation drops it, so that the pod lands on any node or on "
         "none.",
@@ -61,7 +61,23 @@ const Rule misplaced_scheduling_field({
                "    resources: {limits: {nvidia.com/gpu: 1}}\n",
 });
 
-constexpr std::array<std::string_view, 3> scheduling_fields{"nodeSelector", "affinity", "tolerations"};
+constexpr std::string_view pod_fields[] = {"nodeSelector",
+                                           "affinity",
+                                           "tolerations",
+                                           "topologySpreadConstraints",
+                                           "nodeName",
+                                           "schedulerName",
+                                           "schedulingGates",
+                                           "runtimeClassName",
+                                           "priorityClassName",
+                                           "resourceClaims",
+                                           "hostIPC",
+                                           "hostPID",
+                                           "hostNetwork",
+                                           "shareProcessNamespace",
+                                           "serviceAccountName",
+                                           "imagePullSecrets",
+                                           "volumes"};
 
 bool is_amount(const Entry& entry) {
     const bool is_key = (contains(entry.key, "/") &&
@@ -165,16 +181,19 @@ bool check_amount_placement(const Context& context, const kube::PodView& pod) {
 }
 
 void check_field_placement(const Context& context, const kube::PodView& pod) {
-    if (!pod.is_built_in) {
+    if (!pod.is_known_kind || pod.form != kube::Form::PodSpec) {
         return;
     }
-    std::vector<const Node*> owners{&context.object, &context.object["spec"],
-                                    &context.object["spec"]["template"], pod.metadata};
+    std::vector<const Node*> owners;
+    if (pod.is_built_in) {
+        owners = {&context.object, &context.object["spec"], &context.object["spec"]["template"],
+                  pod.metadata};
+    }
     for (const kube::Container& container : pod.containers) {
         owners.push_back(container.node);
     }
     for (const Node* owner : owners) {
-        for (const std::string_view field : scheduling_fields) {
+        for (const std::string_view field : pod_fields) {
             if (const Entry* entry = owner != pod.spec ? owner->find(field) : nullptr) {
                 context.report(misplaced_scheduling_field, entry->offset,
                                fmt::format("{} stands outside the pod spec", field),

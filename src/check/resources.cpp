@@ -179,6 +179,9 @@ std::int64_t check_count(const Context& context, const kube::PodView& pod, const
     if (!amount || extended_resource_fault(entry.key)) {
         return 0;
     }
+    if (pod.written_gpus && &container == pod.main_container() && catalog::mentions_accelerator(entry.key)) {
+        return amount->units();
+    }
     if (!is_limit && !pod.is_partial) {
         context.report(request_without_limit, entry.offset,
                        fmt::format("{} has a request and no limit", entry.key),

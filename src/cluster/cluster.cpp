@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "gpuspec/platform/nodes.hpp"
 #include "gpuspec/platform/pools.hpp"
 
 namespace gpuspec::cluster {
@@ -59,14 +58,24 @@ Cluster::Cluster(Snapshot snapshot) : snapshot_(in_order(std::move(snapshot))), 
     }
     index_pods();
     current_ = empty_;
+    empty_.has_passing_pods = false;
+    std::set<std::string> lasting;
     for (const RunningPod& pod : snapshot_.pods) {
         book(pod, 1, current_);
+        if (pod.tenure != Tenure::Passing) {
+            book(pod, 1, empty_);
+            lasting.insert(pod.title());
+        }
     }
     for (const Allocation& allocation : snapshot_.allocations) {
         devices_.book(allocation, 1, current_.devices());
-        if (!allocation.users.empty()) {
-            allocations_by_first_user_.emplace(
-                allocation.claim.namespace_name + "/" + allocation.users.front(), &allocation);
+        if (allocation.users.empty()) {
+            continue;
+        }
+        const std::string user = allocation.claim.namespace_name + "/" + allocation.users.front();
+        allocations_by_first_user_.emplace(user, &allocation);
+        if (lasting.contains(user)) {
+            devices_.book(allocation, 1, empty_.devices());
         }
     }
 }
@@ -86,7 +95,9 @@ void Cluster::index_nodes() {
             taints += taint.to_string() + " ";
         }
         taint_groups_.push_back(groups.emplace(taints, groups.size()).first->second);
-        append_unique(platforms_, platform::platform_of_node(node.labels));
+        if (node.manager) {
+            append_unique(platforms_, *node.manager);
+        }
         has_cards_ = has_cards_ || !node.cards.empty();
     }
     resources_.assign(names.begin(), names.end());
@@ -98,19 +109,26 @@ void Cluster::index_nodes() {
 }
 
 void Cluster::index_pods() {
+    PodIndex::Pods on_nodes;
     for (const RunningPod& pod : snapshot_.pods) {
-        if (const auto host = find_host(pod.node, empty_)) {
-            host_of_pod_.emplace(&pod, *host);
-            pods_by_host_.resize(std::max(pods_by_host_.size(), *host + 1));
-            pods_by_host_[*host].push_back(&pod);
-            for (const std::string& owner : pod.owners) {
-                pods_by_owner_.emplace(pod.namespace_name + "/" + owner, &pod);
-            }
+        for (const std::string& owner : pod.owners) {
+            pods_by_owner_.emplace(pod.namespace_name + "/" + owner, &pod);
         }
-        if (!pod.repelled.empty()) {
-            repelling_.push_back(&pod);
+        const auto host = host_of_pod_.emplace_back(find_host(pod.node, empty_));
+        if (!host) {
+            continue;
+        }
+        on_nodes.push_back(&pod);
+        pods_by_host_.resize(std::max(pods_by_host_.size(), *host + 1));
+        pods_by_host_[*host].push_back(&pod);
+        if (pod.tenure == Tenure::DaemonSet) {
+            daemon_pods_.push_back(&pod);
+        }
+        if (pod.tenure != Tenure::Static) {
+            lowest_priority_ = std::min(lowest_priority_, pod.priority);
         }
     }
+    pod_index_ = PodIndex(std::move(on_nodes));
 }
 
 std::optional<std::size_t> Cluster::find_pool_node(std::string_view name, Usage& usage) const {
@@ -174,11 +192,11 @@ const Allocation* Cluster::allocation_of(const kube::ClaimKey& claim) const {
 }
 
 void Cluster::book(const RunningPod& pod, int sign, Usage& usage) const {
-    const auto found = host_of_pod_.find(&pod);
-    if (found == host_of_pod_.end()) {
+    const std::optional<std::size_t> found = host_of(pod);
+    if (!found) {
         return;
     }
-    const std::size_t host = found->second;
+    const std::size_t host = *found;
     const auto add = [&](std::string_view name, std::int64_t amount) {
         if (const auto resource = find_resource(name)) {
             usage.add_amount(host, *resource, sign * amount);
@@ -214,18 +232,30 @@ std::vector<const RunningPod*> Cluster::pods_of(const ObjectRef& object) const {
     return own;
 }
 
-void Cluster::release(const ObjectRef& object, const std::vector<kube::ClaimKey>& kept, Usage& usage) const {
+void Cluster::evict(const RunningPod& pod, Usage& usage) const {
+    usage.released.insert(&pod);
+    book(pod, -1, usage);
+}
+
+void Cluster::restore(const RunningPod& pod, Usage& usage) const {
+    usage.released.erase(&pod);
+    book(pod, 1, usage);
+}
+
+std::vector<const RunningPod*> Cluster::release(const ObjectRef& object,
+                                                const std::vector<kube::ClaimKey>& kept, Usage& usage) const {
     const std::vector<const RunningPod*> own = pods_of(object);
     std::set<std::string_view> names;
     for (const RunningPod* pod : own) {
         names.insert(pod->name);
     }
     const auto is_own = [&](const std::string& user) { return names.contains(user); };
+    std::vector<const RunningPod*> released;
     for (const RunningPod* pod : own) {
-        if (!usage.released.insert(pod).second) {
+        if (!usage.counts(*pod)) {
             continue;
         }
-        book(*pod, -1, usage);
+        evict(*released.emplace_back(pod), usage);
         for (auto [entry, end] =
                  allocations_by_first_user_.equal_range(object.namespace_name + "/" + pod->name);
              entry != end; ++entry) {
@@ -235,6 +265,26 @@ void Cluster::release(const ObjectRef& object, const std::vector<kube::ClaimKey>
             }
         }
     }
+    return released;
+}
+
+std::span<const RunningPod> Cluster::pods_in(const std::string& namespace_name) const {
+    return std::ranges::equal_range(snapshot_.pods, namespace_name, std::less(), &RunningPod::namespace_name);
+}
+
+const std::vector<std::optional<std::int32_t>>& Cluster::domains(const std::string& label) const {
+    const auto [entry, is_new] = domains_.try_emplace(label);
+    if (is_new) {
+        std::unordered_map<std::string_view, std::int32_t> numbers;
+        for (const ClusterNode& node : nodes()) {
+            std::optional<std::int32_t>& domain = entry->second.emplace_back();
+            if (const auto value = node.labels.find(label); value != node.labels.end()) {
+                domain =
+                    numbers.emplace(value->second, static_cast<std::int32_t>(numbers.size())).first->second;
+            }
+        }
+    }
+    return entry->second;
 }
 
 const std::vector<bool>& Cluster::matching(const kube::Requirement& requirement) const {

@@ -14,16 +14,16 @@ constexpr std::string_view template_mark = " (template)";
 void Snapshot::add_pool(const spec::Pool& pool, spec::Faults& faults) {
     const std::int64_t limit = pool.max_nodes.value_or(pool.nodes);
     const std::int64_t zones = std::max<std::int64_t>(std::ssize(pool.zones), 1);
-    render::Objects objects =
+    render::Objects rendered =
         render::render_nodes(pool, std::min(zones, limit), render::UnstatedSizes::Unlimited);
     if (pool.target.accounting() == spec::Accounting::Claims) {
         std::ranges::move(render::render_slices(pool, std::min(zones, limit), faults),
-                          std::back_inserter(objects));
+                          std::back_inserter(rendered));
     }
     Snapshot templates;
     const Source nowhere("", "");
     Diagnostics none;
-    for (const Node& object : objects) {
+    for (const Node& object : rendered) {
         templates.add(object, nowhere, none);
     }
     std::int64_t first = 0;
@@ -32,6 +32,7 @@ void Snapshot::add_pool(const spec::Pool& pool, spec::Faults& faults) {
         node.labels.erase(std::string(kube::hostname_label));
         node.shows_autoscaler = false;
         node.pool = pool.name;
+        node.manager = pool.target.platform;
         node.members = {first, (limit - first + zones - 1) / zones, zones};
         ++first;
     }

@@ -26,6 +26,22 @@ public:
             }
         }
     }
+    /// Of a list of maps.
+    const std::vector<Node>& items(const Node& list) {
+        expect(list, Kind::List);
+        for (const Node& item : list.items()) {
+            expect(item, Kind::Map);
+        }
+        return list.items();
+    }
+
+    void expect_operator(const Node& expression) {
+        expect(expression["values"], Kind::List);
+        if (!kube::operators.find(expression["operator"].text())) {
+            fail(expression, quote(expression["operator"].text()) + " is no operator of a selector");
+        }
+    }
+
     void require(const Node& owner, std::string_view field, const Node& at) {
         if (!owner.has(field)) {
             fail(at, fmt::format("this object has no {}", field));
@@ -37,13 +53,15 @@ public:
         }
     }
 
-    std::optional<std::pair<Offset, std::string>> fault;
+    std::optional<ShapeFault> fault;
 };
 
 /// The cards that a node registers, and those that a pod holds.
 std::vector<Card> read_cards(const Node& annotations, ShapeCheck& check);
 std::vector<CardUse> read_card_uses(const Node& annotations);
 
+/// Nothing for a pod that has ended.
+std::optional<RunningPod> read_pod(const Node& object, ShapeCheck& check);
 Slice read_slice(const Node& object, ShapeCheck& check);
 Allocation read_allocation(const Node& object);
 

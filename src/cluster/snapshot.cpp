@@ -45,39 +45,12 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
     node.shares_devices = std::ranges::any_of(node.allocatable, [&](const auto& amount) {
         return platform::sharing_of(node.labels, amount.first) != spec::Sharing::None;
     });
+    node.manager = platform::manager_of_node(node.labels, status["nodeInfo"]["kubeletVersion"].text());
     const auto is_sign = [](const auto& entry) { return platform::is_autoscaler_sign(entry.key); };
     node.shows_autoscaler = std::ranges::any_of(metadata["labels"].entries(), is_sign) ||
                             std::ranges::any_of(metadata["annotations"].entries(), is_sign) ||
                             std::ranges::any_of(node.taints, is_sign);
     return node;
-}
-
-std::optional<RunningPod> read_pod(const Node& object, ShapeCheck& check) {
-    const Node& spec = object["spec"];
-    check.require(spec, "containers", object);
-    check.expect(spec["containers"], Kind::List);
-    const std::string& phase = object["status"]["phase"].text();
-    if (check.fault || !spec.has("nodeName") || phase == "Succeeded" || phase == "Failed") {
-        return std::nullopt;
-    }
-    const std::vector<kube::PodView> views = kube::find_pods(object);
-    for (const kube::Container& container : views.front().containers) {
-        check.expect_quantities(container.resources()["requests"]);
-        check.expect_quantities(container.resources()["limits"]);
-    }
-    const kube::Amounts requests = kube::effective_requests(views.front(), object["status"]);
-    RunningPod pod{kube::namespace_of(object),
-                   kube::name_of(object),
-                   spec["nodeName"].text(),
-                   {requests.begin(), requests.end()},
-                   kube::owners_of(object["metadata"]),
-                   read_card_uses(object["metadata"]["annotations"])};
-    for (const Node& term : spec["affinity"]["podAntiAffinity"][kube::required_terms_field].items()) {
-        if (term.has("labelSelector")) {
-            pod.repelled.push_back(kube::read_label_selector(term["labelSelector"]));
-        }
-    }
-    return pod;
 }
 
 }  // namespace
@@ -105,10 +78,12 @@ void Snapshot::add(const Node& object, const Source& source, Diagnostics& diagno
             allocations.push_back(read_allocation(object));
         }
         claims[kube::claim_key(object)] = kube::read_claim(object);
+    } else {
+        check.fault = objects.add(object, "default", Objects::Overlap::LaterWins);
     }
     if (check.fault) {
-        diagnostics.push_back(diagnose(invalid_snapshot, source.position(check.fault->first),
-                                       std::move(check.fault->second), std::string(snapshot_cure)));
+        diagnostics.push_back(diagnose(invalid_snapshot, source.position(check.fault->offset),
+                                       std::move(check.fault->message), std::string(snapshot_cure)));
     }
 }
 
@@ -124,6 +99,7 @@ void Snapshot::append(Snapshot other) {
     for (auto& [key, claim] : other.claims) {
         claims[key] = std::move(claim);
     }
+    objects.append(std::move(other.objects), Objects::Overlap::LaterWins);
     has_pods = has_pods || other.has_pods;
 }
 

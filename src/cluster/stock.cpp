@@ -31,12 +31,13 @@ struct Supply {
     std::int64_t free = 0;
 };
 
-Supply supply_of(const Cluster& cluster, std::size_t host, const Offer& offer, Usage& empty, Usage& current) {
+Supply supply_of(const Cluster& cluster, std::size_t host, const Offer& offer, DeviceUsage& unused,
+                 Usage& current) {
     const ClusterNode& node = cluster.nodes()[current[host].node];
     Supply supply;
     switch (offer.accounting) {
     case spec::Accounting::Claims:
-        supply = {count_available(cluster.devices(), offer, empty.devices()),
+        supply = {count_available(cluster.devices(), offer, unused),
                   count_available(cluster.devices(), offer, current.devices())};
         break;
     case spec::Accounting::Cards:
@@ -69,12 +70,12 @@ std::int64_t largest_request(const ClusterNode& node, const Offer& offer, std::i
 std::vector<Stock> take_stock(const Cluster& cluster, const catalog::Catalog& catalog) {
     std::map<std::tuple<std::string, std::string, std::string, spec::Sharing, spec::Accounting>, Stock>
         stocks;
-    Usage empty = cluster.empty();
+    DeviceUsage unused = cluster.devices().unused();
     Usage current = cluster.current();
     for (const std::size_t host : current.hosts()) {
         const std::int64_t nodes = current[host].members.count;
         for (const Offer& offer : offers_of(cluster, current[host].node, catalog)) {
-            const Supply supply = supply_of(cluster, host, offer, empty, current);
+            const Supply supply = supply_of(cluster, host, offer, unused, current);
             const std::string& name = offer.model != nullptr ? offer.model->name : offer.product;
             Stock& stock =
                 stocks

@@ -35,7 +35,8 @@ void check_workload(Resolver& resolver, verdict::Judge* judge, const Invocation&
         task.settings.add(
             {spec::Rank::Fallback, Node::map({{"image", "any"}, {"kind", is_slice ? Node("job") : Node()}})});
     }
-    std::ranges::move(judge_rendered(judge, render_workload(resolver, invocation, task).objects, task),
+    std::ranges::move(judge_rendered(judge, resolver.site().catalog(),
+                                     render_workload(resolver, invocation, task).objects, task),
                       std::back_inserter(report.workloads));
 }
 

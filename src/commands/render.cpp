@@ -65,7 +65,7 @@ void render_workloads(const spec::Site& site, const Invocation& invocation, Outc
     for (const auto& entry : chosen_entries(site, invocation, Section::Workloads, outcome.diagnostics)) {
         Task task(site, entry ? &*entry : nullptr, Section::Workloads, outcome.diagnostics);
         Rendered rendered = render_workload(resolver, invocation, task);
-        judge_rendered(judge.get(), rendered.objects, task);
+        judge_rendered(judge.get(), site.catalog(), rendered.objects, task);
         if (rendered.yaml.empty()) {
             rendered.yaml = document::to_yaml_stream(rendered.objects);
             made.insert(made.end(), rendered.objects.begin(), rendered.objects.end());

@@ -62,8 +62,8 @@ std::unique_ptr<verdict::Judge> make_judge(const cluster::Cluster* cluster, cons
                                             invocation.together ? Company::Together : Company::Alone);
 }
 
-std::vector<verdict::Judgement> judge_rendered(verdict::Judge* judge, const render::Objects& objects,
-                                               Task& task) {
+std::vector<verdict::Judgement> judge_rendered(verdict::Judge* judge, const catalog::Catalog& catalog,
+                                               const render::Objects& objects, Task& task) {
     if (judge == nullptr || task.faults.any()) {
         return {};
     }
@@ -71,8 +71,10 @@ std::vector<verdict::Judgement> judge_rendered(verdict::Judge* judge, const rend
     const std::string key =
         task.settings.has(Field::Key) ? task.settings.text(Field::Key) : target.default_key;
     kube::Claims claims;
+    cluster::Objects definitions;
     std::vector<verdict::Workload> workloads;
     for (const Node& object : objects) {
+        definitions.add(object, "default", cluster::Objects::Overlap::NeitherCounts);
         if (kube::is_claim(object) || kube::is_claim_template(object)) {
             claims[kube::claim_key(object)] = kube::read_claim(object);
         } else if (const std::vector<kube::PodView> pods = kube::find_pods(object); !pods.empty()) {
@@ -81,7 +83,7 @@ std::vector<verdict::Judgement> judge_rendered(verdict::Judge* judge, const rend
             workloads.push_back(verdict::expand(object, pods, std::move(ref), nullptr, key));
         }
     }
-    return judge->judge(workloads, {claims, target}, task.diagnostics);
+    return judge->judge(workloads, {catalog, claims, definitions, target}, task.diagnostics);
 }
 
 }  // namespace gpuspec::commands

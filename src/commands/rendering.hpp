@@ -20,7 +20,7 @@ Rendered render_workload(Resolver& resolver, const Invocation& invocation, Task&
 std::unique_ptr<verdict::Judge> make_judge(const cluster::Cluster* cluster, const Invocation& invocation);
 
 /// The verdicts on what a task has rendered. None without a judge, or after an error.
-std::vector<verdict::Judgement> judge_rendered(verdict::Judge* judge, const render::Objects& objects,
-                                               Task& task);
+std::vector<verdict::Judgement> judge_rendered(verdict::Judge* judge, const catalog::Catalog& catalog,
+                                               const render::Objects& objects, Task& task);
 
 }  // namespace gpuspec::commands

@@ -8,8 +8,8 @@ namespace gpuspec::commands {
 namespace {
 
 /// Reports a request that no node of the snapshot could ever serve.
-void check_could_fit(verdict::Judge& judge, const platform::Resolution& resolution,
-                     const spec::Workload& workload, Task& task) {
+void check_could_fit(verdict::Judge& judge, const catalog::Catalog& catalog,
+                     const platform::Resolution& resolution, const spec::Workload& workload, Task& task) {
     Diagnostics found;
     Task trial(task.settings, found);
     trial.settings.add({spec::Rank::Fallback, Node::map({{"image", "any"}})});
@@ -17,7 +17,7 @@ void check_could_fit(verdict::Judge& judge, const platform::Resolution& resoluti
     one.kind = resolution.request.hosts > 1 ? spec::Kind::Job : spec::Kind::Pod;
     one.replicas.reset();
     one.image = "any";
-    judge_rendered(&judge, render::render_workload(resolution, one, trial.faults), trial);
+    judge_rendered(&judge, catalog, render::render_workload(resolution, one, trial.faults), trial);
     std::erase_if(found, [](const Diagnostic& d) { return d.rule != &verdict::never_schedulable; });
     append(task.diagnostics, std::move(found));
 }
@@ -60,7 +60,7 @@ Outcome run(const Invocation& invocation) {
             continue;
         }
         if (judge) {
-            check_could_fit(*judge, *resolution, workload, task);
+            check_could_fit(*judge, site.catalog(), *resolution, workload, task);
         }
         const std::string name = workload.name.empty() ? resolution->request.default_name() : workload.name;
         add_resolution(*resolution, is_listing ? name : "", invocation, descriptions, outcome);

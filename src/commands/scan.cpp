@@ -98,6 +98,10 @@ private:
         if (!invocation_.no_inline_ignore) {
             check::check_inline_ignores(subject, found);
         }
+        if (options_.keeps_workloads) {
+            scan.definitions.add(subject.object, options_.default_namespace,
+                                 cluster::Objects::Overlap::NeitherCounts);
+        }
         if (options_.keeps_workloads && !subject.pods.empty()) {
             verdict::Workload& workload = scan.workloads.emplace_back(
                 verdict::expand(subject.object, subject.pods, subject.ref, &subject.source,
@@ -105,7 +109,9 @@ private:
             const auto rejection = std::ranges::find_if(found, [](const Diagnostic& d) {
                 return d.severity == Severity::Error && d.rule->proof == Proof::ApiServerRejects;
             });
-            workload.rejection = rejection != found.end() ? rejection->message : "";
+            if (rejection != found.end()) {
+                workload.rejection = "the API server rejects it: " + rejection->message;
+            }
         }
         append(scan.diagnostics, std::move(found));
     }
@@ -122,6 +128,7 @@ void Scan::append(Scan other) {
     std::ranges::move(other.diagnostics, std::back_inserter(diagnostics));
     std::ranges::move(other.workloads, std::back_inserter(workloads));
     std::ranges::move(other.configs, std::back_inserter(configs));
+    definitions.append(std::move(other.definitions), cluster::Objects::Overlap::NeitherCounts);
     links.append(std::move(other.links));
 }
 

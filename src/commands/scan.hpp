@@ -17,6 +17,7 @@ struct Scan {
     std::int64_t objects = 0;
     Diagnostics diagnostics;
     check::Links links;
+    cluster::Objects definitions;  ///< Those that verdicts use.
     std::vector<verdict::Workload> workloads;
     std::vector<ConfigDocument> configs;
 

@@ -59,14 +59,16 @@ void link_to_causes(Diagnostics& of_verdicts, const Diagnostics& of_checks) {
 }
 
 void judge_manifests(verdict::Judge& judge, const Scan& scan, const Invocation& invocation,
-                     const spec::StatedTarget& target, report::Report& report) {
+                     const check::Premises& premises, report::Report& report) {
     const auto on_progress = [&](std::size_t done) {
         if (invocation.on_progress) {
             invocation.on_progress("workloads", done, scan.workloads.size());
         }
     };
     Diagnostics found;
-    report.workloads = judge.judge(scan.workloads, {scan.links.claims, target, on_progress}, found);
+    const kube::Claims claims = scan.links.certain_claims();
+    report.workloads = judge.judge(
+        scan.workloads, {premises.catalog, claims, scan.definitions, premises.target, on_progress}, found);
     link_to_causes(found, report.diagnostics);
     append(report.diagnostics, std::move(found));
 }
@@ -140,7 +142,7 @@ Outcome run(const Invocation& invocation) {
 
     const auto judge = make_judge(cluster.get(), invocation);
     if (judge) {
-        judge_manifests(*judge, scan, invocation, premises.target, report);
+        judge_manifests(*judge, scan, invocation, premises, report);
     }
     check_settings(site, {cluster, judge.get()}, invocation, std::move(scan.configs), report);
     check_run(invocation, !paths.empty(), cluster.get(), report);

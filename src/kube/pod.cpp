@@ -25,6 +25,14 @@ const Node& PodView::field(std::string_view name) const {
     return spec->has(name) || defaults == nullptr ? (*spec)[name] : (*defaults)[name];
 }
 
+const Container* PodView::main_container() const {
+    auto found = std::ranges::find(containers, "kserve-container", &Container::name);
+    if (found == containers.end()) {
+        found = std::ranges::find(containers, ContainerType::App, &Container::type);
+    }
+    return found == containers.end() ? nullptr : &*found;
+}
+
 std::string PodView::scheduler() const {
     const std::string& stated = field("schedulerName").text();
     return stated.empty() ? default_scheduler : stated;

@@ -5,12 +5,6 @@
 namespace gpuspec::kube {
 namespace {
 
-void add(Quantities& sum, const Quantities& more) {
-    for (const auto& [name, amount] : more) {
-        sum[name] += amount;
-    }
-}
-
 void raise(Quantities& peak, const Quantities& other) {
     for (const auto& [name, amount] : other) {
         peak[name] = std::max(peak[name], amount);
@@ -53,6 +47,35 @@ Quantities requests_of(const Container& container, const Node& status) {
     return rounded(std::move(requests));
 }
 
+Quantities read_pod_level(const Node& map) {
+    Quantities amounts = rounded(read_quantities(map));
+    std::erase_if(amounts, [](const auto& amount) {
+        return amount.first != "cpu" && amount.first != "memory" && !amount.first.starts_with("hugepages-");
+    });
+    return amounts;
+}
+
+Quantities sum_over(const std::vector<ContainerResources>& containers,
+                    Quantities ContainerResources::* amounts) {
+    Quantities total;
+    Quantities sidecars;
+    Quantities init_peak;
+    for (const ContainerResources& container : containers) {
+        if (container.type == ContainerType::Init) {
+            Quantities beside = container.*amounts;
+            add(beside, sidecars);
+            raise(init_peak, beside);
+            continue;
+        }
+        add(total, container.*amounts);
+        if (container.type == ContainerType::Sidecar) {
+            add(sidecars, container.*amounts);
+        }
+    }
+    raise(total, init_peak);
+    return total;
+}
+
 Amounts to_amounts(const Quantities& quantities) {
     // Sums over a node's pods must not overflow.
     constexpr std::int64_t most = std::int64_t{1} << 61U;
@@ -64,6 +87,12 @@ Amounts to_amounts(const Quantities& quantities) {
 }
 
 }  // namespace
+
+void add(Quantities& sum, const Quantities& more) {
+    for (const auto& [name, amount] : more) {
+        sum[name] += amount;
+    }
+}
 
 Amounts read_amounts(const Node& map) {
     return to_amounts(read_quantities(map));
@@ -83,43 +112,76 @@ std::string show_amount(std::string_view resource, std::int64_t amount) {
     return std::to_string(amount);
 }
 
-Amounts effective_requests(const PodView& pod, const Node& status) {
-    Quantities total;
-    Quantities sidecars;
-    Quantities init_peak;
-    for (const Container& container : pod.containers) {
-        Quantities own = requests_of(container, status);
-        if (container.type == ContainerType::Init) {
-            add(own, sidecars);
-            raise(init_peak, own);
-            continue;
-        }
-        add(total, own);
-        if (container.type == ContainerType::Sidecar) {
-            add(sidecars, own);
+Quantity to_quantity(std::string_view resource, std::int64_t amount) {
+    return resource == "cpu" ? Quantity::of_milli(amount) : Quantity::of(amount);
+}
+
+Quantities PodResources::total_requests() const {
+    Quantities total = sum_over(containers, &ContainerResources::requests);
+    for (const auto& [name, limit] : limits) {
+        if (!total.contains(name) || name.starts_with("hugepages-")) {
+            total[name] = limit;
         }
     }
-    raise(total, init_peak);
-    if (pod.form == Form::PodSpec) {
-        const Node& own = (*pod.spec)["resources"];
-        const auto is_pod_level = [](const std::string& name) {
-            return name == "cpu" || name == "memory" || name.starts_with("hugepages-");
-        };
-        for (const auto& [name, limit] : rounded(read_quantities(own["limits"]))) {
-            if (is_pod_level(name) && (!total.contains(name) || name.starts_with("hugepages-"))) {
-                total[name] = limit;
-            }
-        }
-        for (const auto& [name, request] : rounded(read_quantities(own["requests"]))) {
-            if (is_pod_level(name)) {
-                total[name] = request;
-            }
-        }
-        add(total, rounded(read_quantities((*pod.spec)["overhead"])));
+    for (const auto& [name, request] : requests) {
+        total[name] = request;
     }
+    return total;
+}
+
+Quantities PodResources::total_limits() const {
+    Quantities total = sum_over(containers, &ContainerResources::limits);
+    for (const auto& [name, limit] : limits) {
+        total[name] = limit;
+    }
+    return total;
+}
+
+Amounts PodResources::effective_requests() const {
+    Quantities total = total_requests();
+    add(total, overhead);
     Amounts amounts = to_amounts(total);
     std::erase_if(amounts, [](const auto& amount) { return amount.second == 0; });
     return amounts;
+}
+
+Amounts PodResources::effective_limits() const {
+    Quantities total = total_limits();
+    std::erase_if(total, [](const auto& limit) {
+        return limit.second.is_zero() || !is_among(limit.first, compute_resources);
+    });
+    for (auto& [name, limit] : total) {
+        if (const auto more = overhead.find(name); more != overhead.end()) {
+            limit += more->second;
+        }
+    }
+    return to_amounts(total);
+}
+
+bool PodResources::is_best_effort() const {
+    const auto is_stated = [](const Quantities& amounts) {
+        return std::ranges::any_of(amounts, [](const auto& amount) {
+            return (amount.first == "cpu" || amount.first == "memory") && !amount.second.is_zero();
+        });
+    };
+    return !is_stated(requests) && !is_stated(limits) &&
+           std::ranges::none_of(containers, [&](const ContainerResources& container) {
+               return is_stated(container.requests) || is_stated(container.limits);
+           });
+}
+
+PodResources read_resources(const PodView& pod, const Node& status) {
+    PodResources resources;
+    for (const Container& container : pod.containers) {
+        resources.containers.push_back({container.name, container.type, requests_of(container, status),
+                                        rounded(read_quantities(container.resources()["limits"]))});
+    }
+    if (pod.form == Form::PodSpec) {
+        resources.requests = read_pod_level((*pod.spec)["resources"]["requests"]);
+        resources.limits = read_pod_level((*pod.spec)["resources"]["limits"]);
+        resources.overhead = rounded(read_quantities((*pod.spec)["overhead"]));
+    }
+    return resources;
 }
 
 }  // namespace gpuspec::kube

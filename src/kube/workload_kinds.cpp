@@ -1,100 +1,10 @@
 // Where each kind keeps its pods. Sources: the API types of Kubernetes and of each project.
-#include <functional>
 
 #include "gpuspec/document/reader.hpp"
-#include "gpuspec/kube/pod.hpp"
+#include "kind_readers.hpp"
 
 namespace gpuspec::kube {
 namespace {
-
-using Pods = std::vector<PodView>;
-
-constexpr std::int64_t most_pods = 1'000'000'000;
-constexpr Count unreadable{Count::State::Unreadable};
-constexpr Count unstated;
-constexpr Count one{Count::State::Known, 1};
-
-struct Cursor {
-    const Node* node;
-    Path path;
-
-    Cursor operator/(std::string_view key) const { return {&(*node)[key], path / key}; }
-
-    /// The items of a list, or the values of a map.
-    [[nodiscard]] std::vector<Cursor> children() const {
-        std::vector<Cursor> all;
-        for (const Node& item : node->items()) {
-            all.push_back({&item, path / all.size()});
-        }
-        for (const document::Entry& entry : node->entries()) {
-            all.push_back({&entry.value, path / entry.key});
-        }
-        return all;
-    }
-
-    [[nodiscard]] Count count(std::string_view key, Count otherwise = one) const {
-        if (!node->has(key)) {
-            return otherwise;
-        }
-        const auto stated = (*node)[key].integer();
-        return stated && *stated >= 0 && *stated <= most_pods ? Count::of(*stated) : unreadable;
-    }
-};
-
-template <class Operation>
-Count combine(Count a, Count b, Operation operation) {
-    return a.is_known() && b.is_known() ? Count::of(std::min(operation(a.value, b.value), most_pods))
-                                        : unreadable;
-}
-
-Count times(Count a, Count b) {
-    return combine(a, b, std::multiplies());
-}
-
-Count least(Count a, Count b) {
-    return combine(a, b, std::ranges::min);
-}
-
-Count most(Count a, Count b) {
-    return combine(a, b, std::ranges::max);
-}
-
-void add_container(PodView& pod, const Cursor& at, ContainerType type, std::string_view unnamed = "") {
-    if (at.node->is_map()) {
-        const bool keeps_running =
-            type == ContainerType::Init && (*at.node)["restartPolicy"].text() == "Always";
-        const std::string& name = (*at.node)["name"].text();
-        pod.containers.push_back({at.node, at.path, keeps_running ? ContainerType::Sidecar : type,
-                                  name.empty() ? std::string(unnamed) : name});
-    }
-}
-
-void add_containers(PodView& pod, const Cursor& parent, std::string_view field, ContainerType type) {
-    if ((*parent.node)[field].is_list()) {
-        for (const Cursor& container : (parent / field).children()) {
-            add_container(pod, container, type);
-        }
-    }
-}
-
-PodView& add_pod(Pods& pods, const Cursor& spec, const Cursor& metadata, Count replicas,
-                 Form form = Form::PodSpec) {
-    PodView& pod = pods.emplace_back(PodView{.form = form,
-                                             .path = spec.path,
-                                             .metadata_path = metadata.path,
-                                             .spec = spec.node,
-                                             .metadata = metadata.node,
-                                             .replicas = replicas});
-    add_containers(pod, spec, "initContainers", ContainerType::Init);
-    add_containers(pod, spec, "containers", ContainerType::App);
-    return pod;
-}
-
-void add_template(Pods& pods, const Cursor& pod_template, Count replicas) {
-    if ((*pod_template.node)["spec"].is_map()) {
-        add_pod(pods, pod_template / "spec", pod_template / "metadata", replicas);
-    }
-}
 
 void read_pod(const Cursor& object, Pods& pods) {
     add_template(pods, object, one);
@@ -116,114 +26,17 @@ void read_daemon_set(const Cursor& object, Pods& pods) {
     }
 }
 
-void add_job(Pods& pods, const Cursor& job, Count jobs) {
-    const Cursor spec = job / "spec";
-    const Count parallelism = spec.count("parallelism");
-    const Count completions = spec.count("completions", parallelism);
-    add_template(pods, spec / "template", times(jobs, least(parallelism, completions)));
-}
-
 void read_job(const Cursor& object, Pods& pods) {
-    add_job(pods, object, one);
+    add_template(pods, object / "spec" / "template", job_size(object));
+    if (!pods.empty() && (*object.node)["spec"]["completionMode"].text() == "Indexed") {
+        if (const std::int64_t size = rendezvous_size(pods.back()); size > 1) {
+            pods.back().gang = {.pods = size};
+        }
+    }
 }
 
 void read_cron_job(const Cursor& object, Pods& pods) {
-    add_job(pods, object / "spec" / "jobTemplate", one);
-}
-
-void read_job_set(const Cursor& object, Pods& pods) {
-    for (const Cursor& job : (object / "spec" / "replicatedJobs").children()) {
-        add_job(pods, job / "template", job.count("replicas"));
-    }
-}
-
-void read_leader_worker_set(const Cursor& object, Pods& pods) {
-    const Cursor group = object / "spec" / "leaderWorkerTemplate";
-    const Count groups = (object / "spec").count("replicas");
-    const Count size = group.count("size");
-    add_template(pods, group / "leaderTemplate", groups);
-    const std::int64_t leaders = pods.empty() ? 0 : 1;
-    add_template(pods, group / "workerTemplate",
-                 times(groups, most(combine(size, Count::of(leaders), std::minus()), Count::of(0))));
-}
-
-void read_kubeflow_job(const Cursor& object, Pods& pods) {
-    for (const document::Entry& entry : (*object.node)["spec"].entries()) {
-        if (entry.key.ends_with("ReplicaSpecs")) {
-            for (const Cursor& role : (object / "spec" / entry.key).children()) {
-                add_template(pods, role / "template", role.count("replicas"));
-            }
-        }
-    }
-}
-
-/// A TrainJob has resources of its own; the rest of its pods is a patch to the runtime's job named `node`.
-void read_train_job(const Cursor& object, Pods& pods) {
-    const Cursor patches = object / "spec" / "runtimePatches";
-    const Path new_patch = patches.path / patches.node->items().size();
-    const auto jobs_of = [](const Path& patch) {
-        return patch / "trainingRuntimeSpec" / "template" / "spec" / "replicatedJobs";
-    };
-    Path job = jobs_of(new_patch) / std::size_t{0};
-    std::vector<std::pair<Path, std::string>> scaffold{{new_patch / "manager", "gpuspec/render"},
-                                                       {job / "name", "node"}};
-    for (const Cursor& patch : patches.children()) {
-        for (const Cursor& candidate :
-             Cursor{&jobs_of(patch.path).in(*object.node), jobs_of(patch.path)}.children()) {
-            if ((*candidate.node)["name"].text() == "node") {
-                job = candidate.path;
-                scaffold.clear();
-            }
-        }
-    }
-    const Cursor pod_template = Cursor{&job.in(*object.node), job} / "template" / "spec" / "template";
-    const Cursor trainer = object / "spec" / "trainer";
-    PodView& pod = add_pod(pods, pod_template / "spec", pod_template / "metadata", trainer.count("numNodes"),
-                           Form::Fragment);
-    pod.containers = {{trainer.node, trainer.path, ContainerType::App, "node", "resourcesPerNode"}};
-    pod.scaffold = std::move(scaffold);
-    pod.is_partial = true;
-}
-
-void read_training_runtime(const Cursor& object, Pods& pods) {
-    const Cursor spec = object / "spec";
-    for (const Cursor& job : (spec / "template" / "spec" / "replicatedJobs").children()) {
-        const bool trains = (*job.node)["name"].text() == "node";
-        add_template(pods, job / "template" / "spec" / "template",
-                     trains ? (spec / "mlPolicy").count("numNodes") : one);
-    }
-}
-
-void add_ray_cluster(Pods& pods, const Cursor& spec) {
-    add_template(pods, spec / "headGroupSpec" / "template", one);
-    for (const Cursor& group : (spec / "workerGroupSpecs").children()) {
-        const Count replicas =
-            most(group.count("replicas", Count::of(0)), group.count("minReplicas", Count::of(0)));
-        add_template(pods, group / "template", times(replicas, group.count("numOfHosts")));
-    }
-}
-
-void read_ray_cluster(const Cursor& object, Pods& pods) {
-    add_ray_cluster(pods, object / "spec");
-}
-
-void read_ray_job(const Cursor& object, Pods& pods) {
-    add_ray_cluster(pods, object / "spec" / "rayClusterSpec");
-    add_template(pods, object / "spec" / "submitterPodTemplate", one);
-}
-
-void read_ray_service(const Cursor& object, Pods& pods) {
-    add_ray_cluster(pods, object / "spec" / "rayClusterConfig");
-}
-
-void read_volcano_job(const Cursor& object, Pods& pods) {
-    for (const Cursor& task : (object / "spec" / "tasks").children()) {
-        add_template(pods, task / "template", task.count("replicas"));
-    }
-    const std::string& scheduler = (*object.node)["spec"]["schedulerName"].text();
-    for (PodView& pod : pods) {
-        pod.default_scheduler = scheduler.empty() ? "volcano" : scheduler;
-    }
+    read_job(object / "spec" / "jobTemplate", pods);
 }
 
 /// Gives every value the position of the string that held it.
@@ -257,6 +70,7 @@ void read_argo_workflow(const Cursor& object, Pods& pods) {
     for (const Cursor& step : steps) {
         PodView& pod = add_pod(pods, step, step / "metadata", unstated, Form::Fragment);
         pod.defaults = spec.node;
+        pod.role = (*step.node)["name"].text();
         add_container(pod, step / "container", ContainerType::App, "main");
         add_container(pod, step / "script", ContainerType::App, "main");
         add_containers(pod, step, "sidecars", ContainerType::App);
@@ -267,23 +81,6 @@ void read_argo_workflow(const Cursor& object, Pods& pods) {
         add_argo_patch(pods, step);
     }
     add_argo_patch(pods, spec);
-}
-
-void read_inference_service(const Cursor& object, Pods& pods) {
-    static constexpr std::array<std::string_view, 13> servers{
-        "model",       "sklearn", "xgboost",  "tensorflow", "pytorch", "triton", "onnx",
-        "huggingface", "pmml",    "lightgbm", "paddle",     "art",     "alibi"};
-    const Cursor spec = object / "spec";
-    for (const Cursor& component :
-         {spec / "predictor", spec / "transformer", spec / "explainer", spec / "predictor" / "workerSpec"}) {
-        if (!component.node->is_map()) {
-            continue;
-        }
-        PodView& pod = add_pod(pods, component, component, component.count("minReplicas"));
-        for (const std::string_view server : servers) {
-            add_container(pod, component / server, ContainerType::App, "kserve-container");
-        }
-    }
 }
 
 void read_single_template(const Cursor& object, Pods& pods) {
@@ -400,13 +197,24 @@ std::vector<PodView> find_pods(const Node& object) {
         return row.group_supplies_images && row.group == group;
     });
     for (PodView& pod : pods) {
+        pod.is_known_kind = is_known;
         pod.is_built_in = is_known && !contains(group, ".");
+        pod.may_be_completed = !is_known || group.starts_with("serving.") || pod.form != Form::PodSpec;
 
         if (pod.form == Form::PodSpec && !supplies_images) {
             pod.is_partial = looks_like_patch(object, pod);
         }
     }
     return pods;
+}
+
+std::string_view pod_label_of(const Node& object) {
+    for (const WorkloadKind& row : workload_kinds) {
+        if (is_kind(object, row.group, row.kind)) {
+            return row.pod_label;
+        }
+    }
+    return "";
 }
 
 Strings owners_of(const Node& metadata) {

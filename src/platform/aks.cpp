@@ -36,6 +36,7 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
 extern const Description aks{.summary = "Azure Kubernetes Service",
                              .plugin = nvidia_plugin,
                              .is_shown_by_machine = true,
+                             .tolerates_requested_resources = true,
                              .taint_value = "present",
                              .extra_taint = {"sku", "gpu"},
                              .model_label = kube::instance_type_label,

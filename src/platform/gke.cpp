@@ -126,6 +126,7 @@ extern const Description gke{.summary = "Google Kubernetes Engine, with its own 
                              .plugin = gke_plugin,
                              .catalog_has_largest_node = true,
                              .tolerates_requested_resources = true,
+                             .version_mark = "-gke.",
                              .taint_value = "present",
                              .model_label = gke_model_label,
                              .labels = node_labels,

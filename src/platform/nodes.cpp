@@ -18,11 +18,24 @@ const DevicePlugin& sharing_plugin(const kube::Labels& labels) {
 
 }  // namespace
 
-Platform platform_of_node(const kube::Labels& labels) {
+std::optional<Platform> manager_of_node(const kube::Labels& labels, std::string_view kubelet_version) {
     for (const auto& label : labels) {
         if (const auto cloud = platform_of_label(label.first)) {
-            return *cloud;
+            return cloud;
         }
+    }
+    for (const Platform platform : catalog::platforms.values()) {
+        if (const std::string_view mark = describe(platform).version_mark;
+            !mark.empty() && contains(kubelet_version, mark)) {
+            return platform;
+        }
+    }
+    return std::nullopt;
+}
+
+Platform platform_of_node(const kube::Labels& labels) {
+    if (const auto cloud = manager_of_node(labels, "")) {
+        return *cloud;
     }
     const catalog::Machine* machine =
         catalog::find_machine(kube::value_of(labels, kube::instance_type_label));

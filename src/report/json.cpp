@@ -23,17 +23,27 @@ Node to_node(const Diagnostic& diagnostic) {
 }
 
 Node to_node(const verdict::Judgement& workload) {
-    return Node::map({{"file", null_if_empty(workload.file)},
-                      {"kind", workload.kind},
-                      {"namespace", workload.namespace_name},
-                      {"name", workload.name},
+    Node after = Node::list();
+    for (const verdict::Prerequisite step : workload.after) {
+        after.push(verdict::prerequisites[step]);
+    }
+    return Node::map({{"file", null_if_empty(workload.object.position.file)},
+                      {"kind", workload.object.kind},
+                      {"namespace", workload.object.namespace_name},
+                      {"name", workload.object.name},
                       {"path", workload.path},
                       {"verdict", verdict::verdicts[workload.verdict]},
                       {"reason", null_if_empty(workload.reason)},
                       {"replicas", Node::number(workload.replicas)},
                       {"placed", Node::number(workload.placed)},
                       {"nodeCount", Node::number(workload.node_count)},
-                      {"nodes", workload.nodes}});
+                      {"nodes", workload.nodes},
+                      {"role", null_if_empty(workload.role)},
+                      {"stage", workload.stage ? verdict::stages[*workload.stage] : Node::null()},
+                      {"after", after},
+                      {"newNodes", Node::list()},
+                      {"queue", Node::null()},
+                      {"assumed", workload.assumed}});
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/core.h>
 
 #include "formats.hpp"
@@ -12,13 +14,27 @@ std::string paint(std::string_view text, std::string_view code, const Style& sty
     return style.has_color ? fmt::format("\x1B[{}m{}\x1B[0m", code, text) : std::string(text);
 }
 
+/// An object with an error, or with any other verdict, gets no such line.
 std::string describe_fits(const Report& report, const Style& style) {
+    std::set<decltype(ObjectRef().identity())> failing;
+    for (const Diagnostic& diagnostic : report.diagnostics) {
+        if (diagnostic.severity == Severity::Error) {
+            failing.insert(diagnostic.object.identity());
+        }
+    }
+    for (const verdict::Judgement& workload : report.workloads) {
+        if (workload.verdict != verdict::Verdict::Fits) {
+            failing.insert(workload.object.identity());
+        }
+    }
     std::string out;
     for (const verdict::Judgement& workload : report.workloads) {
-        if (workload.verdict == verdict::Verdict::Fits) {
-            out += fmt::format("{}{}: {}: {}; {} could take one now\n",
-                               workload.file.empty() ? "" : printable(workload.file) + ": ",
-                               paint("fits", "1;32", style), printable(workload.kind + "/" + workload.name),
+        const ObjectRef& object = workload.object;
+        if (!failing.contains(object.identity())) {
+            out += fmt::format("{}{}: {}: {}{}; {} could take one now\n",
+                               object.position.file.empty() ? "" : printable(object.position.file) + ": ",
+                               paint("fits", "1;32", style), printable(object.title()),
+                               workload.role.empty() ? "" : printable(workload.role) + ": ",
                                count_of(workload.replicas, "replica"), count_of(workload.node_count, "node"));
         }
     }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "gpuspec/core/names.hpp"
+#include "gpuspec/core/suggest.hpp"
 #include "gpuspec/platform/description.hpp"
 #include "stages.hpp"
 
@@ -43,18 +44,113 @@ void tolerate_requested_resources(const Setting& setting, Pod& pod) {
     }
 }
 
+Strings names_of(const std::vector<Lookup>& objects) {
+    Strings names;
+    for (const Lookup& each : objects) {
+        names.push_back(each.name);
+    }
+    return names;
+}
+
+/// The class that the pod names; null if it is not found, which `result` then shows.
+const Node* find_class(const Setting& setting, ObjectKind kind, const std::string& name,
+                       StageResult& result) {
+    const Lookup found = setting.objects.find(kind, name);
+    const std::string_view title = cluster::title_of(kind);
+    if (found.presence == Presence::Absent) {
+        const Strings names = names_of(setting.objects.all(kind));
+        result.refuse(fmt::format("the cluster has no {} {}", title, name),
+                      did_you_mean(name, names, "create it, or use one that is there: " + first_few(names)));
+    } else if (found.presence == Presence::NotSaved) {
+        result.assumed.push_back(
+            not_saved(fmt::format("the {} {} exists, and changes nothing", title, name)));
+    } else if (found.presence == Presence::Unreadable) {
+        result.unknowns.push_back(unreadable(kind, name));
+    }
+    return found.object;
+}
+
+/// Of several defaults, the lowest counts.
+const Node* default_priority_class(const KnownObjects& objects) {
+    const Node* lowest = nullptr;
+    for (const Lookup& each : objects.all(ObjectKind::PriorityClass)) {
+        if (each.object != nullptr && (*each.object)["globalDefault"].is_true() &&
+            (lowest == nullptr || (*each.object)["value"].integer() < (*lowest)["value"].integer())) {
+            lowest = each.object;
+        }
+    }
+    return lowest;
+}
+
+void apply_priority_class(const Setting& setting, Pod& pod, StageResult& result) {
+    constexpr std::int64_t cluster_critical = 2'000'000'000;
+    std::string& name = pod.quota_traits.priority_class;
+    if (name == "system-cluster-critical" || name == "system-node-critical") {
+        pod.priority = cluster_critical + (name == "system-node-critical" ? 1000 : 0);
+        return;
+    }
+    const Node* found = name.empty() ? default_priority_class(setting.objects)
+                                     : find_class(setting, ObjectKind::PriorityClass, name, result);
+    if (found != nullptr) {
+        name = kube::name_of(*found);
+        pod.priority = (*found)["value"].integer().value_or(0);
+        pod.may_preempt = (*found)["preemptionPolicy"].text() != "Never";
+    } else if (name.empty()) {
+        pod.priority = 0;
+    }
+}
+
+void apply_runtime_class(const Setting& setting, Pod& pod, StageResult& result) {
+    const Node* found = pod.runtime_class.empty()
+                            ? nullptr
+                            : find_class(setting, ObjectKind::RuntimeClass, pod.runtime_class, result);
+    if (found == nullptr) {
+        return;
+    }
+    const kube::Quantities overhead = kube::read_quantities((*found)["overhead"]["podFixed"]);
+    if (!pod.resources.overhead.empty() && pod.resources.overhead != overhead) {
+        result.refuse("its overhead is not that of the RuntimeClass " + pod.runtime_class,
+                      "remove overhead: admission sets it");
+    }
+    pod.resources.overhead = overhead;
+    const Node& scheduling = (*found)["scheduling"];
+    for (const auto& [key, value] : kube::read_labels(scheduling["nodeSelector"])) {
+        if (const auto own = pod.node_selector.find(key);
+            own != pod.node_selector.end() && own->second != value) {
+            result.refuse(fmt::format("it selects {0}={1}, and its RuntimeClass {2} selects {0}={3}", key,
+                                      own->second, pod.runtime_class, value),
+                          "remove that selector, or use another RuntimeClass");
+        }
+        pod.selection = kube::both(pod.selection, {{{key, kube::Operator::In, {value}}}});
+    }
+    std::ranges::move(kube::read_tolerations(scheduling["tolerations"]), std::back_inserter(pod.tolerations));
+}
+
+/// As in the API server, the plugins that change a pod come before those that only judge it.
+void run_plugins(const Setting& setting, Pod& pod, StageResult& result) {
+    check_knative(setting, result);
+    default_limits(setting, pod, result);
+    pod.requests = pod.resources.effective_requests();
+    apply_priority_class(setting, pod, result);
+    add_implicit_tolerations(setting.pod_set, pod.tolerations);
+    tolerate_requested_resources(setting, pod);
+    apply_runtime_class(setting, pod, result);
+    pod.requests = pod.resources.effective_requests();
+    pod.quota_traits.is_best_effort = pod.resources.is_best_effort();
+    check_limits(setting, pod, result);
+    check_pod_security(setting, result);
+}
+
 }  // namespace
 
 Passage admit(const Setting& setting, Pod pod) {
     StageResult result;
-    if (const std::string& rejection = setting.workload.rejection; !rejection.empty()) {
-        result.stop = {Verdict::Never,
-                       "this pod is never created",
-                       {"the API server rejects it: " + rejection,
-                        "correct that; ignoring its rule does not make it valid"}};
+    if (!setting.workload.rejection.empty()) {
+        result.refuse(setting.workload.rejection, "correct that; ignoring a rule does not make it valid");
     }
-    add_implicit_tolerations(setting.pod_set, pod.tolerations);
-    tolerate_requested_resources(setting, pod);
+    if (pod.unreadable.empty()) {
+        run_plugins(setting, pod, result);
+    }
     if (setting.pod_set.is_partial) {
         pod.may_gain_tolerations = true;
         result.unknowns.emplace_back("the rest of the pod, which this object does not hold");

@@ -47,7 +47,7 @@ DeviceFilter::DeviceFilter(const Setting& setting, const Pod& pod)
 void DeviceFilter::add_claim(const kube::ClaimKey& key, const kube::Claims& of_input) {
     const kube::Claims& owner = of_input.contains(key) ? of_input : cluster_.snapshot().claims;
     if (!owner.contains(key)) {
-        outlook_.doubt = fmt::format("the {} {}, which is in neither the input nor the snapshot",
+        outlook_.doubt = fmt::format("the {} {}, which has no single definition in the input or the snapshot",
                                      key.is_template ? "ResourceClaimTemplate" : "ResourceClaim", key.name);
         return;
     }
@@ -195,7 +195,7 @@ Shortage DeviceFilter::shortage(const Miss& miss, const Usage& usage, std::size_
     Strings holders;
     if (miss.index == Cards) {
         for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
-            if (!pod->cards.empty()) {
+            if (!pod->cards.empty() && usage.counts(*pod)) {
                 holders.push_back(pod->title());
             }
         }

@@ -61,12 +61,13 @@ StageResult start_on_node(const Setting& setting, const Pod& pod, const Schedule
                                        "keep the pod off shared nodes with a selector");
             // Some other node would take the pod, so this one is only a risk.
             risk.severity = Severity::Warning;
-            return {.warnings = {std::move(risk)}};
+            return {.stage = Stage::Node, .warnings = {std::move(risk)}};
         }
     }
     for (const std::size_t host : scheduled.open) {
         if (const std::string_view key = plugin.repeated_share(now[host].node); !key.empty()) {
-            return {.warnings = {diagnose(
+            return {.stage = Stage::Node,
+                    .warnings = {diagnose(
                         platform::shared_replicas_as_gpus, {},
                         fmt::format("on {}, {} counts shared replicas, so several of them may all be one GPU",
                                     setting.cluster.name_of(now[host]), key),

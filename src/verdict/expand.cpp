@@ -1,46 +1,12 @@
 #include <fmt/core.h>
 
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/labels.hpp"
 #include "gpuspec/verdict/workload.hpp"
+#include "template_readers.hpp"
 
 namespace gpuspec::verdict {
 namespace {
-
-Strings find_unevaluated(const kube::PodView& pod) {
-    Strings found;
-    const auto note_if = [&](bool condition, std::string what) {
-        if (condition) {
-            found.push_back(std::move(what));
-        }
-    };
-    const auto any = [](const Node& list, auto predicate) {
-        return std::ranges::any_of(list.items(), predicate);
-    };
-    const Node& affinity = pod.field("affinity");
-    note_if(!affinity["podAffinity"][kube::required_terms_field].is_empty(), "required pod affinity");
-    note_if(!affinity["podAntiAffinity"][kube::required_terms_field].is_empty(),
-            "required pod anti-affinity");
-    note_if(any(pod.field("topologySpreadConstraints"),
-                [](const Node& c) { return c["whenUnsatisfiable"].text() != "ScheduleAnyway"; }),
-            "a topology spread constraint");
-    note_if(any(pod.field("volumes"),
-                [](const Node& v) {
-                    return v.has("persistentVolumeClaim") || v.has("ephemeral") ||
-                           v.has("gcePersistentDisk") || v.has("awsElasticBlockStore") ||
-                           v.has("azureDisk") || v.has("iscsi") || v.has("rbd");
-                }),
-            "a persistent volume");
-    note_if(!pod.field("schedulingGates").is_empty(), "a scheduling gate");
-    const bool is_host_network = pod.field("hostNetwork").is_true();
-    note_if(std::ranges::any_of(pod.containers,
-                                [&](const kube::Container& container) {
-                                    return any((*container.node)["ports"], [&](const Node& port) {
-                                        return is_host_network || port["hostPort"].integer() > 0;
-                                    });
-                                }),
-            "a host port");
-    return found;
-}
 
 /// With the API server's defaults: a surge of 25% rounded up, and 25% unavailable rounded down.
 bool stalls_without_spare(const Node& object, std::int64_t replicas) {
@@ -57,65 +23,6 @@ bool stalls_without_spare(const Node& object, std::int64_t replicas) {
     };
     return is_zero(strategy["rollingUpdate"]["maxUnavailable"], 0) &&
            !is_zero(strategy["rollingUpdate"]["maxSurge"], 99);
-}
-
-void read_asks(const kube::PodView& pod, std::string_view default_key, Pod& out) {
-    for (const kube::Container& container : pod.containers) {
-        cluster::ContainerAsk ask{.ends_first = container.type == kube::ContainerType::Init};
-        for (const document::Entry* entry : container.amounts()) {
-            const auto amount = entry->value.quantity();
-            if (!amount || kube::is_placeholder(entry->key)) {
-                out.unreadable = fmt::format("the amount of {}", entry->key);
-            }
-            if ((catalog::mentions_accelerator(entry->key) || entry->key == default_key) &&
-                amount != Quantity()) {
-                ask.amounts[entry->key] = amount.value_or(Quantity()).units();
-            }
-        }
-        if (!ask.amounts.empty()) {
-            out.asks.push_back(std::move(ask));
-        }
-    }
-}
-
-/// An allocator that gpuspec only recognises keeps accounts that no snapshot shows.
-void note_allocator(const platform::AllocatorDescription* allocator, Pod& out) {
-    if (allocator != nullptr && !allocator->choice) {
-        out.unreadable = fmt::format("{}'s shares", allocator->title);
-    }
-}
-
-Pod read_pod(const kube::PodView& view, const std::string& namespace_name, std::string_view default_key) {
-    Pod pod{.requests = kube::effective_requests(view),
-            .node_name = view.field("nodeName").text(),
-            .selection = view.selection(),
-            .tolerations = kube::read_tolerations(view.field("tolerations")),
-            .labels = kube::read_labels((*view.metadata)["labels"]),
-            .scheduler = view.scheduler(),
-            .may_preempt = view.field("priorityClassName").is_set(),
-            .unevaluated = find_unevaluated(view)};
-    read_asks(view, default_key, pod);
-    for (const Node& entry : view.field("resourceClaims").items()) {
-        pod.claims.push_back(kube::referenced_claim(entry, namespace_name));
-    }
-    for (const auto& request : pod.requests) {
-        note_allocator(platform::allocator_of_key(request.first), pod);
-    }
-    for (const auto& [allocator, role, entry] : platform::allocator_annotations(view.annotations())) {
-        pod.allocator_annotations.emplace(entry->key, entry->value.text());
-        if (role == platform::AnnotationRole::Share) {
-            note_allocator(allocator, pod);
-        }
-    }
-    for (const kube::Term& term : pod.selection) {
-        for (const kube::Requirement& requirement : term) {
-            if (kube::is_placeholder(requirement.key) ||
-                std::ranges::any_of(requirement.values, kube::is_placeholder)) {
-                pod.unreadable = "the placeholder in the selector " + requirement.key;
-            }
-        }
-    }
-    return pod;
 }
 
 /// A finding points at the first request for a device.
@@ -139,28 +46,131 @@ bool is_partial(const kube::PodView& view) {
            (view.form != kube::Form::PodSpec || std::ranges::any_of(view.containers, lacks_image));
 }
 
+/// A label whose value the controller makes up gets one that no other pod has.
+kube::Labels labels_of(const Node& object, const kube::PodView& view) {
+    kube::Labels labels = kube::read_labels((*view.metadata)["labels"]);
+    const std::string& name = kube::name_of(object);
+    const std::string made_up = "of " + kube::title_of(object);
+    if (const std::string_view label = kube::pod_label_of(object); !label.empty()) {
+        labels.emplace(label, name);
+    }
+    if (kube::is_kind(object, "batch", "Job")) {
+        labels.insert({{"batch.kubernetes.io/job-name", name},
+                       {"batch.kubernetes.io/controller-uid", made_up},
+                       {"controller-uid", made_up}});
+    } else if (kube::is_kind(object, "apps", "Deployment")) {
+        labels.emplace("pod-template-hash", made_up);
+    } else if (kube::is_kind(object, "apps", "StatefulSet") || kube::is_kind(object, "apps", "DaemonSet")) {
+        labels.emplace("controller-revision-hash", made_up);
+    }
+    return labels;
+}
+
+Strings operator_domains(const Node& object, const kube::PodView& view) {
+    if (view.is_built_in) {
+        return {};
+    }
+    const std::string_view group = kube::group_of(object);
+    const std::size_t dot = group.rfind('.', group.rfind('.') - 1);
+    return {"k8s.io", "kubernetes.io", view.may_be_completed ? "" : std::string(group.substr(dot + 1))};
+}
+
+void add_claim_templates(const Node& object, Pod& pod) {
+    if (!kube::is_kind(object, "apps", "StatefulSet")) {
+        return;
+    }
+    for (const Node& claim : object["spec"]["volumeClaimTemplates"].items()) {
+        pod.volumes.push_back({VolumeUse::Sharing::PerOrdinal,
+                               fmt::format("{}-{}-", kube::name_of(claim), kube::name_of(object)),
+                               claim["spec"]});
+    }
+}
+
+Strings counted_as(const Node& object) {
+    const std::string_view group = kube::group_of(object);
+    if (group.empty()) {
+        return {};
+    }
+    Strings names{fmt::format("count/{}s.{}", to_lower(object["kind"].text()), group)};
+    if (kube::is_kind(object, "apps", "Deployment")) {
+        names.emplace_back("count/replicasets.apps");
+    } else if (kube::is_kind(object, "batch", "CronJob")) {
+        names.emplace_back("count/jobs.batch");
+    }
+    return names;
+}
+
+/// The hosts of the TPU slice that the pod selects; 1 for any other pod.
+std::int64_t slice_hosts(const Pod& pod) {
+    const auto chips = std::ranges::find_if(pod.requests, [](const auto& request) {
+        const auto key = catalog::describe_key(request.first);
+        return key && key->partitioning() == catalog::Partitioning::Topology;
+    });
+    if (chips == pod.requests.end() || pod.selection.size() != 1) {
+        return 1;
+    }
+    for (const kube::Requirement& requirement : pod.selection.front()) {
+        if (requirement.key == platform::topology_label && requirement.op == kube::Operator::In &&
+            requirement.values.size() == 1) {
+            std::int64_t in_slice = 1;
+            for (const std::string_view side : split(requirement.values.front(), 'x')) {
+                in_slice = std::min<std::int64_t>(
+                    in_slice * std::clamp<std::int64_t>(parse_integer(side).value_or(1), 1, 1000), INT32_MAX);
+            }
+            return in_slice / chips->second;
+        }
+    }
+    return 1;
+}
+
+std::optional<kube::GangShare> gang_of(const kube::PodView& view, const Pod& pod, std::int64_t index) {
+    const std::int64_t hosts = std::min(slice_hosts(pod), view.replicas.value);
+    if (hosts < 2 || (view.gang && view.gang->pods >= hosts)) {
+        return view.gang;
+    }
+    // The kinds number their gangs from 0 up, so a slice's own gang is below that.
+    return kube::GangShare{.gang = -1 - static_cast<int>(index), .pods = hosts};
+}
+
 }  // namespace
 
 Workload expand(const Node& object, const std::vector<kube::PodView>& pods, ObjectRef ref,
                 const Source* source, std::string_view default_key) {
-    Workload workload{std::move(ref), object["metadata"].has("name"),
-                      kube::read_labels(object["metadata"]["labels"])};
+    Workload workload{.object = std::move(ref),
+                      .has_own_name = object["metadata"].has("name"),
+                      .labels = kube::read_labels(object["metadata"]["labels"]),
+                      .counted_as = counted_as(object),
+                      .serving = read_serving(object)};
     for (const kube::PodView& view : pods) {
-        Pod pod = read_pod(view, workload.object.namespace_name, default_key);
+        Pod pod = read_pod(view, workload.object.namespace_name, labels_of(object, view), default_key);
+        add_claim_templates(object, pod);
         const bool wants_accelerator =
             !pod.asks.empty() || !pod.claims.empty() ||
             platform::has_annotation(view.annotations(), platform::AnnotationRole::Share);
+        const std::optional<kube::GangShare> gang = gang_of(view, pod, std::ssize(workload.pod_sets));
         workload.pod_sets.push_back(
             {.path = view.path.to_string(),
+             .role = view.role,
              .position =
                  source != nullptr ? source->position(offset_of(object, view)) : workload.object.position,
              .pod = std::move(pod),
              .replicas = view.replicas,
+             .first_ordinal = std::clamp<std::int64_t>(
+                 object["spec"]["ordinals"]["start"].integer().value_or(0), 0, INT32_MAX),
+             .gang = gang,
+             .security = read_security(view),
+             .knative_features = workload.serving == Serving::Plain ? Strings() : read_knative_features(view),
+             .operator_domains = operator_domains(object, view),
              .wants_accelerator = wants_accelerator,
              .runs_on_every_node = view.runs_on_every_node,
+
              .is_partial = is_partial(view),
+             .may_be_completed = view.may_be_completed || is_partial(view),
              .stalls_without_spare =
                  view.replicas.is_known() && stalls_without_spare(object, view.replicas.value)});
+        if (!view.refusal.empty()) {
+            workload.rejection = view.refusal;
+        }
     }
     return workload;
 }

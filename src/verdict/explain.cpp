@@ -13,11 +13,11 @@ struct Group {
     int distance = 0;
 };
 
-std::vector<Group> group_by_misses(const Filters& filters, Usage& usage) {
+std::vector<Group> group_by_misses(const Filters& filters) {
     std::map<Misses, std::size_t> index_of;
     std::vector<Group> groups;
-    for (const std::size_t host : usage.hosts()) {
-        const auto [entry, is_new] = index_of.try_emplace(filters.misses(usage, host), groups.size());
+    for (const std::size_t host : filters.usage.hosts()) {
+        const auto [entry, is_new] = index_of.try_emplace(filters.misses(host), groups.size());
         if (is_new) {
             Group& group = groups.emplace_back(Group{entry->first});
             for (const Miss& miss : group.misses) {
@@ -47,11 +47,12 @@ std::string first_few(Strings names) {
     return enumerate(names, "and");
 }
 
-Explanation explain_never(const Filters& filters, Usage& empty) {
+Explanation explain_never(const Filters& on_empty) {
+    const Usage& empty = on_empty.usage;
     Strings reasons;
     Strings cures;
     std::int64_t others = 0;
-    for (const Group& group : group_by_misses(filters, empty)) {
+    for (const Group& group : group_by_misses(on_empty)) {
         const std::int64_t count = empty.count_nodes(group.hosts);
         if (reasons.size() == most_groups) {
             others += count;
@@ -66,7 +67,8 @@ Explanation explain_never(const Filters& filters, Usage& empty) {
                 append_unique(cures, std::move(words.cure));
             }
         }
-        reasons.push_back(subject_of(filters.cluster, empty, group.hosts) + " " + join(parts, ", and also "));
+        reasons.push_back(subject_of(on_empty.cluster, empty, group.hosts) + " " +
+                          join(parts, ", and also "));
     }
     if (others > 0) {
         reasons.push_back(fmt::format("other reasons rule out {} more", others));
@@ -74,11 +76,12 @@ Explanation explain_never(const Filters& filters, Usage& empty) {
     return {join(reasons, "; "), join(cures, "; ")};
 }
 
-Explanation explain_busy(const Filters& filters, const Hosts& capable, Usage& now) {
+Explanation explain_busy(const Filters& filters, const Hosts& capable) {
+    const Usage& now = filters.usage;
     Strings lacking;
     Strings holders;
     for (std::size_t at = 0; at < capable.size() && at < most_names; ++at) {
-        for (const Miss& miss : filters.misses(now, capable[at])) {
+        for (const Miss& miss : filters.misses(capable[at])) {
             Shortage shortage = miss.filter->shortage(miss, now, capable[at]);
             append_unique(lacking, std::move(shortage.what));
             for (std::string& holder : shortage.holders) {
@@ -95,7 +98,7 @@ Explanation explain_busy(const Filters& filters, const Hosts& capable, Usage& no
     }
     return {fmt::format("{}, held by {}{}", shortage, first_few(holders),
                         capable.size() > most_names ? ", among others" : ""),
-            filters.pod.may_preempt
+            !filters.pod.priority
                 ? "wait for those pods or add nodes; the pod's priority may also preempt them"
                 : "wait for those pods to end, or add nodes"};
 }

@@ -27,7 +27,7 @@ struct Shortage {
     Strings holders;
 };
 
-/// One of the scheduler's conditions, prepared for one pod.
+/// One of the scheduler's conditions, prepared for one pod and one state of the cluster.
 class Filter {
 public:
     Filter() = default;
@@ -49,6 +49,12 @@ public:
         return {miss.words.reason};
     }
 
+    /// For a filter that keeps counts: so many of a pod have come to each node of the host, or left it.
+    virtual void account(const cluster::RunningPod& /*pod*/, const Usage& /*usage*/, std::size_t /*host*/,
+                         std::int64_t /*count*/) {}
+    /// `rest` was split from `host`, and has its load.
+    virtual void follow_split(std::size_t /*host*/, std::size_t /*rest*/) {}
+
 protected:
     /// Always false. `make` gives the miss, and is called only if it is wanted.
     template <class Make>
@@ -59,10 +65,5 @@ protected:
         return false;
     }
 };
-
-constexpr std::size_t most_names = 5;
-
-/// "a, b, c, d, e and 3 more"
-std::string first_few(Strings names);
 
 }  // namespace gpuspec::verdict

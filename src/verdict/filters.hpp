@@ -1,8 +1,12 @@
 #pragma once
 
 #include "device_plugin.hpp"
+#include "host_ports.hpp"
 #include "node_filters.hpp"
+#include "pod_affinity.hpp"
 #include "resource_filter.hpp"
+#include "topology_spread.hpp"
+#include "volume_filter.hpp"
 
 namespace gpuspec::verdict {
 
@@ -15,40 +19,81 @@ struct Survey {
     Trouble trouble;
 };
 
-/// Every filter, prepared for one pod.
+/// Every filter, prepared for one pod and one state of the cluster. That state changes only through them.
 class Filters {
 public:
-    Filters(const Setting& setting, const Pod& pod);
+    /// `before` is the cluster with its pods, if `usage` is the emptied one.
+    Filters(const Setting& for_setting, const Pod& for_pod, Usage& state, const Usage* before = nullptr);
 
-    [[nodiscard]] Survey survey(Usage& usage) const;
+    [[nodiscard]] Survey survey() const;
+    /// Whether the host passes those that other pods change, but for the devices.
+    [[nodiscard]] bool has_room(std::size_t host) const;
     /// Every reason against the host that is worth telling.
-    [[nodiscard]] Misses misses(Usage& usage, std::size_t host) const;
+    [[nodiscard]] Misses misses(std::size_t host) const;
+    /// Whether a replica can keep the next one from a node that has room for it, or let it in.
+    [[nodiscard]] bool replicas_interact() const;
 
+    /// Takes one of the snapshot's pods off its host, or puts it back.
+    void evict(const cluster::RunningPod& other, std::size_t host);
+    void restore(const cluster::RunningPod& other, std::size_t host);
+    /// As `Usage::split`.
+    std::size_t split(std::size_t host, std::int64_t count);
+    /// Books up to `most` replicas on a host of one node that has room, and returns how many.
+    std::int64_t book(std::size_t host, std::int64_t most, Trouble& trouble);
+
+    const Setting& setting;
     const Cluster& cluster;
     const Pod& pod;
+    const Usage* const earlier;
     const NodeName node_name;
     const NodeAffinity node_affinity;
+    Usage& usage;
     const TaintToleration taints;
     const DeviceFilter devices;
     const ResourceFilter resources;
     const PluginFilter plugin;
+    const HostPortFilter ports;
+    VolumeFilter volumes;
+    PodAffinityFilter pod_affinity;
+    SpreadFilter spread;
+
+private:
+    void account(const cluster::RunningPod& other, std::size_t host, std::int64_t count);
+
+    std::shared_ptr<const cluster::RunningPod> record_;  ///< Of a replica, for the pods that come later.
 };
 
+/// The cluster as it would be if all other work left: with the pods that stay, less those that the pod
+/// evicts.
+Usage emptied_for(const Setting& setting, const Pod& pod);
+
 /// The nodes, grouped by why they fail even when empty, the nearest miss first.
-Explanation explain_never(const Filters& filters, Usage& empty);
+Explanation explain_never(const Filters& on_empty);
 /// What is lacking now on the hosts that could take the pod, and who holds it.
-Explanation explain_busy(const Filters& filters, const Hosts& capable, Usage& now);
+Explanation explain_busy(const Filters& filters, const Hosts& capable);
 
 struct Placement {
     std::int64_t placed = 0;
-    /// The replicas share a claim, and not every node that the first may get has room for all.
-    bool depends_on_first_node = false;
+    /// Why fewer would fit if the first replica got another node; empty if that changes nothing.
+    std::string_view tie;
     Trouble trouble;
 };
 
-/// Books up to `replicas` pods on the open hosts, at most `per_node` on each node, and records them in
-/// `usage`.
-Placement place(const Filters& filters, const ObjectRef& owner, Hosts open, std::int64_t replicas,
-                std::int64_t per_node, Usage& usage);
+/// Books up to `replicas` pods on the hosts of the survey. Where the first one's node matters, it gets the
+/// best.
+Placement place(Filters& filters, const Survey& survey, std::int64_t replicas);
+
+inline bool can_preempt(const Pod& pod, const Cluster& cluster) {
+    return pod.may_preempt && pod.node_name.empty() && pod.priority > cluster.lowest_priority();
+}
+
+struct Preemption {
+    std::int64_t gained = 0;
+    Strings victims;
+};
+
+/// How many of `wanted` more replicas would fit if pods of a lower priority were evicted. `filters` stay as
+/// they are.
+Preemption try_preemption(const Filters& filters, std::int64_t wanted);
 
 }  // namespace gpuspec::verdict

@@ -1,68 +1,8 @@
 #include "gpuspec/verdict/judge.hpp"
 
-#include "stages.hpp"
+#include "journey.hpp"
 
 namespace gpuspec::verdict {
-
-const Rule never_schedulable({
-    .name = "never-schedulable",
-    .summary = "No node of the snapshot could take the pod, even if it were empty",
-    .explanation =
-        "The verdict `never`. Nodes are grouped by the reason that they fail, the nearest miss first.",
-    .source = "Kubernetes' scheduler",
-    .snapshot = one_gpu_node,
-    .failing = "resources: {limits: {nvidia.com/gpu: 2}}\n",
-    .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
-});
-
-const Rule cluster_busy({
-    .name = "cluster-busy",
-    .severity = Severity::Warning,
-    .summary = "The pods would fit if others left, or only some of them fit",
-    .explanation = "The verdict `busy`. The message names the pods that hold what is lacking.",
-    .source = "Kubernetes' scheduler",
-    .snapshot = one_gpu_node,
-    .failing = "apiVersion: apps/v1\n"
-               "kind: Deployment\n"
-               "metadata: {name: serve}\n"
-               "spec:\n"
-               "  replicas: 2\n"
-               "  strategy: {type: Recreate}\n"
-               "  selector: {matchLabels: {app: serve}}\n"
-               "  template:\n"
-               "    metadata: {labels: {app: serve}}\n"
-               "    spec:\n"
-               "      containers:\n"
-               "      - {name: main, image: example.com/serve:1, resources: {limits: {nvidia.com/gpu: 1}}}\n",
-    .passing = "apiVersion: apps/v1\n"
-               "kind: Deployment\n"
-               "metadata: {name: serve}\n"
-               "spec:\n"
-               "  strategy: {type: Recreate}\n"
-               "  selector: {matchLabels: {app: serve}}\n"
-               "  template:\n"
-               "    metadata: {labels: {app: serve}}\n"
-               "    spec:\n"
-               "      containers:\n"
-               "      - {name: main, image: example.com/serve:1, resources: {limits: {nvidia.com/gpu: 1}}}\n",
-});
-
-const Rule fit_unknown({
-    .name = "fit-unknown",
-    .severity = Severity::Note,
-    .summary = "Whether the pod schedules depends on something that gpuspec does not evaluate",
-    .explanation = "The verdict `unknown`. The message names what it depends on.",
-    .source = "Kubernetes' scheduler",
-    .snapshot = one_gpu_node,
-    .failing = "spec:\n"
-               "  schedulerName: other\n"
-               "  containers:\n"
-               "  - name: main\n"
-               "    image: example.com/train:1\n"
-               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
-    .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
-});
-
 namespace {
 
 struct Answer {
@@ -70,96 +10,87 @@ struct Answer {
     Diagnostics diagnostics;
 };
 
-const Rule& rule_of(Verdict verdict) {
-    switch (verdict) {
-    case Verdict::Never:
-        return never_schedulable;
-    case Verdict::Busy:
-        return cluster_busy;
-    case Verdict::Fits:
-    case Verdict::Unknown:
-        break;
+/// What all the workloads of one call share.
+struct Shared {
+    const Cluster& cluster;
+    const Input& input;
+    const KnownObjects& objects;
+    const std::vector<Workload>& workloads;
+};
+
+/// Takes the pods of one template through the stages, until one stops them for ever.
+void follow(Journey& journey, bool is_new, Usage& now) {
+    const Setting& setting = journey.setting;
+    Passage admitted = admit(setting, setting.pod_set.pod);
+    journey.pod = std::move(admitted.pod);
+    if (journey.results.emplace_back(std::move(admitted.result)).is_final()) {
+        return;
     }
-    return fit_unknown;
+    const QuotaClaim& quota = journey.quota.emplace(setting, journey.pod, is_new);
+    if (quota.outlook().is_final()) {
+        journey.results.push_back(quota.outlook());
+        return;
+    }
+    Passage queued = enqueue(setting, std::move(journey.pod));
+    journey.pod = std::move(queued.pod);
+    journey.scheduled = schedule(setting, journey.pod, quota.allowance(now), now);
+    // Only the scheduler's filters tell how many pods a DaemonSet makes, so the quota is charged last.
+    journey.results.insert(journey.results.end(), {quota.charge(journey.scheduled.replicas, now),
+                                                   queued.result, journey.scheduled.result});
+    if (!journey.has_ended()) {
+        journey.results.push_back(start_on_node(setting, journey.pod, journey.scheduled, now));
+    }
 }
 
-/// The one place where the stages' results become a verdict. A stop wins over what is unknown.
-std::optional<Stop> conclude(const std::vector<StageResult>& results) {
-    Strings unknowns;
-    for (const StageResult& result : results) {
-        if (result.stop) {
-            return result.stop;
+std::int64_t count_devices(const Journey* journey) {
+    std::int64_t count = 0;
+    for (const cluster::ContainerAsk& ask : journey->setting.pod_set.pod.asks) {
+        for (const auto& amount : ask.amounts) {
+            count += std::min<std::int64_t>(amount.second, INT32_MAX);
         }
-        std::ranges::copy(result.unknowns, std::back_inserter(unknowns));
     }
-    return unknowns.empty() ? std::nullopt : std::optional(cannot_tell(enumerate(unknowns, "and")));
+    return count;
 }
 
-/// Takes the pods of one template through the stages, and returns the result of each that they reach.
-std::vector<StageResult> follow(const Setting& setting, Usage& now, Usage& empty, Judgement& judgement) {
-    std::vector<StageResult> results;
-    Pod pod = setting.pod_set.pod;
-    for (const auto stage : {admit, enqueue}) {
-        Passage passage = stage(setting, std::move(pod));
-        pod = std::move(passage.pod);
-        if (results.emplace_back(std::move(passage.result)).stop) {
-            return results;
-        }
+/// The largest pods first, so that a small one takes no node that a large one needs. Pods that want to be
+/// near others keep the order of the object.
+std::vector<Journey*> placing_order(std::deque<Journey>& journeys) {
+    std::vector<Journey*> order;
+    std::ranges::transform(journeys, std::back_inserter(order), [](Journey& journey) { return &journey; });
+    if (std::ranges::all_of(
+            journeys, [](const Journey& journey) { return journey.setting.pod_set.pod.affinity.empty(); })) {
+        // What the others cannot run without comes first all the same.
+        const auto is_needed = [](const Journey* journey) {
+            return journey->setting.pod_set.gang.value_or(kube::GangShare()).pods > 0;
+        };
+        std::ranges::stable_sort(order, std::greater(), [&](const Journey* journey) {
+            return std::pair(is_needed(journey), count_devices(journey));
+        });
     }
-    const Scheduled scheduled = schedule(setting, pod, now, empty);
-    judgement.replicas = scheduled.replicas;
-    judgement.placed = scheduled.placed;
-    judgement.node_count = scheduled.node_count;
-    judgement.nodes = scheduled.node_names;
-    results.push_back(scheduled.result);
-    if (!scheduled.result.stop || scheduled.result.stop->verdict != Verdict::Never) {
-        results.push_back(start_on_node(setting, pod, scheduled, now));
-    }
-    return results;
+    return order;
 }
 
-Answer judge_workload(const Cluster& cluster, const Input& input, const Workload& workload, Usage& now,
-                      Usage& empty) {
-    const ObjectRef& object = workload.object;
+Answer judge_workload(const Shared& shared, const Workload& workload, Usage& now) {
     std::vector<kube::ClaimKey> claims;
+    std::deque<Journey> journeys;
     for (const PodSet& pod_set : workload.pod_sets) {
         std::ranges::copy(pod_set.pod.claims, std::back_inserter(claims));
+        journeys.push_back(
+            {.setting = {shared.cluster, shared.input, shared.objects, shared.workloads, workload, pod_set},
+             .scheduled = {.replicas = pod_set.replicas.value}});
     }
-    cluster.release(object, claims, now);
+    const std::vector<const cluster::RunningPod*> own = shared.cluster.release(workload.object, claims, now);
+    refund_quotas(shared.cluster, shared.objects, own, now);
+    for (Journey* journey : placing_order(journeys)) {
+        follow(*journey, own.empty(), now);
+    }
+    judge_gangs(journeys, now);
 
     Answer answer;
-    for (const PodSet& pod_set : workload.pod_sets) {
-        Judgement judgement{.file = pod_set.position.file,
-                            .kind = object.kind,
-                            .namespace_name = object.namespace_name,
-                            .name = object.name,
-                            .path = pod_set.path,
-                            .verdict = Verdict::Fits,
-                            .replicas = pod_set.replicas.value};
-        const std::vector<StageResult> results =
-            follow({cluster, input, workload, pod_set}, now, empty, judgement);
-        if (!pod_set.wants_accelerator) {
-            continue;
+    for (const Journey& journey : journeys) {
+        if (journey.setting.pod_set.wants_accelerator) {
+            answer.judgements.push_back(conclude(journey, answer.diagnostics));
         }
-        Diagnostics found;
-        if (const std::optional<Stop> stop = conclude(results)) {
-            judgement.verdict = stop->verdict;
-            judgement.reason = stop->why.reason;
-            found.push_back(diagnose(rule_of(stop->verdict), {}, stop->headline + ": " + stop->why.reason,
-                                     stop->why.cure));
-        }
-        for (const StageResult& result : results) {
-            append(found, result.warnings);
-            if (judgement.verdict == Verdict::Fits) {
-                append(found, result.warnings_if_fits);
-            }
-        }
-        for (Diagnostic& diagnostic : found) {
-            diagnostic.position = pod_set.position;
-            diagnostic.object = object;
-        }
-        append(answer.diagnostics, std::move(found));
-        answer.judgements.push_back(std::move(judgement));
     }
     return answer;
 }
@@ -180,14 +111,10 @@ std::vector<std::vector<std::size_t>> group_definitions(const std::vector<Worklo
 
 }  // namespace
 
-Stop cannot_tell(const std::string& subject) {
-    return {Verdict::Unknown,
-            "cannot tell whether it schedules",
-            {"it depends on " + subject, "gpuspec does not evaluate that; check it in the cluster"}};
-}
-
 std::vector<Judgement> Judge::judge(const std::vector<Workload>& workloads, const Input& input,
                                     Diagnostics& diagnostics) {
+    const KnownObjects objects(cluster_.snapshot().objects, input.objects);
+    const Shared shared{cluster_, input, objects, workloads};
     std::vector<Answer> answers(workloads.size());
     std::size_t done = 0;
     Usage trial;
@@ -195,10 +122,10 @@ std::vector<Judgement> Judge::judge(const std::vector<Workload>& workloads, cons
         for (const std::size_t index : definitions) {
             // Of an object that is listed twice, only the last definition stays in the cluster.
             if (company_ == Company::Together && index == definitions.back()) {
-                answers[index] = judge_workload(cluster_, input, workloads[index], now_, empty_);
+                answers[index] = judge_workload(shared, workloads[index], now_);
             } else if (workloads[index].wants_accelerator()) {
                 trial = now_;
-                answers[index] = judge_workload(cluster_, input, workloads[index], trial, empty_);
+                answers[index] = judge_workload(shared, workloads[index], trial);
             }
             if (input.on_progress) {
                 input.on_progress(++done);

@@ -1,72 +1,99 @@
+#include <deque>
+
+#include <fmt/core.h>
+
 #include "filters.hpp"
 
 namespace gpuspec::verdict {
 namespace {
 
-class Placer {
-public:
-    Placer(const Filters& filters, const ObjectRef& owner, std::int64_t per_node)
-        : filters_(filters),
-          per_node_(per_node),
-          record_(std::make_shared<const cluster::RunningPod>(
-              cluster::RunningPod{.namespace_name = owner.namespace_name,
-                                  .name = owner.name,
-                                  .requests = {filters.pod.requests.begin(), filters.pod.requests.end()}})) {}
+/// Beyond this, replicas that must be placed one by one are not followed.
+constexpr std::int64_t most_single_steps = 200'000;
 
-    /// Fills one node of the host, and then as many of its other nodes alike as the pods need.
-    std::int64_t fill_host(std::size_t host, std::int64_t most, Usage& usage, Trouble& trouble) const {
-        std::int64_t placed = 0;
-        while (placed < most && usage[host].members.count > 1) {
-            const std::size_t rest = usage.split(host, 1);
-            const std::int64_t each = fill_node(host, most - placed, usage, trouble);
-            if (each == 0) {
-                return placed;
-            }
-            placed += each;
-            if (filters_.devices.is_local(usage[host].node)) {
-                const std::int64_t alike = std::min(usage[rest].members.count, (most - placed) / each);
-                usage.widen(host, rest, alike);
-                placed += alike * each;
-            }
-            host = rest;
+/// Fills one node of the host, and then as many of its other nodes alike as the replicas need.
+std::int64_t fill_host(Filters& filters, std::size_t host, std::int64_t most, Trouble& trouble) {
+    Usage& usage = filters.usage;
+    const std::int64_t per_node = filters.setting.pod_set.runs_on_every_node ? 1 : most;
+    std::int64_t placed = 0;
+    while (placed < most && usage[host].members.count > 1) {
+        const std::size_t rest = filters.split(host, 1);
+        const std::int64_t each = filters.book(host, std::min(per_node, most - placed), trouble);
+        if (each == 0) {
+            return placed;
         }
-        return usage[host].members.count == 1 ? placed + fill_node(host, most - placed, usage, trouble)
-                                              : placed;
+        placed += each;
+        if (filters.devices.is_local(usage[host].node)) {
+            const std::int64_t alike = std::min(usage[rest].members.count, (most - placed) / each);
+            usage.widen(host, rest, alike);
+            placed += alike * each;
+        }
+        host = rest;
     }
+    return usage[host].members.count == 1
+               ? placed + filters.book(host, std::min(per_node, most - placed), trouble)
+               : placed;
+}
 
-private:
-    std::int64_t fill_node(std::size_t host, std::int64_t most, Usage& usage, Trouble& trouble) const {
-        constexpr std::int64_t most_with_devices = 10'000;
-        std::int64_t count = std::min({most, per_node_, filters_.resources.room(usage, host)});
-        if (filters_.devices.is_needed(usage[host].node)) {
-            const std::int64_t limit = std::min(count, most_with_devices);
-            for (count = 0; count < limit; ++count) {
-                const DeviceTrial trial = filters_.devices.take(usage, host, cluster::Devices::Booking::Keep);
-                trouble.add(trial.trouble);
-                if (trial.miss) {
-                    break;
-                }
-            }
+/// Each replica sees those before it. A host that had to be passed over may open again, as under a spread
+/// constraint, so the hosts are gone through until a round places none.
+Placement place_one_by_one(Filters& filters, const Hosts& hosts, std::int64_t replicas) {
+    Placement placement;
+    Usage& usage = filters.usage;
+    std::deque<std::size_t> queue(hosts.begin(), hosts.end());
+    for (std::size_t passed_over = 0; passed_over < queue.size() && placement.placed < replicas;) {
+        const std::size_t host = queue.front();
+        queue.pop_front();
+        if (filters.resources.room(usage, host) == 0 || !filters.plugin.passes(usage, host, nullptr)) {
+            continue;
         }
-        if (count > 0) {
-            filters_.resources.book(usage, host, count);
-            usage.placed.emplace(host, cluster::PlacedPods{record_, count});
+        if (!filters.has_room(host)) {
+            queue.push_back(host);
+            ++passed_over;
+            continue;
         }
-        return count;
+        const std::optional<std::size_t> rest =
+            usage[host].members.count > 1 ? std::optional(filters.split(host, 1)) : std::nullopt;
+        if (filters.book(host, 1, placement.trouble) == 0) {
+            continue;
+        }
+        passed_over = 0;
+        if (rest) {
+            queue.push_front(*rest);
+        }
+        if (!filters.setting.pod_set.runs_on_every_node) {
+            queue.push_front(host);
+        }
+        if (++placement.placed == most_single_steps && replicas > most_single_steps) {
+            placement.trouble.doubt =
+                fmt::format("more than {} replicas that see each other", most_single_steps);
+            break;
+        }
     }
+    return placement;
+}
 
-    const Filters& filters_;
-    std::int64_t per_node_;
-    std::shared_ptr<const cluster::RunningPod> record_;
-};
+Placement place_from(Filters& filters, const Survey& survey, std::size_t first, std::int64_t replicas) {
+    const bool is_one_by_one = filters.replicas_interact();
+    Hosts hosts = is_one_by_one ? survey.eligible : survey.open;
+    const auto at = std::ranges::find(hosts, first);
+    std::rotate(hosts.begin(), at, at + 1);
+    if (is_one_by_one) {
+        return place_one_by_one(filters, hosts, replicas);
+    }
+    Placement placement;
+    for (auto host = hosts.begin(); host != hosts.end() && placement.placed < replicas; ++host) {
+        placement.placed += fill_host(filters, *host, replicas - placement.placed, placement.trouble);
+    }
+    return placement;
+}
 
 /// A shared claim on a node's own devices ties every replica to the node that the first one gets. Returns how
-/// many would fit from each host on, or nothing if the claim ties none.
-std::vector<std::int64_t> try_each_first(const Filters& filters, const Placer& placer, const Hosts& open,
-                                         std::int64_t replicas, const Usage& usage) {
+/// many would fit on each open host, or nothing if the claim ties none.
+std::vector<std::int64_t> room_with_claim(const Filters& filters, const Hosts& open, std::int64_t replicas) {
     const cluster::Devices& devices = filters.cluster.devices();
     const auto is_local = [&](std::size_t device) { return devices.is_local(device); };
-    Usage trial = usage;
+    Usage trial = filters.usage;
+    Filters on_trial(filters.setting, filters.pod, trial, filters.earlier);
     const auto ties = [&](const kube::ClaimKey& claim) {
         const auto placed = trial.placed_claims.find(claim);
         return placed != trial.placed_claims.end() && std::ranges::any_of(placed->second.devices, is_local);
@@ -74,39 +101,93 @@ std::vector<std::int64_t> try_each_first(const Filters& filters, const Placer& p
     std::vector<std::int64_t> counts;
     for (const std::size_t host : open) {
         Trouble unused;
-        counts.push_back(placer.fill_host(host, replicas, trial, unused));
+        counts.push_back(fill_host(on_trial, host, replicas, unused));
         if (std::ranges::none_of(filters.pod.claims, ties)) {
             return {};
         }
         // A trial on one node changes nothing for the next, unless they reach the same devices.
-        if (std::ranges::all_of(devices.on_node(usage[host].node), is_local)) {
-            trial.placed_claims = usage.placed_claims;
-        } else {
-            trial = usage;
+        trial.placed_claims = filters.usage.placed_claims;
+        if (!std::ranges::all_of(devices.on_node(trial[host].node), is_local)) {
+            trial.devices() = filters.usage.devices();
         }
     }
     return counts;
 }
 
-}  // namespace
+/// For each open host, about how many replicas its domain holds. Without a topology, each node is one.
+std::vector<std::int64_t> room_in_domains(const Filters& filters, const Hosts& open,
+                                          const DomainCounts* topology, std::int64_t replicas) {
+    const Usage& usage = filters.usage;
+    const bool takes_one = !filters.pod.host_ports.empty() ||
+                           is_among(kube::hostname_label, filters.pod_affinity.exclusive_topologies());
+    const auto room_on = [&](std::size_t host) {
+        return std::min(filters.resources.room(usage, host), takes_one ? 1 : replicas);
+    };
+    std::map<std::optional<std::int64_t>, std::int64_t> by_domain;
+    std::vector<std::int64_t> counts;
+    if (topology == nullptr) {
+        std::ranges::transform(open, std::back_inserter(counts), room_on);
+        return counts;
+    }
+    for (const std::size_t host : open) {
+        by_domain[topology->domain_of(usage, host)] +=
+            room_on(host) * (topology->is_own_domain(usage, host) ? 1 : usage[host].members.count);
+    }
+    std::ranges::transform(open, std::back_inserter(counts),
+                           [&](std::size_t host) { return by_domain[topology->domain_of(usage, host)]; });
+    return counts;
+}
 
-Placement place(const Filters& filters, const ObjectRef& owner, Hosts open, std::int64_t replicas,
-                std::int64_t per_node, Usage& usage) {
-    const Placer placer(filters, owner, per_node);
-    Placement placement;
-    // The replicas are alike, so their order does not change how many fit, unless they share a claim.
-    if (replicas > 1 && per_node > 1 && filters.devices.shares_new_claim(usage)) {
-        if (const std::vector<std::int64_t> counts = try_each_first(filters, placer, open, replicas, usage);
-            !counts.empty()) {
-            const auto most = std::ranges::max_element(counts);
-            placement.depends_on_first_node = std::ranges::min(counts) < *most;
-            std::iter_swap(open.begin(), open.begin() + (most - counts.begin()));
+struct Tie {
+    std::string_view cause;
+    std::vector<std::int64_t>
+        room;  ///< For each open host, if the first replica gets it. Empty without a tie.
+};
+
+Tie find_tie(const Filters& filters, const Hosts& open, std::int64_t replicas) {
+    if (replicas < 2 || filters.setting.pod_set.runs_on_every_node) {
+        return {};
+    }
+    if (filters.devices.shares_new_claim(filters.usage)) {
+        if (std::vector<std::int64_t> room = room_with_claim(filters, open, replicas); !room.empty()) {
+            return {"the others must follow the claim that they share, and not every node has room for all",
+                    std::move(room)};
         }
     }
-    for (auto host = open.begin(); host != open.end() && placement.placed < replicas; ++host) {
-        placement.placed += placer.fill_host(*host, replicas - placement.placed, usage, placement.trouble);
+    if (const DomainCounts* topology = filters.pod_affinity.tie()) {
+        return {"the others must follow it by their pod affinity, and not every domain has room for all",
+                room_in_domains(filters, open, topology, replicas)};
     }
-    return placement;
+    if (filters.volumes.ties_replicas(filters.usage)) {
+        return {
+            "the others must follow the volume that they share, and not all have room beside every volume",
+            room_in_domains(filters, open, nullptr, replicas)};
+    }
+    return {};
+}
+
+}  // namespace
+
+Placement place(Filters& filters, const Survey& survey, std::int64_t replicas) {
+    if (survey.open.empty() || replicas == 0) {
+        return {};
+    }
+    const Tie tie = find_tie(filters, survey.open, replicas);
+    if (tie.room.empty()) {
+        return place_from(filters, survey, survey.open.front(), replicas);
+    }
+    const auto host_with = [&](auto room) {
+        return survey.open[static_cast<std::size_t>(room - tie.room.begin())];
+    };
+    Usage trial = filters.usage;
+    Filters on_trial(filters.setting, filters.pod, trial, filters.earlier);
+    const Placement worst =
+        place_from(on_trial, survey, host_with(std::ranges::min_element(tie.room)), replicas);
+    Placement best = place_from(filters, survey, host_with(std::ranges::max_element(tie.room)), replicas);
+    if (worst.placed != best.placed) {
+        best.tie = tie.cause;
+    }
+    return best;
 }
 
 }  // namespace gpuspec::verdict

@@ -4,7 +4,7 @@
 namespace gpuspec::verdict {
 
 Passage enqueue(const Setting& setting, Pod pod) {
-    StageResult result;
+    StageResult result{Stage::Queue};
     const platform::AllocatorDescription* allocator = platform::allocator_of_scheduler(pod.scheduler);
     if (!pod.scheduler.empty() && pod.scheduler != "default-scheduler" &&
         (allocator == nullptr || !allocator->choice)) {

@@ -125,6 +125,21 @@ Miss ResourceFilter::miss_of(std::size_t index, std::size_t node) const {
     return {this, index, explain_absent_key(need.name, instead), distance};
 }
 
+Explanation ResourceFilter::explain_kept_back(const Need& need, std::size_t resource, const Usage& usage,
+                                              const Hosts& group) const {
+    std::int64_t most = 0;
+    for (const std::size_t host : group) {
+        most =
+            std::max(most, cluster_.allocatable(usage[host].node, resource) - usage.amount(host, resource));
+    }
+    const std::string left = kube::show_amount(need.name, most);
+    return {
+        fmt::format(
+            "at most {} of {} beside the DaemonSet and static pods, which never leave, and the pod needs {}",
+            left, need.name, kube::show_amount(need.name, need.amount)),
+        fmt::format("request at most {} of {}", left, need.name)};
+}
+
 Explanation ResourceFilter::explain(const Miss& miss, const Usage& usage, const Hosts& group) const {
     if (!miss.words.reason.empty()) {
         return miss.words;
@@ -135,6 +150,9 @@ Explanation ResourceFilter::explain(const Miss& miss, const Usage& usage, const 
         most = std::max(most, cluster_.nodes()[usage[host].node].amount_of(need.name));
     }
     const std::string limit = kube::show_amount(need.name, most);
+    if (most >= need.amount && need.resource) {
+        return explain_kept_back(need, *need.resource, usage, group);
+    }
     const bool is_device = contains(need.name, "/");
     return {
         fmt::format("at most {} of {} allocatable, and the pod needs {}", limit, need.name,
@@ -145,11 +163,11 @@ Explanation ResourceFilter::explain(const Miss& miss, const Usage& usage, const 
                           limit, need.name)};
 }
 
-Shortage ResourceFilter::shortage(const Miss& miss, const Usage& /*usage*/, std::size_t host) const {
+Shortage ResourceFilter::shortage(const Miss& miss, const Usage& usage, std::size_t host) const {
     Shortage shortage{needs_[miss.index].name};
     for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
         for (const auto& [resource, amount] : pod->requests) {
-            if (resource == shortage.what) {
+            if (resource == shortage.what && pod->tenure == cluster::Tenure::Passing && usage.counts(*pod)) {
                 shortage.holders.push_back(
                     fmt::format("{} ({})", pod->title(), kube::show_amount(resource, amount)));
             }

@@ -30,6 +30,8 @@ private:
     };
 
     [[nodiscard]] std::int64_t room_for(const Need& need, const Usage& usage, std::size_t host) const;
+    [[nodiscard]] Explanation explain_kept_back(const Need& need, std::size_t resource, const Usage& usage,
+                                                const Hosts& group) const;
     [[nodiscard]] Miss miss_of(std::size_t index, std::size_t node) const;
 
     const Cluster& cluster_;

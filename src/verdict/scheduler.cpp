@@ -39,8 +39,8 @@ const Rule rolling_update_stalls({
 
 constexpr std::size_t most_named_nodes = 20;
 
-Stop never(const Filters& filters, const std::optional<Explanation>& abort, Usage& empty) {
-    Explanation why = abort ? *abort : explain_never(filters, empty);
+Stop never(const Filters& filters, const std::optional<Explanation>& abort) {
+    Explanation why = abort ? *abort : explain_never(filters);
     if (!abort && std::ranges::any_of(filters.cluster.nodes(), &cluster::ClusterNode::shows_autoscaler)) {
         why.cure +=
             "; the nodes show signs of an autoscaler, and a snapshot cannot show a pool that has scaled "
@@ -63,77 +63,131 @@ Hosts capable_hosts(const Scheduled& scheduled, const Survey& left, const Usage&
     return capable.empty() ? scheduled.open : capable;
 }
 
-/// Tells `never` from `busy` by trying the empty cluster. Nothing if no replica is wanted, and one could run.
-std::optional<Stop> explain_shortfall(const Filters& filters, const Scheduled& scheduled,
-                                      const Trouble& trouble, Usage& now, Usage& empty) {
-    const Survey left = filters.survey(now);
-    const Survey when_empty = filters.survey(empty);
-    const Hosts capable = capable_hosts(scheduled, left, now, when_empty, empty);
-    const std::string& doubt = when_empty.trouble.doubt.empty() ? trouble.doubt : when_empty.trouble.doubt;
-    if (capable.empty()) {
-        const bool is_certain = when_empty.trouble.abort || doubt.empty() || !when_empty.has_counted_room;
-        return is_certain ? never(filters, when_empty.trouble.abort, empty) : cannot_tell(doubt);
-    }
-    if (!trouble.doubt.empty() && left.has_counted_room) {
-        return cannot_tell(doubt);
-    }
-    if (scheduled.placed == scheduled.replicas) {
-        return std::nullopt;
-    }
-    return Stop{Verdict::Busy,
-                scheduled.placed == 0
-                    ? "no replica fits now"
-                    : fmt::format("only {} of {} replicas fit now", scheduled.placed, scheduled.replicas),
-                trouble.abort ? *trouble.abort : explain_busy(filters, capable, now)};
+/// How many more replicas a preemption must let in to be of use.
+std::int64_t least_gain(const PodSet& pod_set, std::int64_t placed) {
+    return std::max<std::int64_t>(pod_set.gang ? pod_set.gang->pods - placed : 1, 1);
 }
 
-Strings open_questions(const Filters& filters, const Placement& placement, const Trouble& trouble) {
-    Strings questions = filters.pod.unevaluated;
-    if (!trouble.doubt.empty()) {
-        questions.push_back(trouble.doubt);
+Stop busy(const Filters& filters, const Scheduled& scheduled, std::int64_t wanted, const Hosts& capable,
+          const Trouble& trouble) {
+    Stop stop{Verdict::Busy,
+              scheduled.placed == 0
+                  ? "no replica fits now"
+                  : fmt::format("only {} of {} replicas fit now", scheduled.placed, scheduled.replicas),
+              trouble.abort ? *trouble.abort : explain_busy(filters, capable)};
+    const Preemption preemption =
+        trouble.abort ? Preemption() : try_preemption(filters, wanted - scheduled.placed);
+    if (preemption.gained >= least_gain(filters.setting.pod_set, scheduled.placed) &&
+        !preemption.victims.empty()) {
+        stop.after = {Prerequisite::Preemption};
+        stop.why.reason +=
+            fmt::format("; its priority could evict {}, which makes room for {}",
+                        first_few(preemption.victims), count_of(preemption.gained, "more pod"));
+        stop.why.cure = "let it preempt those pods, or add nodes";
     }
-    if (placement.depends_on_first_node) {
-        questions.emplace_back(
-            "the node that the first replica gets, since the others must follow the claim that they share, "
-            "and not every node has room for all");
+    return stop;
+}
+
+/// Tells `never` from `busy` by trying the emptied cluster. No stop if no more replicas are wanted, and one
+/// could run.
+void explain_shortfall(const Filters& filters, std::int64_t wanted, const Trouble& trouble,
+                       Scheduled& scheduled) {
+    Usage empty = emptied_for(filters.setting, filters.pod);
+    const Filters on_empty(filters.setting, filters.pod, empty, &filters.usage);
+    const Survey left = filters.survey();
+    const Survey when_empty = on_empty.survey();
+    const Hosts capable = capable_hosts(scheduled, left, filters.usage, when_empty, empty);
+    const std::string& doubt = when_empty.trouble.doubt.empty() ? trouble.doubt : when_empty.trouble.doubt;
+    StageResult& result = scheduled.result;
+    if (capable.empty() && (when_empty.trouble.abort || doubt.empty() || !when_empty.has_counted_room)) {
+        result.stop = never(on_empty, when_empty.trouble.abort);
+        if (!when_empty.refusing.empty()) {
+            result.stage = Stage::Node;
+        }
+    } else if (capable.empty() || (!trouble.doubt.empty() && left.has_counted_room)) {
+        result.stop = cannot_tell(doubt, "its selectors and tolerations leave " +
+                                             count_of(filters.usage.count_nodes(left.eligible), "node"));
+    } else if (scheduled.placed < wanted) {
+        result.stop = busy(filters, scheduled, wanted, capable, trouble);
     }
-    for (const cluster::RunningPod* pod : filters.cluster.pods_that_repel()) {
-        if (std::ranges::any_of(pod->repelled, [&](const kube::Term& term) {
-                return kube::matches(term, filters.pod.labels);
-            })) {
-            questions.push_back("the anti-affinity of the running pod " + pod->title());
-            break;
+}
+
+/// A volume that is made before any node is chosen may come to stand in a zone without room.
+bool may_miss_zone(const Filters& filters, const Binding& binding, const Hosts& open) {
+    if (!binding.is_immediate || !binding.is_provisioned || binding.bound) {
+        return false;
+    }
+    const auto& zones = filters.cluster.domains(std::string(kube::zone_label));
+    std::set<std::optional<std::int32_t>> without_room;
+    for (std::size_t node = 0; node < zones.size(); ++node) {
+        if (zones[node] && filters.cluster.nodes()[node].meets(binding.allowed)) {
+            without_room.insert(zones[node]);
         }
     }
-    return questions;
+    for (const std::size_t host : open) {
+        without_room.erase(zones[filters.usage[host].node]);
+    }
+    return !without_room.empty();
+}
+
+/// What the filters could not evaluate for the first replica.
+void note_open_questions(const Filters& filters, const Hosts& open, StageResult& result) {
+    result.unknowns = filters.pod.unevaluated;
+    std::ranges::copy(filters.pod_affinity.doubts(), std::back_inserter(result.unknowns));
+    for (const Binding& binding : filters.volumes.bindings()) {
+        if (!binding.doubt.empty()) {
+            append_unique(result.unknowns, binding.doubt);
+        } else if (may_miss_zone(filters, binding, open)) {
+            result.unknowns.push_back(
+                fmt::format("the zone in which the volume of the claim {} is made, since its class does not "
+                            "wait for the pod",
+                            binding.claim));
+        }
+        if (binding.doubt.empty() && binding.is_shared && filters.setting.pod_set.replicas.value > 1) {
+            result.assumed.push_back(fmt::format(
+                "the volume of the claim {} can be attached to the nodes of all replicas", binding.claim));
+        }
+    }
+    if (!filters.cluster.snapshot().has_pods) {
+        result.assumed.push_back(not_saved("no running pods"));
+    }
 }
 
 }  // namespace
 
-Scheduled schedule(const Setting& setting, const Pod& pod, Usage& now, Usage& empty) {
+Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted, Usage& now) {
     const PodSet& pod_set = setting.pod_set;
     if (!pod.unreadable.empty()) {
-        return {.result = {cannot_tell(pod.unreadable)}, .replicas = pod_set.replicas.value};
+        return {.result = {Stage::Scheduler, cannot_tell(pod.unreadable)},
+                .replicas = pod_set.replicas.value};
     }
-    const Filters filters(setting, pod);
-    Survey survey = filters.survey(now);
+    Filters filters(setting, pod, now);
+    Survey survey = filters.survey();
     Scheduled scheduled{
+        .result = {Stage::Scheduler},
         .replicas = pod_set.runs_on_every_node ? now.count_nodes(survey.eligible) : pod_set.replicas.value,
         .node_count = now.count_nodes(survey.open),
         .node_names = setting.cluster.first_names(now, survey.open, most_named_nodes),
         .open = survey.open,
         .refusing = survey.refusing};
-    const Placement placement = place(filters, setting.workload.object, survey.open, scheduled.replicas,
-                                      pod_set.runs_on_every_node ? 1 : INT64_MAX, now);
+    StageResult& result = scheduled.result;
+    note_open_questions(filters, survey.open, result);
+
+    const std::int64_t wanted = std::min(scheduled.replicas, admitted);
+    const Placement placement = place(filters, survey, wanted);
     scheduled.placed = placement.placed;
     survey.trouble.add(placement.trouble);
-
-    StageResult& result = scheduled.result;
-    if (scheduled.placed < scheduled.replicas || survey.open.empty()) {
-        result.stop = explain_shortfall(filters, scheduled, survey.trouble, now, empty);
+    if (scheduled.placed < wanted || survey.open.empty()) {
+        explain_shortfall(filters, wanted, survey.trouble, scheduled);
     }
-    result.unknowns = open_questions(filters, placement, survey.trouble);
-    if (!result.stop && pod_set.stalls_without_spare && filters.survey(now).open.empty()) {
+    if (!survey.trouble.doubt.empty()) {
+        result.unknowns.push_back(survey.trouble.doubt);
+    }
+    if (!placement.tie.empty()) {
+        result.unknowns.push_back(
+            fmt::format("the node that the first replica gets, since {}", placement.tie));
+    }
+    if (!result.stop && pod_set.stalls_without_spare && filters.survey().open.empty()) {
         result.warnings_if_fits.push_back(diagnose(
             rolling_update_stalls, {},
             "the replicas leave no room for one more, so a rolling update would wait for ever for its first "

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpuspec/verdict/judge.hpp"
+#include "known_objects.hpp"
 
 namespace gpuspec::verdict {
 
@@ -15,14 +16,26 @@ struct Stop {
     Verdict verdict = Verdict::Never;
     std::string headline;
     Explanation why;
+    std::vector<Prerequisite> after;
+    bool is_echo = false;  ///< The finding of another template of the object tells it.
 };
 
-/// What a stage makes of a pod. Without a stop, the pod goes on to the next.
+/// What a stage makes of a pod. Unless it stops the pod for ever, the pod goes on to the next.
 struct StageResult {
+    Stage stage = Stage::Admission;
     std::optional<Stop> stop;
-    Strings unknowns;              ///< What could still stop it, and was not evaluated.
+    Strings unknowns;  ///< What could still stop it, and was not evaluated.
+    Strings assumed;
     Diagnostics warnings;          ///< Without a position or an object.
     Diagnostics warnings_if_fits;  ///< Likewise, but idle under any other verdict.
+
+    /// The first refusal stands.
+    void refuse(std::string reason, std::string cure) {
+        if (!stop) {
+            stop = {Verdict::Never, "this pod is never created", {std::move(reason), std::move(cure)}};
+        }
+    }
+    [[nodiscard]] bool is_final() const { return stop && stop->verdict == Verdict::Never; }
 };
 
 /// The result of a stage that may change the pod.
@@ -35,8 +48,12 @@ struct Passage {
 struct Setting {
     const Cluster& cluster;
     const Input& input;
+    const KnownObjects& objects;
+    const std::vector<Workload>& all_workloads;
     const Workload& workload;
     const PodSet& pod_set;
+
+    [[nodiscard]] const std::string& namespace_name() const { return workload.object.namespace_name; }
 };
 
 /// The snapshot for the examples of this module's rules.
@@ -44,10 +61,22 @@ constexpr std::string_view one_gpu_node =
     "apiVersion: v1\nkind: Node\nmetadata: {name: gpu-a}\n"
     "status: {allocatable: {cpu: 8, memory: 32Gi, pods: 110, nvidia.com/gpu: 1}}\n";
 
-Stop cannot_tell(const std::string& subject);
+/// `established` says what is known all the same; it may be empty.
+Stop cannot_tell(const std::string& subject, const std::string& established = "");
+
+constexpr std::size_t most_names = 5;
+
+/// "a, b, c, d, e and 3 more"
+std::string first_few(Strings names);
 
 /// The API server: what it refuses, and what its plugins add.
 Passage admit(const Setting& setting, Pod pod);
+/// Its plugins and webhooks that have files of their own.
+void default_limits(const Setting& setting, Pod& pod, StageResult& result);
+void check_limits(const Setting& setting, const Pod& pod, StageResult& result);
+void check_pod_security(const Setting& setting, StageResult& result);
+void check_knative(const Setting& setting, StageResult& result);
+
 /// Whatever stands between the API server and the default scheduler.
 Passage enqueue(const Setting& setting, Pod pod);
 
@@ -61,8 +90,8 @@ struct Scheduled {
     Hosts refusing;  ///< Those that the scheduler may pick, and whose plugin would then refuse the pod.
 };
 
-/// The scheduler. Books the replicas that fit in `now`; `empty` is the cluster without its pods.
-Scheduled schedule(const Setting& setting, const Pod& pod, Usage& now, Usage& empty);
+/// The scheduler. Books the replicas that fit in `now`, of the first `admitted`.
+Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted, Usage& now);
 
 /// The node: what its device plugin makes of the pod.
 StageResult start_on_node(const Setting& setting, const Pod& pod, const Scheduled& scheduled,

@@ -41,6 +41,14 @@ class Findings(unittest.TestCase):
         with self.subTest(json.dumps(manifest)):
             self.assertEqual(rules.split(), [d["rule"] for d in findings(json.dumps(manifest), *flags)])
 
+    def test_a_pod_field_in_a_container(self):
+        for field in ({"runtimeClassName": "nvidia"}, {"schedulerName": "volcano"}, {"hostIPC": True}):
+            self.expect("misplaced-scheduling-field", pod(container=field))
+            self.expect("", pod(**field))
+            template = {"template": {"spec": pod_spec(container=field)}}
+            self.expect("misplaced-scheduling-field", kind("ray.io/v1", "RayCluster", {"headGroupSpec": template}))
+            self.expect("", kind("example.com/v1", "Unknown", template))
+
     def test_keys(self):
         for key in ("nvidia.com/GPU", "nvida.com/gpu", "nvidia.io/gpu", "nvidia.com/gup", "nvidia.com/mig1g.5gb",
                     "nvidia.com/1g.5gb", "nvidia.com/gpu-shared", "nvidia.com/gpumemory", "amd.com/gpus",

@@ -179,7 +179,7 @@ $ { printf 'a: [\n---\n'; sed 's/name: train/name: "\\e[2J日本"/; s/ nvidia.co
 $ gpuspec render --kind node --gpu T4:2 --max-clients 2 --rename-shared --name shared --nodes 4 > nodes.yaml
 $ gpuspec render --gpu T4 --image i | gpuspec validate - --cluster nodes.yaml
 | note: the snapshot has no pods, so usage is unknown and every node counts as empty [usage-unknown]
-|   help: save it again with: kubectl get nodes,pods,resourceslices,resourceclaims,deviceclasses -A -o json
+|   help: save it again with: kubectl get nodes,pods,namespaces,resourcequotas,limitranges,runtimeclasses,priorityclasses,pvc,pv,storageclasses,resourceslices,resourceclaims,deviceclasses -A -o json
 | <stdin>:16:9: error: Pod/t4: no node can take this pod: 4 nodes (shared-0, ...) have this GPU, but advertise it as nvidia.com/gpu.shared [never-schedulable]
 |    16 |         nvidia.com/gpu: "1"
 |       |         ^
@@ -236,5 +236,5 @@ $ gpuspec render --kind node --gpu T4 --nodes 2 -o json | head -c 300 > cut.json
 ? 2
 $ gpuspec validate two.yaml --cluster faulty.yaml
 ! faulty.yaml:1:1: error: the snapshot has no nodes [invalid-snapshot]
-!   help: save it again with: kubectl get nodes,pods,resourceslices,resourceclaims,deviceclasses -A -o json
+!   help: save it again with: kubectl get nodes,pods,namespaces,resourcequotas,limitranges,runtimeclasses,priorityclasses,pvc,pv,storageclasses,resourceslices,resourceclaims,deviceclasses -A -o json
 ? 2

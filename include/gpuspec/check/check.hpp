@@ -48,11 +48,19 @@ struct Links {
         std::vector<CounterUse> uses;
     };
 
-    kube::Claims claims;
+    struct ClaimDefinition {
+        Node object;
+        bool is_ambiguous = false;  ///< The input has another, different one.
+    };
+
+    std::map<kube::ClaimKey, ClaimDefinition> claims;
     std::vector<ClaimUse> uses;
     std::map<std::string, SlicePool> pools;
 
+    void define_claim(const kube::ClaimKey& key, ClaimDefinition definition);
     void append(Links other);
+    /// Those that the input defines in one way.
+    [[nodiscard]] kube::Claims certain_claims() const;
 };
 
 void check_object(const Subject& subject, const Premises& premises, Diagnostics& diagnostics, Links& links);

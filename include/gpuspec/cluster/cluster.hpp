@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "gpuspec/cluster/pod_index.hpp"
 #include "gpuspec/cluster/usage.hpp"
 
 namespace gpuspec::cluster {
@@ -17,7 +18,7 @@ public:
     /// In the order of their names.
     [[nodiscard]] const std::vector<ClusterNode>& nodes() const { return snapshot_.nodes; }
     [[nodiscard]] const Devices& devices() const { return devices_; }
-    /// Those that its nodes show.
+    /// The clouds that its nodes show to run it.
     [[nodiscard]] const std::vector<catalog::Platform>& platforms() const { return platforms_; }
     [[nodiscard]] bool has_cards() const { return has_cards_; }
 
@@ -28,6 +29,7 @@ public:
         return allocatable_[node * resources_.size() + resource];
     }
 
+    /// With the DaemonSet and static pods, which never leave.
     [[nodiscard]] const Usage& empty() const { return empty_; }
     [[nodiscard]] const Usage& current() const { return current_; }
 
@@ -39,15 +41,30 @@ public:
     [[nodiscard]] Strings first_names(const Usage& usage, const Hosts& hosts, std::size_t most) const;
 
     /// Frees what the running pods of an object still hold, but for the claims that it goes on using.
-    void release(const ObjectRef& object, const std::vector<kube::ClaimKey>& kept, Usage& usage) const;
+    /// Returns those pods.
+    std::vector<const RunningPod*> release(const ObjectRef& object, const std::vector<kube::ClaimKey>& kept,
+                                           Usage& usage) const;
+    /// Takes a pod off its node, or puts it back. Its claims keep their devices.
+    void evict(const RunningPod& pod, Usage& usage) const;
+    void restore(const RunningPod& pod, Usage& usage) const;
 
     /// The snapshot's pods.
     [[nodiscard]] std::span<const RunningPod* const> pods_on(std::size_t host) const;
-    [[nodiscard]] const std::vector<const RunningPod*>& pods_that_repel() const { return repelling_; }
+    [[nodiscard]] std::span<const RunningPod> pods_in(const std::string& namespace_name) const;
+    /// Nothing for a pod without a known node.
+    [[nodiscard]] std::optional<std::size_t> host_of(const RunningPod& pod) const {
+        return host_of_pod_[static_cast<std::size_t>(&pod - snapshot_.pods.data())];
+    }
+    [[nodiscard]] const PodIndex& pod_index() const { return pod_index_; }
+    [[nodiscard]] const std::vector<const RunningPod*>& daemon_pods() const { return daemon_pods_; }
+    /// Of the pods that could be evicted.
+    [[nodiscard]] std::int64_t lowest_priority() const { return lowest_priority_; }
     [[nodiscard]] const Allocation* allocation_of(const kube::ClaimKey& claim) const;
 
     /// For each node, whether it meets the requirement. Worked out once for each.
     [[nodiscard]] const std::vector<bool>& matching(const kube::Requirement& requirement) const;
+    /// For each node, a number that those with the same value of the label share; nothing without the label.
+    [[nodiscard]] const std::vector<std::optional<std::int32_t>>& domains(const std::string& label) const;
     /// Nodes with equal taints have equal numbers here, counted from 0 in node order.
     [[nodiscard]] std::size_t taint_group(std::size_t node) const { return taint_groups_[node]; }
 
@@ -66,14 +83,17 @@ private:
     std::vector<catalog::Platform> platforms_;
     bool has_cards_ = false;
     std::multimap<std::string, std::size_t, std::less<>> templates_by_pool_;
-    std::unordered_map<const RunningPod*, std::size_t> host_of_pod_;
+    std::vector<std::optional<std::size_t>> host_of_pod_;
     std::vector<std::vector<const RunningPod*>> pods_by_host_;
-    std::vector<const RunningPod*> repelling_;
+    std::vector<const RunningPod*> daemon_pods_;
+    std::int64_t lowest_priority_ = INT64_MAX;
+    PodIndex pod_index_;
     std::unordered_multimap<std::string, const RunningPod*> pods_by_owner_;
     std::unordered_multimap<std::string, const Allocation*> allocations_by_first_user_;
     Usage empty_;
     Usage current_;
     mutable std::unordered_map<std::string, std::vector<bool>> matching_;
+    mutable std::unordered_map<std::string, std::vector<std::optional<std::int32_t>>> domains_;
 };
 
 }  // namespace gpuspec::cluster

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "gpuspec/cel/expression.hpp"
+#include "gpuspec/cluster/objects.hpp"
 #include "gpuspec/core/diagnostic.hpp"
 #include "gpuspec/kube/dra.hpp"
+#include "gpuspec/kube/neighbours.hpp"
 #include "gpuspec/kube/requests.hpp"
 #include "gpuspec/spec/pool.hpp"
 
@@ -14,7 +16,9 @@ using document::Node;
 extern const Rule invalid_snapshot;
 
 constexpr std::string_view snapshot_cure =
-    "save it again with: kubectl get nodes,pods,resourceslices,resourceclaims,deviceclasses -A -o json";
+    "save it again with: kubectl get "
+    "nodes,pods,namespaces,resourcequotas,limitranges,runtimeclasses,priorityclasses,"
+    "pvc,pv,storageclasses,resourceslices,resourceclaims,deviceclasses -A -o json";
 
 /// A physical GPU that a node registers with an allocator of whole cards.
 struct Card {
@@ -45,6 +49,7 @@ struct ClusterNode {
     std::string name;
     kube::Labels labels;
     kube::Taints taints;
+    std::optional<catalog::Platform> manager;  ///< The cloud that runs its control plane.
     bool is_cordoned = false;
     bool shows_autoscaler = false;
     bool shares_devices = false;  ///< Under any of its keys.
@@ -64,15 +69,43 @@ struct ClusterNode {
     }
 };
 
-/// A pod that holds resources on a node.
+/// How long a pod stays on its node.
+enum class Tenure {
+    Passing,
+    DaemonSet,  ///< As long as the node, unless a higher priority evicts it.
+    Static,
+};
+
+/// What decides which quotas count a pod.
+struct QuotaTraits {
+    std::string priority_class;
+    bool has_deadline = false;
+    bool is_best_effort = false;
+    bool crosses_namespaces = false;  ///< By a term of its pod affinity or anti-affinity.
+};
+
+QuotaTraits read_quota_traits(const kube::PodView& pod, const kube::PodResources& resources);
+
+using AmountList = std::vector<std::pair<std::string, std::int64_t>>;
+
+/// A pod that has not ended. It holds quota, and once it has a node, resources there.
 struct RunningPod {
     std::string namespace_name;
     std::string name;
     std::string node;
-    std::vector<std::pair<std::string, std::int64_t>> requests;
+    AmountList requests;
+    AmountList limits;
     Strings owners;  ///< As "Kind/name", up to the object that a user would apply.
     std::vector<CardUse> cards;
-    std::vector<kube::Term> repelled;  ///< The label selectors of its required anti-affinity.
+    kube::Labels labels;
+    std::vector<kube::PodTerm> anti_affinity;
+    std::vector<kube::HostPort> host_ports;
+    Strings volume_claims;
+    Strings own_device_claims;  ///< Those that were made for it from templates.
+    QuotaTraits quota_traits;
+    std::int64_t priority = 0;
+    Tenure tenure = Tenure::Passing;
+    bool is_terminating = false;
 
     [[nodiscard]] std::string title() const { return namespace_name + "/" + name; }
 };
@@ -130,6 +163,7 @@ struct Snapshot {
     std::map<std::string, DeviceClass, std::less<>> classes;
     kube::Claims claims;
     std::vector<Allocation> allocations;
+    Objects objects;
     bool has_pods = false;  ///< Whether it lists any, running or not.
 
     /// Reports an object that is malformed. Kinds that scheduling does not need are passed over.

@@ -39,6 +39,7 @@ public:
     Usage(const std::vector<ClusterNode>& nodes, std::size_t resources, DeviceUsage devices);
 
     [[nodiscard]] const Host& operator[](std::size_t host) const { return hosts_[host]; }
+    [[nodiscard]] std::size_t size() const { return hosts_.size(); }
     /// Those that have a node, in the order of the nodes.
     [[nodiscard]] Hosts hosts() const;
     [[nodiscard]] std::int64_t count_nodes(const Hosts& hosts) const;
@@ -66,6 +67,15 @@ public:
     std::multimap<std::size_t, PlacedPods> placed;  ///< By host.
     std::map<kube::ClaimKey, PlacedClaim> placed_claims;
     std::set<const RunningPod*> released;  ///< The snapshot's pods that no longer count.
+    bool has_passing_pods = true;          ///< If not, only DaemonSet and static pods count.
+    /// The volumes that were bound since the snapshot, each with its claim if other pods may use that.
+    std::map<const Node*, std::string> volume_holders;
+    /// What has been charged to each quota since the snapshot, by its namespace and name.
+    std::map<std::string, kube::Quantities> quota_charges;
+
+    [[nodiscard]] bool counts(const RunningPod& pod) const {
+        return (has_passing_pods || pod.tenure != Tenure::Passing) && !released.contains(&pod);
+    }
 
 private:
     [[nodiscard]] std::size_t count_cards(std::size_t host) const {

@@ -47,6 +47,14 @@ struct Count {
     [[nodiscard]] bool is_known() const { return state == State::Known; }
 };
 
+/// A template's part in a group of pods that run together or not at all.
+struct GangShare {
+    int gang = 0;           ///< Templates of one object with the same number are of one gang.
+    std::int64_t pods = 0;  ///< Of this template, in one gang. With 0 its pods only depend on the gang.
+    std::int64_t total =
+        0;  ///< The least that the gang needs of all its templates, if that is more than their shares.
+};
+
 struct PodView {
     Form form = Form::PodSpec;
     Path path;           ///< Of the pod-level fields.
@@ -57,10 +65,17 @@ struct PodView {
     std::vector<Container> containers;
 
     Count replicas;
+    std::string role;  ///< Its name within the object, if the kind has several templates.
+    std::optional<GangShare> gang;
+    /// The GPUs that its controller writes as request and limit of the main container, whatever that states.
+    std::optional<std::int64_t> written_gpus;
+    std::string refusal;  ///< Why its controller makes no pods.
     bool runs_on_every_node = false;
+    bool is_known_kind = false;     ///< So its containers are Kubernetes' own.
     bool is_built_in = false;       ///< The API server itself checks the pod spec.
     bool is_custom_schema = false;  ///< Found by its shape alone, so its fields may mean something else.
     bool is_partial = false;        ///< Something else, such as a Kustomize base, supplies the rest.
+    bool may_be_completed = false;  ///< Its controller may add resources and security settings.
     std::string default_scheduler;  ///< What its controller puts in `schedulerName`.
     /// Names that list entries on `path` need if they have to be created.
     std::vector<std::pair<Path, std::string>> scaffold;
@@ -70,11 +85,16 @@ struct PodView {
     [[nodiscard]] const Node& annotations() const { return (*metadata)["annotations"]; }
     [[nodiscard]] Terms selection() const { return read_selection(field("nodeSelector"), field("affinity")); }
     [[nodiscard]] std::string scheduler() const;
+    /// The one that serves a model, or else the first that is no init container; may be null.
+    [[nodiscard]] const Container* main_container() const;
 };
 
 /// The pod templates of a known kind; for any other kind, whatever has the shape of a pod spec or of
 /// `resources`.
 std::vector<PodView> find_pods(const Node& object);
+
+/// The label with which a kind's controller names the object on its pods; may be empty.
+std::string_view pod_label_of(const Node& object);
 
 /// The objects that a running pod belongs to, as "Kind/name", up to the one that a user would apply.
 Strings owners_of(const Node& metadata);

@@ -78,7 +78,8 @@ struct Description {
     bool is_shown_by_machine = false;
     /// It runs the admission plugin ExtendedResourceToleration.
     bool tolerates_requested_resources = false;
-    std::string_view fabric_key;  ///< The resource of its fast network.
+    std::string_view fabric_key;    ///< The resource of its fast network.
+    std::string_view version_mark;  ///< A part of its kubelets' versions.
 
     /// The value of the taint that has the vendor's key.
     std::string_view taint_value;

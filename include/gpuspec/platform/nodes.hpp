@@ -5,7 +5,10 @@
 // What the labels of a real node say of its platform and its accelerators.
 namespace gpuspec::platform {
 
+/// The platform whose machines and labels a node has.
 Platform platform_of_node(const kube::Labels& labels);
+/// The cloud that runs a node's control plane, which a machine type alone does not show.
+std::optional<Platform> manager_of_node(const kube::Labels& labels, std::string_view kubelet_version);
 /// Whether the key of a node's label, annotation or taint shows that an autoscaler manages it.
 bool is_autoscaler_sign(std::string_view key);
 

@@ -14,15 +14,24 @@ extern const Rule fit_unknown;
 enum class Verdict { Fits, Busy, Never, Unknown };
 constexpr Choices<Verdict, 4> verdicts{{"fits", "busy", "never", "unknown"}};
 
+/// Where a pod stops.
+enum class Stage { Admission, Queue, Scheduler, Node };
+constexpr Choices<Stage, 4> stages{{"admission", "queue", "scheduler", "node"}};
+
+/// What must happen before the pods run.
+enum class Prerequisite { Preemption };
+constexpr Choices<Prerequisite, 1> prerequisites{{"preemption"}};
+
 /// The verdict on the pods of one template.
 struct Judgement {
-    std::string file;
-    std::string kind;
-    std::string namespace_name;
-    std::string name;
+    ObjectRef object;
     std::string path;
-    Verdict verdict = Verdict::Unknown;
+    std::string role;
+    Verdict verdict = Verdict::Fits;
+    std::optional<Stage> stage;  ///< Nothing if it fits.
+    std::vector<Prerequisite> after;
     std::string reason;
+    Strings assumed;
     std::int64_t replicas = 0;
     std::int64_t placed = 0;
     std::int64_t node_count = 0;  ///< Those that could take one replica now.
@@ -31,7 +40,9 @@ struct Judgement {
 
 /// What comes with the workloads.
 struct Input {
+    const catalog::Catalog& catalog;
     const kube::Claims& claims;
+    const cluster::Objects& objects;
     const spec::StatedTarget& target;
     /// Called after each workload; may be empty.
     std::function<void(std::size_t done)> on_progress;
@@ -46,7 +57,7 @@ public:
 
     /// The cluster must outlive it.
     Judge(const cluster::Cluster& cluster, Company company)
-        : cluster_(cluster), company_(company), now_(cluster.current()), empty_(cluster.empty()) {}
+        : cluster_(cluster), company_(company), now_(cluster.current()) {}
 
     /// One judgement for each template that asks for an accelerator. Adds the findings that go with them.
     std::vector<Judgement> judge(const std::vector<Workload>& workloads, const Input& input,
@@ -56,7 +67,6 @@ private:
     const cluster::Cluster& cluster_;
     Company company_;
     cluster::Usage now_;
-    cluster::Usage empty_;
 };
 
 }  // namespace gpuspec::verdict

@@ -8,18 +8,49 @@ namespace gpuspec::verdict {
 
 using document::Node;
 
-/// What a pod needs of a node. It owns its data, so that the object need not be kept.
+/// A claim on a persistent volume.
+struct VolumeUse {
+    enum class Sharing {
+        ByAll,       ///< The pods name one claim.
+        PerPod,      ///< A generic ephemeral volume.
+        PerOrdinal,  ///< Of a StatefulSet: `claim` is followed by the pod's number, and may exist already.
+    };
+
+    Sharing sharing = Sharing::ByAll;
+    std::string claim;
+    Node spec;  ///< Of the claims that are made for the pods.
+};
+
+/// What a pod has that the Pod Security Standards forbid, each as "hostIPC".
+struct SecurityFaults {
+    Strings baseline;
+    Strings restricted;   ///< Beyond those.
+    Strings missing;      ///< Settings that `restricted` demands.
+    Strings unevaluated;  ///< Fields whose values gpuspec does not judge.
+};
+
+/// A pod on its way to a node. It owns its data, so that the object need not be kept.
 struct Pod {
-    kube::Amounts requests;
+    kube::PodResources resources;
+    kube::Amounts requests;  ///< What `resources` come to.
     std::vector<cluster::ContainerAsk> asks;
     std::string node_name;
     kube::Terms selection;
+    kube::Labels node_selector;  ///< That part of `selection`.
     kube::Tolerations tolerations;
     kube::Labels labels;
     kube::Labels allocator_annotations;
     std::vector<kube::ClaimKey> claims;
+    std::vector<VolumeUse> volumes;
+    std::vector<kube::PodTerm> affinity;
+    std::vector<kube::PodTerm> anti_affinity;
+    std::vector<kube::SpreadConstraint> spread;
+    std::vector<kube::HostPort> host_ports;
     std::string scheduler;
-    bool may_preempt = false;
+    std::string runtime_class;
+    cluster::QuotaTraits quota_traits;
+    std::optional<std::int64_t> priority;  ///< Nothing while its class is not known.
+    bool may_preempt = true;
     /// Something will add to it before it is scheduled, so a missing toleration proves nothing.
     bool may_gain_tolerations = false;
     Strings unevaluated;     ///< What else decides whether it schedules, and can only rule nodes out.
@@ -29,22 +60,35 @@ struct Pod {
 /// The pods of one template.
 struct PodSet {
     std::string path;
+    std::string role;
     Position position;
     Pod pod;
     kube::Count replicas;
+    std::int64_t first_ordinal = 0;
+    std::optional<kube::GangShare> gang;
+    SecurityFaults security;
+    Strings knative_features;  ///< The feature flags that its fields need.
+    /// The domains under which an operator may add labels to the pods. "" is any; none for built-in kinds.
+    Strings operator_domains;
     bool wants_accelerator = false;
     bool runs_on_every_node = false;
     bool is_partial = false;            ///< Another object holds the rest of the pod.
+    bool may_be_completed = false;      ///< So what it lacks may yet be added.
     bool stalls_without_spare = false;  ///< A rolling update that starts a pod before it stops one.
 };
+
+/// Whether Knative makes a workload's pods.
+enum class Serving { Plain, Knative, ByKServeDefault };
 
 /// An object whose pods are to be judged.
 struct Workload {
     ObjectRef object;
     bool has_own_name = true;  ///< So another object of that name replaces it.
     kube::Labels labels;
+    Strings counted_as;  ///< The names under which quotas count it and the objects that it makes.
+    Serving serving = Serving::Plain;
     std::vector<PodSet> pod_sets;
-    std::string rejection;  ///< Why the API server would not accept it; empty if it would.
+    std::string rejection;  ///< Why it would not be accepted; empty if it would.
 
     [[nodiscard]] bool wants_accelerator() const {
         return std::ranges::any_of(pod_sets, &PodSet::wants_accelerator);

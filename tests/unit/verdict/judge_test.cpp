@@ -82,6 +82,8 @@ TEST_CASE("what is not evaluated gives unknown, unless the answer is certain wit
     const std::string volume = "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}], ";
     const Trial open(snapshot, pod("x", volume + gpus(2)));
     CHECK(open.verdicts == "unknown 1/1 on a");
-    CHECK(open.reason == "it depends on a persistent volume");
+    CHECK(open.reason ==
+          "the GPUs fit on 1 node; it depends on the claim data, which was not checked because the snapshot "
+          "has no volume claims");
     CHECK(Trial(snapshot, pod("x", volume + gpus(3))).verdicts == "never 0/1");
 }

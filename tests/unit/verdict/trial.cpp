@@ -66,7 +66,8 @@ Trial::Trial(const std::string& snapshot, const std::string& workloads, Judge::C
     const spec::StatedTarget target;
     Judge judge(cluster, company);
     Strings lines;
-    for (const Judgement& judged : judge.judge(expanded, {claims, target}, diagnostics)) {
+    for (const Judgement& judged :
+         judge.judge(expanded, {catalog::Catalog(), claims, {}, target}, diagnostics)) {
         lines.push_back(fmt::format("{} {}/{}{}{}", gpuspec::verdict::verdicts[judged.verdict], judged.placed,
                                     judged.replicas, judged.nodes.empty() ? "" : " on ",
                                     join(judged.nodes, ", ")));

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+
+#include "gpuspec/document/node.hpp"
+
+// The objects that admission and the volume filters read: of a snapshot, or of the input.
+namespace gpuspec::cluster {
+
+enum class ObjectKind {
+    Namespace,
+    LimitRange,
+    ResourceQuota,
+    RuntimeClass,
+    PriorityClass,
+    VolumeClaim,
+    Volume,
+    StorageClass,
+    ConfigMap
+};
+
+/// The only ConfigMaps that are kept.
+constexpr std::string_view knative_features_name = "config-features";
+constexpr std::string_view kserve_config_name = "inferenceservice-config";
+
+/// "PersistentVolumeClaim"
+std::string_view title_of(ObjectKind kind);
+
+struct ShapeFault {
+    Offset offset = 0;
+    std::string message;
+};
+
+class Objects {
+public:
+    struct Key {
+        ObjectKind kind;
+        std::string namespace_name;  ///< Empty for a kind of the whole cluster.
+        std::string name;
+
+        auto operator<=>(const Key&) const = default;
+    };
+
+    enum class State {
+        Sound,
+        Malformed,
+        Ambiguous,  ///< Defined in two ways.
+    };
+
+    struct Definition {
+        document::Node object;
+        State state = State::Sound;
+    };
+
+    /// What becomes of two different definitions of one name.
+    enum class Overlap { LaterWins, NeitherCounts };
+
+    /// Passes over other kinds. Returns the first value that is not what Kubernetes has there.
+    std::optional<ShapeFault> add(const document::Node& object, std::string_view default_namespace,
+                                  Overlap overlap);
+    void append(Objects other, Overlap overlap);
+
+    [[nodiscard]] const std::map<Key, Definition>& all() const { return definitions_; }
+    [[nodiscard]] bool has_any(ObjectKind kind) const;
+
+private:
+    void put(Key key, Definition definition, Overlap overlap);
+
+    std::map<Key, Definition> definitions_;
+};
+
+}  // namespace gpuspec::cluster

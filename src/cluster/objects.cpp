@@ -1,0 +1,157 @@
+#include "gpuspec/cluster/objects.hpp"
+
+#include "shape_check.hpp"
+
+namespace gpuspec::cluster {
+namespace {
+
+void check_limit_range(const Node& object, ShapeCheck& check) {
+    for (const Node& item : check.items(object["spec"]["limits"])) {
+        check.require(item, "type", item);
+        for (const char* field : {"min", "max", "default", "defaultRequest", "maxLimitRequestRatio"}) {
+            check.expect_quantities(item[field]);
+        }
+    }
+}
+
+void check_quota(const Node& object, ShapeCheck& check) {
+    const Node& spec = object["spec"];
+    check.expect_quantities(spec["hard"]);
+    check.expect(object["status"], Kind::Map);
+    check.expect_quantities(object["status"]["used"]);
+    check.expect(spec["scopes"], Kind::List);
+    check.expect(spec["scopeSelector"], Kind::Map);
+    for (const Node& expression : check.items(spec["scopeSelector"]["matchExpressions"])) {
+        check.require(expression, "scopeName", expression);
+        check.expect_operator(expression);
+    }
+}
+
+void check_runtime_class(const Node& object, ShapeCheck& check) {
+    check.expect(object["overhead"], Kind::Map);
+    check.expect_quantities(object["overhead"]["podFixed"]);
+    check.expect(object["scheduling"], Kind::Map);
+    check.expect(object["scheduling"]["nodeSelector"], Kind::Map);
+    check.items(object["scheduling"]["tolerations"]);
+}
+
+void check_priority_class(const Node& object, ShapeCheck& check) {
+    if (const Node& value = object["value"]; value.is_set() && !value.integer()) {
+        check.fail(value, "the value of this PriorityClass is no whole number");
+    }
+}
+
+void check_volume_claim(const Node& object, ShapeCheck& check) {
+    const Node& spec = object["spec"];
+    check.require(object, "spec", object);
+    check.expect(spec["accessModes"], Kind::List);
+    check.expect(spec["storageClassName"], Kind::String);
+    check.expect(spec["volumeName"], Kind::String);
+    check.expect(spec["selector"], Kind::Map);
+    check.expect(spec["resources"], Kind::Map);
+    check.expect_quantities(spec["resources"]["requests"]);
+}
+
+void check_volume(const Node& object, ShapeCheck& check) {
+    const Node& spec = object["spec"];
+    check.require(object, "spec", object);
+    check.expect(spec["accessModes"], Kind::List);
+    check.expect_quantities(spec["capacity"]);
+    check.expect(spec["nodeAffinity"], Kind::Map);
+    check.expect(spec["nodeAffinity"]["required"], Kind::Map);
+    for (const Node& term : check.items(spec["nodeAffinity"]["required"]["nodeSelectorTerms"])) {
+        for (const Node& expression : check.items(term["matchExpressions"])) {
+            check.expect_operator(expression);
+        }
+    }
+}
+
+void check_storage_class(const Node& object, ShapeCheck& check) {
+    check.require(object, "provisioner", object);
+    if (const Node& mode = object["volumeBindingMode"];
+        mode.is_set() && mode.text() != "Immediate" && mode.text() != "WaitForFirstConsumer") {
+        check.fail(mode, quote(mode.text()) + " is no volumeBindingMode");
+    }
+    for (const Node& term : check.items(object["allowedTopologies"])) {
+        for (const Node& expression : check.items(term["matchLabelExpressions"])) {
+            check.expect(expression["values"], Kind::List);
+        }
+    }
+}
+
+void check_data(const Node& object, ShapeCheck& check) {
+    check.expect(object["data"], Kind::Map);
+}
+
+struct KindRow {
+    std::string_view group;
+    std::string_view kind;
+    bool is_namespaced;
+    void (*check)(const Node& object, ShapeCheck& check);
+};
+
+/// In the order of ObjectKind.
+constexpr KindRow kind_rows[] = {
+    {"", "Namespace", false, check_data},
+    {"", "LimitRange", true, check_limit_range},
+    {"", "ResourceQuota", true, check_quota},
+    {"node.k8s.io", "RuntimeClass", false, check_runtime_class},
+    {"scheduling.k8s.io", "PriorityClass", false, check_priority_class},
+    {"", "PersistentVolumeClaim", true, check_volume_claim},
+    {"", "PersistentVolume", false, check_volume},
+    {"storage.k8s.io", "StorageClass", false, check_storage_class},
+    {"", "ConfigMap", false, check_data},
+};
+
+/// Each stands in the namespace of its controller, whatever that is called.
+constexpr std::string_view config_maps[] = {knative_features_name, kserve_config_name};
+
+}  // namespace
+
+std::string_view title_of(ObjectKind kind) {
+    return kind_rows[static_cast<std::size_t>(kind)].kind;
+}
+
+std::optional<ShapeFault> Objects::add(const Node& object, std::string_view default_namespace,
+                                       Overlap overlap) {
+    const auto* row = std::ranges::find_if(
+        kind_rows, [&](const KindRow& each) { return kube::is_kind(object, each.group, each.kind); });
+    const auto kind = static_cast<ObjectKind>(row - std::begin(kind_rows));
+    if (row == std::end(kind_rows) ||
+        (kind == ObjectKind::ConfigMap && !is_among(kube::name_of(object), config_maps))) {
+        return std::nullopt;
+    }
+    ShapeCheck check;
+    check.require(object["metadata"], "name", object);
+    check.expect(object["metadata"]["labels"], Kind::Map);
+    check.expect(object["spec"], Kind::Map);
+    row->check(object, check);
+    Definition definition{object, check.fault ? State::Malformed : State::Sound};
+    definition.object.edit("metadata").erase("managedFields");
+    put({kind, row->is_namespaced ? kube::namespace_of(object, default_namespace) : "",
+         kube::name_of(object)},
+        std::move(definition), overlap);
+    return check.fault;
+}
+
+void Objects::put(Key key, Definition definition, Overlap overlap) {
+    const auto earlier = definitions_.find(key);
+    if (earlier == definitions_.end() || overlap == Overlap::LaterWins) {
+        definitions_[std::move(key)] = std::move(definition);
+    } else if (definition.state == State::Ambiguous || earlier->second.object != definition.object) {
+        earlier->second.state = State::Ambiguous;
+    }
+}
+
+void Objects::append(Objects other, Overlap overlap) {
+    for (auto& [key, definition] : other.definitions_) {
+        put(key, std::move(definition), overlap);
+    }
+}
+
+bool Objects::has_any(ObjectKind kind) const {
+    const auto first = definitions_.lower_bound({kind});
+    return first != definitions_.end() && first->first.kind == kind;
+}
+
+}  // namespace gpuspec::cluster

@@ -1,0 +1,152 @@
+// Pods that run together or not at all.
+#include <fmt/core.h>
+
+#include "gang_packing.hpp"
+#include "journey.hpp"
+
+namespace gpuspec::verdict {
+namespace {
+
+using Members = std::vector<Journey*>;
+
+kube::GangShare share_of(const Journey& journey) {
+    return journey.setting.pod_set.gang.value_or(kube::GangShare());
+}
+
+/// A cluster of a config file's pools alone leaves out the nodes without accelerators.
+bool is_beyond_cluster(const Journey& journey) {
+    const auto is_template = [](const cluster::ClusterNode& node) { return !node.pool.empty(); };
+    return !journey.setting.pod_set.wants_accelerator &&
+           std::ranges::all_of(journey.setting.cluster.nodes(), is_template);
+}
+
+Gang gang_of(const Members& members) {
+    Gang gang;
+    std::int64_t stated = 0;
+    std::int64_t replicas = 0;
+    for (const Journey* member : members) {
+        gang.total += share_of(*member).pods;
+        stated = std::max(stated, share_of(*member).total);
+        replicas += member->setting.pod_set.replicas.value;
+    }
+    stated = std::min(stated, replicas);
+    const bool is_flexible = stated > gang.total;
+    gang.total = std::max(gang.total, stated);
+    for (const Journey* member : members) {
+        const std::int64_t needed = share_of(*member).pods;
+        gang.members.push_back({&member->setting, &member->pod, needed,
+                                is_flexible ? member->setting.pod_set.replicas.value : needed});
+    }
+    return gang;
+}
+
+std::optional<Stop> check_quotas(const Members& members, const Gang& gang) {
+    std::map<std::pair<std::string, std::string>, std::pair<Quantity, std::vector<Quantity>>> by_limit;
+    for (std::size_t index = 0; index < members.size(); ++index) {
+        const std::optional<QuotaClaim>& claim = members[index]->quota;
+        if (!claim) {
+            continue;
+        }
+        for (const QuotaClaim::Limit& limit : claim->limits()) {
+            auto& [hard, costs] = by_limit[{limit.quota.name, limit.resource}];
+            hard = limit.hard;
+            costs.resize(members.size());
+            costs[index] = limit.each;
+        }
+    }
+    for (const auto& [name, limit] : by_limit) {
+        const auto& [hard, costs] = limit;
+        if (const Quantity needed = hard - hard + gang.least_cost(costs); needed > hard) {
+            return Stop{
+                Verdict::Never,
+                "its pods are never all created",
+                {fmt::format("its {} need {} of {} at once, and the ResourceQuota {} allows {} in all",
+                             count_of(gang.total, "pod"), needed.to_string(), name.second, name.first,
+                             hard.to_string()),
+                 "make the job smaller, or have the quota raised"}};
+        }
+    }
+    return std::nullopt;
+}
+
+/// Gives the stop to every member that has none as bad. Only the first row tells it, unless one has already.
+void share_stop(const Members& members, Stage stage, Stop stop) {
+    for (Journey* member : members) {
+        const StageResult* own = member->deciding();
+        const Verdict verdict = own != nullptr && own->stop ? own->stop->verdict : Verdict::Fits;
+        if (verdict != Verdict::Never && verdict != stop.verdict) {
+            member->results.push_back({stage, stop});
+            stop.is_echo = stop.is_echo || member->setting.pod_set.wants_accelerator;
+        }
+    }
+}
+
+/// The members wait for one that is stopped, if the gang cannot do without it.
+void share_stop_of(const Journey& cause, const Members& members) {
+    const StageResult* result = cause.deciding();
+    if (result == nullptr || !result->stop) {
+        return;
+    }
+    const PodSet& pod_set = cause.setting.pod_set;
+    Stop stop = *result->stop;
+    stop.headline = fmt::format("it cannot run without {}", pod_set.role);
+    stop.why.reason = fmt::format("for {}, {}: {}", pod_set.role, result->stop->headline, stop.why.reason);
+    stop.is_echo = pod_set.wants_accelerator;
+    share_stop(members, result->stage, std::move(stop));
+}
+
+void judge_gang(const Members& all, const Usage& now) {
+    Members members = all;
+    std::erase_if(members, [](const Journey* member) {
+        return is_beyond_cluster(*member) && member->scheduled.placed < member->scheduled.replicas;
+    });
+    const Gang gang = gang_of(members);
+    const auto is_short = [](const Journey* member) {
+        return member->scheduled.placed < share_of(*member).pods;
+    };
+    std::int64_t placed = 0;
+    for (const Journey* member : members) {
+        placed += member->scheduled.placed;
+    }
+    if (std::ranges::none_of(members, is_short) && placed >= gang.total) {
+        return;
+    }
+    const auto ends = std::ranges::find_if(
+        members, [&](const Journey* member) { return is_short(member) && member->has_ended(); });
+    if (ends != members.end()) {
+        share_stop_of(**ends, all);
+        return;
+    }
+    const bool is_readable =
+        std::ranges::all_of(members, [](const Journey* member) { return member->pod.unreadable.empty(); });
+    if (auto stop = check_quotas(members, gang)) {
+        share_stop(all, Stage::Admission, std::move(*stop));
+    } else if (auto unpacked = is_readable ? pack_gang(gang, now) : std::nullopt) {
+        share_stop(all, Stage::Scheduler, std::move(*unpacked));
+    } else {
+        const auto waits = std::ranges::find_if(members, [&](const Journey* member) {
+            return is_short(member) ||
+                   (placed < gang.total && member->scheduled.placed < member->scheduled.replicas &&
+                    !member->has_ended());
+        });
+        if (waits != members.end()) {
+            share_stop_of(**waits, all);
+        }
+    }
+}
+
+}  // namespace
+
+void judge_gangs(std::deque<Journey>& journeys, const Usage& now) {
+    std::map<int, Members> gangs;
+    for (Journey& journey : journeys) {
+        if (const std::optional<kube::GangShare>& share = journey.setting.pod_set.gang) {
+            gangs[share->gang].push_back(&journey);
+        }
+    }
+    for (const auto& entry : gangs) {
+        judge_gang(entry.second, now);
+    }
+}
+
+}  // namespace gpuspec::verdict

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <deque>
+
+#include "quota.hpp"
+
+namespace gpuspec::verdict {
+
+/// The pods of one template on their way through the stages.
+struct Journey {
+    Setting setting;
+    Pod pod;
+    std::vector<StageResult> results;  ///< Of the stages that it has reached, in their order.
+    std::optional<QuotaClaim> quota;
+    Scheduled scheduled;
+
+    [[nodiscard]] bool has_ended() const { return std::ranges::any_of(results, &StageResult::is_final); }
+    /// The result whose stop decides: the first for ever, or else the first for now, or else the first. May
+    /// be null.
+    [[nodiscard]] const StageResult* deciding() const;
+};
+
+/// Makes the members of each gang share one verdict: `never` if they cannot all run even on the emptied
+/// cluster.
+void judge_gangs(std::deque<Journey>& journeys, const Usage& now);
+
+/// The one place where the stages' results become a verdict. Adds the findings that go with it.
+Judgement conclude(const Journey& journey, Diagnostics& diagnostics);
+
+}  // namespace gpuspec::verdict

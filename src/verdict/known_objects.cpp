@@ -1,0 +1,53 @@
+#include "known_objects.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuspec::verdict {
+
+using State = cluster::Objects::State;
+
+KnownObjects::KnownObjects(const cluster::Objects& snapshot, const cluster::Objects& input)
+    : snapshot_(snapshot) {
+    for (const auto& [key, definition] : snapshot.all()) {
+        objects_[key] = {Presence::Found, &definition.object, &definition.object, key.name};
+    }
+    for (const auto& [key, definition] : input.all()) {
+        Lookup& known = objects_[key];
+        if (definition.state == State::Sound) {
+            known = {Presence::Found, &definition.object, known.existing, key.name};
+        } else if (definition.state == State::Malformed) {
+            known = {Presence::Unreadable, nullptr, known.existing, key.name};
+        }
+    }
+}
+
+Lookup KnownObjects::find(ObjectKind kind, const std::string& name, const std::string& namespace_name) const {
+    const auto found = objects_.find({kind, namespace_name, name});
+    if (found != objects_.end()) {
+        return found->second;
+    }
+    return {.presence = is_saved(kind) ? Presence::Absent : Presence::NotSaved, .name = name};
+}
+
+std::vector<Lookup> KnownObjects::all(ObjectKind kind, const std::string& namespace_name) const {
+    std::vector<Lookup> found;
+    for (auto entry = objects_.lower_bound({kind, namespace_name});
+         entry != objects_.end() && entry->first.kind == kind &&
+         entry->first.namespace_name == namespace_name;
+         ++entry) {
+        if (entry->second.presence != Presence::NotSaved) {
+            found.push_back(entry->second);
+        }
+    }
+    return found;
+}
+
+std::string not_saved(std::string_view assumption) {
+    return fmt::format("{}: the snapshot has not saved them", assumption);
+}
+
+std::string unreadable(ObjectKind kind, std::string_view name) {
+    return fmt::format("the {} {} of the input, which cannot be read", cluster::title_of(kind), name);
+}
+
+}  // namespace gpuspec::verdict

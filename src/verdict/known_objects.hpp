@@ -1,0 +1,44 @@
+#pragma once
+
+#include "gpuspec/cluster/objects.hpp"
+
+namespace gpuspec::verdict {
+
+using cluster::ObjectKind;
+
+enum class Presence {
+    Found,
+    Absent,
+    NotSaved,    ///< The snapshot has none of its kind, or the input defines it in two ways.
+    Unreadable,  ///< The input defines it, with a placeholder or a fault.
+};
+
+struct Lookup {
+    Presence presence = Presence::NotSaved;
+    const document::Node* object = nullptr;    ///< Null unless it is found.
+    const document::Node* existing = nullptr;  ///< The snapshot's, which the input's may replace.
+    std::string name;
+};
+
+/// The objects that the cluster will have once the input is applied.
+class KnownObjects {
+public:
+    KnownObjects(const cluster::Objects& snapshot, const cluster::Objects& input);
+
+    [[nodiscard]] Lookup find(ObjectKind kind, const std::string& name,
+                              const std::string& namespace_name = "") const;
+    /// Those that are found or unreadable, in the order of their names.
+    [[nodiscard]] std::vector<Lookup> all(ObjectKind kind, const std::string& namespace_name = "") const;
+    [[nodiscard]] bool is_saved(ObjectKind kind) const { return snapshot_.has_any(kind); }
+
+private:
+    const cluster::Objects& snapshot_;
+    std::map<cluster::Objects::Key, Lookup> objects_;
+};
+
+/// "no ResourceQuota: the snapshot has not saved them"
+std::string not_saved(std::string_view assumption);
+/// "the ResourceQuota gpus of the input, which cannot be read"
+std::string unreadable(ObjectKind kind, std::string_view name);
+
+}  // namespace gpuspec::verdict

@@ -1,0 +1,235 @@
+// The admission plugin ResourceQuota.
+#include "quota.hpp"
+
+#include <fmt/core.h>
+
+#include "quota_usage.hpp"
+#include "volumes.hpp"
+
+namespace gpuspec::verdict {
+namespace {
+
+using kube::Quantities;
+
+/// In the notation of the quota's own limit.
+std::string show(Quantity amount, Quantity hard) {
+    return (hard - hard + amount).to_string();
+}
+
+Quantity amount_in(const Quantities& amounts, const std::string& name) {
+    const auto found = amounts.find(name);
+    return found == amounts.end() ? Quantity() : found->second;
+}
+
+/// The first container that does not state an amount that the quota counts; empty if all do.
+std::string container_without(const Pod& pod, std::string_view resource) {
+    const bool is_limit = resource.starts_with("limits.");
+    const std::string_view name = resource.substr(resource.find('.') + 1);
+    const bool is_demanded =
+        (name == "cpu" || name == "memory") && pod.resources.requests.empty() && pod.resources.limits.empty();
+    for (const kube::ContainerResources& container : pod.resources.containers) {
+        if (is_demanded && !(is_limit ? container.limits : container.requests).contains(name)) {
+            return container.name.empty() ? "a container" : "the container " + container.name;
+        }
+    }
+    return "";
+}
+
+struct Needs {
+    Quantities each;
+    Quantities once;
+};
+
+/// The objects that are made with the pods: claims, and the workload itself.
+Needs needs_beside_pods(const Setting& setting, const Pod& pod, bool is_new) {
+    Needs needs;
+    const kube::Claims& existing = setting.cluster.snapshot().claims;
+    for (const kube::ClaimKey& key : pod.claims) {
+        const kube::Claims& owner = setting.input.claims.contains(key) ? setting.input.claims : existing;
+        if (owner.contains(key) && (key.is_template || !existing.contains(key))) {
+            kube::add(key.is_template ? needs.each : needs.once, device_claim_usage(owner.at(key)));
+        }
+    }
+    if (!is_new) {
+        return needs;
+    }
+    for (const VolumeUse& volume : pod.volumes) {
+        const Lookup claim = find_claim(setting, volume, 0);
+        if (claim.existing != nullptr) {
+            continue;
+        }
+        if (volume.sharing != VolumeUse::Sharing::ByAll) {
+            kube::add(needs.each, volume_claim_usage(volume.spec, setting.objects));
+        } else if (claim.object != nullptr) {
+            kube::add(needs.once, volume_claim_usage((*claim.object)["spec"], setting.objects));
+        }
+    }
+    if (&setting.pod_set == setting.workload.pod_sets.data()) {
+        for (const std::string& name : setting.workload.counted_as) {
+            needs.once[name] = Quantity::of(1);
+        }
+    }
+    return needs;
+}
+
+/// What the quota's controller has counted, or would count for a quota that the input changes.
+Quantity used_before(const Setting& setting, const Lookup& quota, const std::string& resource) {
+    if (quota.existing != nullptr) {
+        const Node& before = (*quota.existing)["spec"];
+        const Node& after = (*quota.object)["spec"];
+        const Node& used = (*quota.existing)["status"]["used"][resource];
+        if (used.is_set() && before["scopes"] == after["scopes"] &&
+            before["scopeSelector"] == after["scopeSelector"]) {
+            return used.quantity().value_or(Quantity());
+        }
+    }
+    Quantity used;
+    for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
+        used += amount_in(usage_under(*quota.object, pod, setting.cluster), resource);
+    }
+    return used;
+}
+
+Strings holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const Usage& usage) {
+    Strings holders;
+    for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
+        const Quantity held =
+            amount_in(usage_under(*limit.quota.object, pod, setting.cluster), limit.resource);
+        if (held.is_zero() || !usage.counts(pod)) {
+            continue;
+        }
+        if (holders.size() == most_names) {
+            holders.emplace_back("others");
+            break;
+        }
+        holders.push_back(fmt::format("{} ({})", pod.title(), show(held, limit.hard)));
+    }
+    return holders;
+}
+
+}  // namespace
+
+QuotaClaim::QuotaClaim(const Setting& setting, const Pod& pod, bool is_new) : setting_(setting) {
+    if (!setting.objects.is_saved(ObjectKind::ResourceQuota)) {
+        outlook_.assumed.push_back(not_saved("no ResourceQuota"));
+    }
+    for (const Lookup& quota : setting.objects.all(ObjectKind::ResourceQuota, setting.namespace_name())) {
+        if (quota.object == nullptr) {
+            outlook_.unknowns.push_back(unreadable(ObjectKind::ResourceQuota, quota.name));
+        } else if (pod.unreadable.empty()) {
+            add_quota(quota, pod, is_new);
+        }
+    }
+}
+
+void QuotaClaim::add_quota(const Lookup& quota, const Pod& pod, bool is_new) {
+    const ScopeMatch scopes = match_scopes(*quota.object, pod.quota_traits);
+    if (!scopes.unknown_scope.empty()) {
+        outlook_.unknowns.push_back(
+            fmt::format("the scope {} of the ResourceQuota {}", scopes.unknown_scope, quota.name));
+    }
+    if (!scopes.matches) {
+        return;
+    }
+    Needs needs = has_scopes(*quota.object) ? Needs() : needs_beside_pods(setting_, pod, is_new);
+    const kube::Amounts pod_limits = pod.resources.effective_limits();
+    kube::add(needs.each,
+              pod_usage({pod.requests.begin(), pod.requests.end()}, {pod_limits.begin(), pod_limits.end()}));
+    Strings unstated;
+    std::string container;
+    for (const auto& [resource, hard] : kube::read_quantities((*quota.object)["spec"]["hard"])) {
+        if (std::string lacking = container_without(pod, resource);
+            !lacking.empty() && (container.empty() || lacking == container)) {
+            container = std::move(lacking);
+            unstated.push_back(resource);
+        }
+        Limit limit{quota, resource, hard, amount_in(needs.each, resource), amount_in(needs.once, resource)};
+        if (limit.each + limit.once > hard) {
+            outlook_.refuse(
+                fmt::format("the ResourceQuota {} allows {} of {} in all, and the pod needs {}", quota.name,
+                            hard.to_string(), resource, show(limit.each + limit.once, hard)),
+                "ask for less, or have the quota raised");
+        } else if (!(limit.each + limit.once).is_zero()) {
+            limit.used = used_before(setting_, quota, resource);
+            limits_.push_back(std::move(limit));
+        }
+    }
+    const std::string demand =
+        fmt::format("the ResourceQuota {} counts {}", quota.name, enumerate(unstated, "and"));
+    if (!unstated.empty() && setting_.pod_set.may_be_completed) {
+        outlook_.unknowns.push_back("the amounts that its controller adds, since " + demand);
+    } else if (!unstated.empty()) {
+        outlook_.refuse(fmt::format("{}, which {} does not state", demand, container),
+                        "state them under resources, or add a LimitRange with defaults");
+    }
+}
+
+Quantity QuotaClaim::left(const Limit& limit, const Usage& usage) const {
+    const auto charges = usage.quota_charges.find(setting_.namespace_name() + "/" + limit.quota.name);
+    const Quantity since =
+        charges == usage.quota_charges.end() ? Quantity() : amount_in(charges->second, limit.resource);
+    return std::clamp(limit.hard - limit.used - since, Quantity(), limit.hard);
+}
+
+std::int64_t QuotaClaim::allowance(const Limit& limit, const Usage& usage) const {
+    const Quantity room = left(limit, usage) - limit.once;
+    if (room.is_negative()) {
+        return 0;
+    }
+    if (limit.each.is_zero()) {
+        return INT64_MAX;
+    }
+    // Sizes in bytes can pass what 64 bits hold in thousandths.
+    return limit.each.is_whole() && room.is_whole() ? room.units() / limit.each.units()
+                                                    : room.milli() / limit.each.milli();
+}
+
+std::int64_t QuotaClaim::allowance(const Usage& usage) const {
+    std::int64_t pods = INT64_MAX;
+    for (const Limit& limit : limits_) {
+        pods = std::min(pods, allowance(limit, usage));
+    }
+    return pods;
+}
+
+StageResult QuotaClaim::charge(std::int64_t replicas, Usage& usage) const {
+    StageResult result = outlook_;
+    const std::int64_t admitted = std::min(replicas, allowance(usage));
+    if (admitted < replicas) {
+        const Limit& limit =
+            *std::ranges::min_element(limits_, {}, [&](const Limit& each) { return allowance(each, usage); });
+        const Strings holders = holders_of(setting_, limit, usage);
+        result.stop = {
+            Verdict::Busy,
+            admitted == 0 ? "no replica is admitted now"
+                          : fmt::format("only {} of {} replicas are admitted now", admitted, replicas),
+            {fmt::format("the ResourceQuota {} has {} of its {} of {} left, and {} {}{}", limit.quota.name,
+                         show(left(limit, usage), limit.hard), limit.hard.to_string(), limit.resource,
+                         replicas == 1 ? "the pod needs" : "the pods need",
+                         show(limit.each * replicas + limit.once, limit.hard),
+                         holders.empty() ? "" : "; the rest is held by " + enumerate(holders, "and")),
+             holders.empty() ? "lower the replicas or the request, or have the quota raised"
+                             : "wait for those pods to end, or have the quota raised"}};
+    }
+    for (const Limit& limit : limits_) {
+        usage.quota_charges[setting_.namespace_name() + "/" + limit.quota.name][limit.resource] +=
+            limit.each * admitted + limit.once;
+    }
+    return result;
+}
+
+void refund_quotas(const Cluster& cluster, const KnownObjects& objects,
+                   const std::vector<const cluster::RunningPod*>& pods, Usage& usage) {
+    for (const cluster::RunningPod* pod : pods) {
+        for (const Lookup& quota : objects.all(ObjectKind::ResourceQuota, pod->namespace_name)) {
+            if (quota.object == nullptr) {
+                continue;
+            }
+            for (const auto& [resource, amount] : usage_under(*quota.object, *pod, cluster)) {
+                usage.quota_charges[pod->namespace_name + "/" + quota.name][resource] -= amount;
+            }
+        }
+    }
+}
+
+}  // namespace gpuspec::verdict
