@@ -115,7 +115,7 @@ class Benchmark:
     def cluster(self) -> Iterator[Row]:
         nodes, count = self.scaled(5000, least=len(inputs.MODELS)), self.scaled(1000)
         snapshot = inputs.write_snapshot(self.directory / "snapshot.json", nodes, 10)
-        workloads = inputs.write_stream(self.directory / "workloads.yaml", count)
+        workloads = inputs.write_workloads(self.directory / "workloads.yaml", count)
         ours = self.gpuspec("validate", workloads, "--cluster", snapshot, runs=3)
         jq = self.measure("jq", ".items | length", snapshot, runs=3)
         size = snapshot.stat().st_size / 1e6

@@ -12,10 +12,24 @@ Object = dict[str, Any]
 MODELS = [("NVIDIA-A100-SXM4-40GB", 40960, 8), ("NVIDIA-A100-SXM4-80GB", 81920, 8),
           ("NVIDIA-H100-80GB-HBM3", 81559, 8), ("NVIDIA-L4", 23034, 4), ("Tesla-T4", 15360, 4)]
 TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedule"}
+TOPOLOGY_KEYS = ["kubernetes.io/hostname"] * 5 + ["topology.kubernetes.io/zone"]
 
 
-def pod(index: int) -> str:
+def anti_affinity(seed: str, app: str) -> Object:
+    """Keeps away from an app's hosts or, less often, its zones."""
+    choose = random.Random(seed).choice
+    key = "app" if app.startswith("serve") else "app.kubernetes.io/name"
+    selector = choose([{"matchLabels": {key: app}},
+                       {"matchExpressions": [{"key": key, "operator": "In", "values": [app]}]}])
+    term = {"labelSelector": selector, "topologyKey": choose(TOPOLOGY_KEYS)}
+    if choose((True, False)) or key != "app":
+        term["namespaceSelector"] = {}
+    return {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+
+
+def pod(index: int, affinity: Object | None = None) -> str:
     """One of 480 different demands, under a name of its own."""
+    extra = f"  affinity: {json.dumps(affinity)}\n" if affinity else ""
     choose = random.Random(index).choice
     cpu, memory = choose(range(1, 9)), choose((8, 16, 32, 64))
     return f"""\
@@ -28,7 +42,7 @@ metadata:
     app.kubernetes.io/name: train-{index}
 spec:
   restartPolicy: Never
-  nodeSelector:
+{extra}  nodeSelector:
     nvidia.com/gpu.product: {choose(MODELS)[0]}
   tolerations:
   - key: nvidia.com/gpu
@@ -53,6 +67,16 @@ spec:
 
 def write_stream(path: Path, pods: int) -> Path:
     path.write_text("---\n".join(pod(index) for index in range(pods)))
+    return path
+
+
+def write_workloads(path: Path, pods: int) -> Path:
+    """A stream in which every tenth pod shuns its own kind, or an app that runs in its namespace."""
+
+    def affinity(index: int) -> Object:
+        return anti_affinity(f"workload {index}", f"serve-{index}" if index % 20 else f"train-{index}")
+
+    path.write_text("---\n".join(pod(index, None if index % 10 else affinity(index)) for index in range(pods)))
     return path
 
 
@@ -99,11 +123,14 @@ def running_pod(index: int, node_index: int, has_gpu: bool) -> Object:
              "name": f"serve-{index // 20}"}
     container = {"image": f"example.com/serve:{index % 100}", "name": "main",
                  "resources": {"limits": amounts, "requests": amounts}}
+    spec = {"containers": [container], "nodeName": f"node-{node_index}", "tolerations": [TOLERATION]}
+    # Every tenth app shuns its own kind, or a workload.
+    if (app := index // 20) % 10 == 0:
+        spec["affinity"] = anti_affinity(owner["name"], owner["name"] if app % 30 else f"train-{app // 10}")
     return {"apiVersion": "v1", "kind": "Pod",
             "metadata": {"labels": {"app": owner["name"]}, "name": f"{owner['name']}-{index}",
                          "namespace": f"team-{index // 20 % 40}", "ownerReferences": [owner]},
-            "spec": {"containers": [container], "nodeName": f"node-{node_index}",
-                     "tolerations": [TOLERATION]},
+            "spec": spec,
             "status": {"conditions": [{"status": "True", "type": "Ready"}], "phase": "Running"}}
 
 
