@@ -4,6 +4,7 @@
 """
 
 import atexit
+import contextlib
 import functools
 import http.client
 import json
@@ -21,19 +22,28 @@ import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Callable, Iterable
+from typing import Any, Callable, Iterable, Iterator, Sequence
+
+import server_version
 
 Object = dict[str, Any]
 Completed = subprocess.CompletedProcess[str]
 
 PROGRAMS = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "kubectl", "openssl")
-FEATURE_GATES = "--feature-gates=DRAPartitionableDevices=true,DRAConsumableCapacity=true"
+FEATURE_GATES = "--feature-gates=" + ",".join(f"{gate}=true" for gate in server_version.FEATURE_GATES)
 CONTROLLERS = "resourceclaim-controller,job-controller,deployment-controller,replicaset-controller"
 # Nothing reads events, and storing them is much of the API server's work.
-SERVED_APIS = ("resource.k8s.io/v1beta1=true", "resource.k8s.io/v1beta2=true", "/v1/events=false",
+SERVED_APIS = (*(f"{version}=true" for version in server_version.DRA_VERSIONS), "/v1/events=false",
                "events.k8s.io/v1=false")
-DRA = "resource.k8s.io/v1"
-CLUSTER_SCOPED = {"Namespace", "Node", "DeviceClass", "ResourceSlice", "RuntimeClass", "PriorityClass"}
+DRA = server_version.DRA_VERSIONS[0]
+CLUSTER_SCOPED = {"Namespace", "Node", "DeviceClass", "ResourceSlice", "RuntimeClass", "PriorityClass",
+                  "PersistentVolume", "StorageClass"}
+SNAPSHOT_KINDS = (
+    ("v1", "Node"), ("v1", "Pod"), ("v1", "Namespace"), ("v1", "ResourceQuota"), ("v1", "LimitRange"),
+    ("node.k8s.io/v1", "RuntimeClass"), ("scheduling.k8s.io/v1", "PriorityClass"), ("v1", "PersistentVolumeClaim"),
+    ("v1", "PersistentVolume"), ("storage.k8s.io/v1", "StorageClass"), (DRA, "ResourceSlice"),
+    (DRA, "ResourceClaim"), (DRA, "DeviceClass"),
+)
 # What `reset` removes. Owners come before what they own, or a controller would make it again.
 DISPOSABLE = (
     ("batch/v1", "CronJob"), ("batch/v1", "Job"), ("apps/v1", "Deployment"), ("apps/v1", "ReplicaSet"),
@@ -86,11 +96,15 @@ def wait_for(what: str, probe: Callable[[], Any], timeout: float = 120) -> Any:
         time.sleep(min(0.05 + 5 * (time.monotonic() - started), 5))
 
 
+def _plural(kind: str) -> str:
+    return f"{kind.lower()}{'es' if kind.endswith('s') else 's'}"
+
+
 def collection_path(api_version: str, kind: str, namespace: str | None = None) -> str:
     """The URL of a kind's objects; without a namespace, those of every namespace."""
     root = "/api/v1" if api_version == "v1" else f"/apis/{api_version}"
     scope = f"/namespaces/{namespace}" if namespace and kind not in CLUSTER_SCOPED else ""
-    return f"{root}{scope}/{kind.lower()}{'es' if kind.endswith('s') else 's'}"
+    return f"{root}{scope}/{_plural(kind)}"
 
 
 def _collection_of(item: Object) -> str:
@@ -120,7 +134,10 @@ def _free_ports(count: int) -> list[int]:
 class ControlPlane:
     """etcd, the API server, the scheduler and the workload controllers, in a temporary directory."""
 
-    def __init__(self) -> None:
+    def __init__(self, controllers: Sequence[str] = (), admission_plugins: Sequence[str] = ()) -> None:
+        """The controllers and admission plugins run besides the usual ones."""
+        self._controllers = ",".join([CONTROLLERS, *controllers])
+        self._admission_plugins = ",".join(admission_plugins)
         self.directory = Path(tempfile.mkdtemp(prefix="gpuspec-cluster-"))
         self._kubeconfig = self.directory / "kubeconfig"
         self._certificate = self.directory / "server.crt"
@@ -139,15 +156,16 @@ class ControlPlane:
         client = [f"--kubeconfig={self._kubeconfig}", "--leader-elect=false", "--secure-port=0",
                   "--kube-api-qps=5000", "--kube-api-burst=5000", FEATURE_GATES]
         self._spawn("kube-scheduler", *client)
-        self._spawn("kube-controller-manager", *client, f"--controllers={CONTROLLERS}")
+        self._spawn("kube-controller-manager", *client, f"--controllers={self._controllers}",
+                    "--pvclaimbinder-sync-period=1s")
 
     def stop(self) -> None:
         self._workers.shutdown(cancel_futures=True)
-        for connection in self._connections:
-            connection.close()
         for process in reversed(self._processes.values()):
             process.kill()
             process.wait()
+        for connection in self._connections:
+            connection.close()
         shutil.rmtree(self.directory, ignore_errors=True)
 
     def kubectl(self, *arguments: str, stdin: str = "", check: bool = True) -> Completed:
@@ -162,7 +180,7 @@ class ControlPlane:
     def snapshot(self) -> Path:
         """Saves the cluster with the command that the docs give to users."""
         path = self.directory / "snapshot.json"
-        kinds = "nodes,pods,resourceslices,resourceclaims,deviceclasses"
+        kinds = ",".join(_plural(kind) for _, kind in SNAPSHOT_KINDS)
         path.write_text(self.kubectl("get", kinds, "-A", "-o", "json").stdout)
         return path
 
@@ -181,6 +199,16 @@ class ControlPlane:
         if response.status >= 300:
             raise ApiError(response.status, f"{method} {path}: {text}")
         return json.loads(text) if text.startswith("{") else text
+
+    def watch(self, path: str) -> Iterator[Object]:
+        """Every state of the objects at a URL with `watch=true`, until the plane stops. Give it a thread."""
+        context = ssl.create_default_context(cafile=self._certificate)
+        with contextlib.closing(http.client.HTTPSConnection("127.0.0.1", self._port, context=context)) as connection:
+            with contextlib.suppress(OSError, http.client.HTTPException):
+                connection.request("GET", path, headers={"Authorization": f"Bearer {self._token}"})
+                for line in connection.getresponse():
+                    if line.endswith(b"\n"):
+                        yield json.loads(line)["object"]
 
     def create(self, item: Object) -> Object:
         return self.request("POST", f"{_collection_of(item)}?fieldValidation=Strict", item)
@@ -205,7 +233,7 @@ class ControlPlane:
         """Waits until `count` pods exist, each bound (`spec.nodeName`) or refused (see `refusal`)."""
 
         def decided() -> list[Object]:
-            self._check_alive()
+            self.check_alive()
             pods = self.get_all("v1", "Pod", selector=selector)
             done = len(pods) >= count and all(pod["spec"].get("nodeName") or refusal(pod) for pod in pods)
             return pods if done else []
@@ -220,10 +248,10 @@ class ControlPlane:
         """Deletes the objects of a kind, and returns how many there were."""
         items = [item for item in self.get_all(api_version, kind)
                  if (kind, item["metadata"]["name"]) != ("Service", "kubernetes")]
-        self.in_parallel(self._delete, items)
+        self.in_parallel(self.delete, items)
         return len(items)
 
-    def _delete(self, item: Object) -> None:
+    def delete(self, item: Object) -> None:
         try:
             if item["metadata"].get("finalizers"):
                 self.request("PATCH", object_path(item), {"metadata": {"finalizers": None}})
@@ -245,7 +273,7 @@ class ControlPlane:
             self._processes[program] = subprocess.Popen(
                 [program, *flags], stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=self._environment)
 
-    def _check_alive(self) -> None:
+    def check_alive(self) -> None:
         for program, process in self._processes.items():
             if process.poll() is not None:
                 log = (self.directory / f"{program}.log").read_text(errors="replace")
@@ -273,12 +301,13 @@ class ControlPlane:
             f"--token-auth-file={tokens}", f"--service-account-key-file={key}",
             f"--service-account-signing-key-file={key}", "--service-account-issuer=gpuspec-test",
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            f"--enable-admission-plugins={self._admission_plugins}", "--allow-privileged=true",
             "--enable-priority-and-fairness=false",
             f"--runtime-config={','.join(SERVED_APIS)}", FEATURE_GATES)
         wait_for("the API server", self._is_ready)
 
     def _is_ready(self) -> bool:
-        self._check_alive()
+        self.check_alive()
         try:
             self.request("GET", "/readyz")
             self.request("GET", "/api/v1/namespaces/default")
@@ -296,13 +325,13 @@ class ControlPlane:
             "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
 
 
-def start() -> ControlPlane:
+def start(controllers: Sequence[str] = (), admission_plugins: Sequence[str] = ()) -> ControlPlane:
     """A new control plane, which is stopped at exit at the latest."""
     missing = [program for program in PROGRAMS if not shutil.which(program)]
     if missing:
         raise skip_or_fail(f"not on PATH: {', '.join(missing)}. Install conda-forge's etcd, openssl, "
                            "kubernetes-server=1.34 and kubernetes-client=1.34")
-    plane = ControlPlane()
+    plane = ControlPlane(controllers, admission_plugins)
     atexit.register(plane.stop)
     # Exit handlers do not run when a signal ends the process, as a test runner's timeout does.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -1,6 +1,7 @@
 """Random device selectors over the attributes that `dra` gives its GPUs."""
 
 from scenarios.scenario import Dice
+from server_version import HAS_SHARED_DEVICES
 
 DRIVER = "gpu.example.com"
 MODELS = ["Aster 100", "Aster 200 NVL", "Birch-4"]
@@ -52,7 +53,8 @@ def _test(dice: Dice, may_fail: bool) -> str:
         f"cel.bind(gpu, {OWN}, gpu.ecc || gpu.index == 0)",
         dice.choice([f"has({OWN}.link)", f"'link' in {OWN}", "!has(device.attributes['absent.io'].link)"]),
         f"has({OWN}.link) && {OWN}.link == 'fast'",
-        f"device.allowMultipleAllocations || device.driver {dice.choice(['==', '!='])} '{DRIVER}'",
+        "device.allowMultipleAllocations || " * HAS_SHARED_DEVICES
+        + f"device.driver {dice.choice(['==', '!='])} '{DRIVER}'",
     ])
 
 

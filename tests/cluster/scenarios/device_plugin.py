@@ -2,6 +2,7 @@
 
 from control_plane import Object
 from scenarios.scenario import IMAGE, Dice, Scenario, make, namespaced
+from server_version import HAS_POD_LEVEL_RESOURCES
 
 GPU = "nvidia.com/gpu"
 OTHER_DEVICES = ["nvidia.com/mig-1g.5gb", "amd.com/gpu"]
@@ -69,7 +70,7 @@ def pod_level_resources(dice: Dice, containers: list[Object], most_steps: int) -
 
 
 def pod_spec(dice: Dice, devices: dict[str, int]) -> Object:
-    has_pod_level = dice.chance(0.15)
+    has_pod_level = dice.chance(0.15) and HAS_POD_LEVEL_RESOURCES
     most_steps = 1 if has_pod_level else 4
 
     def helper(name: str) -> Object:

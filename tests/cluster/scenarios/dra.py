@@ -19,8 +19,8 @@ from control_plane import DRA, Object
 from scenarios import cel
 from scenarios.scenario import (HOSTNAME_LABEL, IMAGE, SCENARIO_LABEL, TENANT_LABEL, Dice, Scenario, labelled,
                                 make, namespaced)
+from server_version import DRA_VERSIONS, HAS_ALTERNATIVES, HAS_PARTITIONS, HAS_SHARED_DEVICES
 
-API_VERSIONS = [DRA, "resource.k8s.io/v1beta2", "resource.k8s.io/v1beta1"]
 NIC_DRIVER = "nic.example.com"
 MOST_PICKS = 4
 # The first memory block and the number of blocks of each partition of a card.
@@ -47,7 +47,8 @@ FIXTURES = [device_class("gpu", cel.DRIVER), device_class("part", cel.DRIVER),
 
 
 def device(name: str, kind: str, attributes: Object, **fields: object) -> Object:
-    return {"name": name, "attributes": {"type": {"string": kind}, **attributes}, **fields}
+    body = {"attributes": {"type": {"string": kind}, **attributes}, **fields}
+    return {"name": name, **({"basic": body} if DRA.endswith("v1beta1") else body)}
 
 
 def add_slice(scenario: Scenario, driver: str, pool: Object, devices: list[Object], **fields: object) -> None:
@@ -112,7 +113,7 @@ def add_gpus(dice: Dice, scenario: Scenario, node: str, style: str, may_split: b
 def add_nics(dice: Dice, scenario: Scenario) -> None:
     """Either a pool that every node reaches, or one slice whose devices each name their node."""
     pool = {"name": scenario.name}
-    if dice.chance(0.5):
+    if dice.chance(0.5) or not HAS_PARTITIONS:
         nics = [device(f"nic-{index}", "nic", {cel.NUMA: {"int": 0}}) for index in range(dice.randint(1, 3))]
         here = {"key": SCENARIO_LABEL, "operator": "In", "values": [scenario.name]}
         add_slice(scenario, NIC_DRIVER, pool, nics,
@@ -135,7 +136,7 @@ def ask(dice: Dice, style: str, may_fail: bool = False) -> Object:
         fields["selectors"] = selectors(*expressions)
     if dice.chance(0.35):
         fields["count"] = dice.choice([1, 2, 2, 3])
-    if dice.chance(0.7 if style == "shared" else 0.1):
+    if dice.chance(0.7 if style == "shared" else 0.1) and HAS_SHARED_DEVICES:
         amounts = {"memory": dice.choice(["1Gi", "5Gi", "8Gi", "8Gi", "13Gi", "20Gi"])}
         if dice.chance(0.2):
             amounts["shares"] = str(dice.randint(1, 2))
@@ -152,7 +153,7 @@ def request(dice: Dice, name: str, style: str, may_fail: bool) -> Object:
         fields = ask(dice, style, may_fail)
         return take_all(fields) if style != "shared" and dice.chance(0.12) and is_first else fields
 
-    if dice.chance(0.25):
+    if dice.chance(0.25) and HAS_ALTERNATIVES:
         alternatives = [{"name": f"choice-{index}", **one(index == 0)} for index in range(dice.randint(2, 3))]
         return {"name": name, "firstAvailable": alternatives}
     admin = {"adminAccess": True} if style == "whole" and dice.chance(0.1) else {}
@@ -178,7 +179,7 @@ def wanted_devices(dice: Dice, scenario: Scenario, style: str, may_fail: bool) -
     """The `devices` of each of the pod's claims."""
     if style == "shared" and dice.chance(0.15):
         return [{"requests": [{"name": "all", "exactly": take_all(ask(dice, style))}]}]
-    if style != "partitioned" and dice.chance(0.3 if style == "shared" else 0.05):
+    if style != "partitioned" and dice.chance(0.3 if style == "shared" else 0.05) and HAS_SHARED_DEVICES:
         return [distinct_pair(dice, style)]
     requests = [request(dice, f"gpu-{index}", style, may_fail) for index in range(dice.choice([1, 1, 2]))]
     if dice.chance(0.2):
@@ -221,7 +222,7 @@ def add_tenant(dice: Dice, scenario: Scenario, name: str, node: str, style: str)
 
 def generate(dice: Dice, name: str) -> Scenario:
     scenario = Scenario(name)
-    style = dice.choice(["whole", "whole", "shared", "partitioned"])
+    style = dice.choice(["whole", "whole"] + ["shared"] * HAS_SHARED_DEVICES + ["partitioned"] * HAS_PARTITIONS)
     if dice.chance(0.35):
         scenario.replicate(dice)
     may_fail = scenario.replicas == 1 and dice.chance(0.12)
@@ -238,7 +239,7 @@ def generate(dice: Dice, name: str) -> Scenario:
         scenario.pod_spec = pod_spec([dice.choice(held)])
         scenario.joins_tenant = True
         return scenario
-    api_version, is_template = dice.choice(API_VERSIONS), dice.chance(0.75)
+    api_version, is_template = dice.choice(DRA_VERSIONS), dice.chance(0.75)
     scenario.claims = [claim(api_version, f"{name}-c{index}", devices, is_template)
                        for index, devices in enumerate(wanted_devices(dice, scenario, style, may_fail))]
     scenario.pod_spec = pod_spec(scenario.claims)

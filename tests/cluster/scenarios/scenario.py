@@ -1,7 +1,8 @@
 """A few nodes, what runs on them, and one workload. A label keeps its pods off other scenarios' nodes."""
 
+import copy
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Sequence, TypeVar
 
 from control_plane import Object
@@ -11,6 +12,9 @@ SCENARIO_LABEL = "example.com/scenario"
 APPLICANT_LABEL = "example.com/applicant"
 TENANT_LABEL = "example.com/tenant"
 HOSTNAME_LABEL = "kubernetes.io/hostname"
+ZONE_LABEL = "topology.kubernetes.io/zone"
+ADMITS_ADMINS = {"resource.kubernetes.io/admin-access": "true", "resource.k8s.io/admin-access": "true"}
+TOP_PRIORITY = "system-node-critical"
 IMAGE = "example.com/app:1"
 
 Item = TypeVar("Item")
@@ -51,6 +55,25 @@ class Scenario:
     replicas: int = 1
     # Whether the workload refers to a tenant's claim, and so makes no sense without the tenants.
     joins_tenant: bool = False
+    namespace: str = NAMESPACE
+    traits: list[str] = field(default_factory=list)
+    pod_labels: dict[str, str] = field(default_factory=dict)
+    # Namespaces, classes and volumes, which are made before any pod.
+    fixtures: list[Object] = field(default_factory=list)
+    # LimitRanges, quotas and Pod Security come after the other pods, which need not obey them.
+    policies: list[Object] = field(default_factory=list)
+    security_level: str = ""
+    # DaemonSet and static pods.
+    daemons: list[Object] = field(default_factory=list)
+    # Pods without requests that the workload's affinity may want.
+    friends: list[Object] = field(default_factory=list)
+    # The workload's own pods: they are in the snapshot, and gone when it is created.
+    predecessors: list[Object] = field(default_factory=list)
+    is_gang: bool = False
+    # Whether the API server may refuse the pods.
+    is_guarded: bool = False
+    # Whether one replica changes which other nodes can take the next.
+    is_coupled: bool = False
 
     def add_node(self, allocatable: dict[str, str], labels: dict[str, str], spec: Object) -> str:
         name = f"{self.name}-n{len(self.nodes)}"
@@ -65,16 +88,51 @@ class Scenario:
         self.kind = dice.choice(["Deployment", "Deployment", "Job"])
         self.replicas = dice.choice([2, 2, 3, 4])
 
-    def workload(self) -> Object:
-        labels = {APPLICANT_LABEL: self.name}
-        selector = {**self.pod_spec.get("nodeSelector", {}), SCENARIO_LABEL: self.name}
-        pod_spec = {**self.pod_spec, "nodeSelector": selector}
-        template = {"metadata": {"labels": labels}, "spec": pod_spec}
-        if self.kind == "Deployment":
-            spec = {"replicas": self.replicas, "selector": {"matchLabels": labels}, "template": template}
-            return namespaced("apps/v1", "Deployment", self.name, spec=spec)
-        if self.kind == "Job":
-            pod_spec["restartPolicy"] = "Never"
-            spec = {"parallelism": self.replicas, "completions": self.replicas + 1, "template": template}
-            return namespaced("batch/v1", "Job", self.name, spec=spec)
-        return labelled(namespaced("v1", "Pod", self.name, spec=pod_spec), labels)
+    def main(self) -> Object:
+        return self.pod_spec["containers"][0]
+
+    def own(self, item: Object) -> Object:
+        """The object in the scenario's namespace."""
+        return {**item, "metadata": {**item["metadata"], "namespace": self.namespace}}
+
+    def move_to_own_namespace(self) -> None:
+        self.namespace = self.name
+        self.fixtures.append(labelled(make("v1", "Namespace", self.name), ADMITS_ADMINS))
+        for items in (self.residents, self.tenants, self.claims):
+            items[:] = map(self.own, items)
+
+    def new_pod(self, node: str, labels: dict[str, str] | None = None, **container: Any) -> Object:
+        """A pod on a node, for the caller to add to one of the lists."""
+        name = f"{node}-p{len(self.residents + self.daemons + self.friends + self.predecessors)}"
+        spec = {"nodeName": node, "containers": [{"name": "main", "image": IMAGE, **container}]}
+        return self.own(labelled(make("v1", "Pod", name, spec=spec), labels or {}))
+
+    def label_domains(self, dice: Dice, key: str) -> None:
+        """Gives most nodes one of a few values that no other scenario has."""
+        for node in self.nodes:
+            if dice.chance(0.9):
+                node["metadata"]["labels"].setdefault(key, self.domain(dice.choice("aabbc")))
+
+    def domain(self, letter: str) -> str:
+        return f"{self.name}-{letter}"
+
+    def shares_devices(self) -> bool:
+        """Whether a replica on one node can take what a replica on another would need."""
+        return (self.joins_tenant or any("nodeSelector" in each["spec"] for each in self.slices)
+                or any(each["kind"] == "ResourceClaim" for each in self.claims))
+
+    def is_own_twin(self) -> bool:
+        return not self.residents and not self.tenants and not self.friends
+
+    def emptied(self) -> "Scenario":
+        """What tells `busy` from `never`: one replica or the whole gang, and only the pods that stay."""
+        twin = copy.deepcopy(replace(self, residents=[], tenants=[], predecessors=[]))
+        if not twin.is_gang:
+            twin.kind, twin.replicas = "Pod", 1
+        nodes = dict(zip(twin.node_names(), twin.nodes))
+        # A friend is there for its labels only: it takes no room, and is not evicted.
+        for friend in twin.friends:
+            allocatable = nodes[friend["spec"]["nodeName"]]["status"]["allocatable"]
+            allocatable["pods"] = str(int(allocatable["pods"]) + 1)
+            friend["spec"]["priorityClassName"] = TOP_PRIORITY
+        return twin

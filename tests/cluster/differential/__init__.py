@@ -1,0 +1,1 @@
+"""Plays scenarios on a real control plane, and holds the outcome against what gpuspec said."""
