@@ -47,8 +47,9 @@ def run_suite(name: str, build: Path) -> Counter[str]:
         status, output = run_and_show([str(build / "tests/unit/unit-tests")], build)
         counts = count_doctest(output)
     else:
-        status, output = run_and_show([sys.executable, "-m", "unittest", "discover", "-s", str(TESTS / name)],
-                                      build)
+        folder, pattern = ("cluster", "test_differential.py") if name == "differential" else (name, "test*.py")
+        status, output = run_and_show(
+            [sys.executable, "-m", "unittest", "discover", "-s", str(TESTS / folder), "-p", pattern], build)
         counts = count_unittest(output)
     if counts["skipped"]:
         print(f"{name}: {counts['skipped']} skipped")
