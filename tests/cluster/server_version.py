@@ -17,11 +17,11 @@ def _minor() -> int:
 MINOR = _minor()
 
 HAS_ALTERNATIVES = HAS_PARTITIONS = MINOR >= 33
-HAS_SHARED_DEVICES = HAS_POD_LEVEL_RESOURCES = MINOR >= 34
+HAS_ADMIN_ACCESS = HAS_SHARED_DEVICES = HAS_POD_LEVEL_RESOURCES = MINOR >= 34
 
 # Newest first.
 DRA_VERSIONS = [f"resource.k8s.io/{version}"
                 for version, since in (("v1", 34), ("v1beta2", 33), ("v1beta1", 32)) if MINOR >= since]
 FEATURE_GATES = [gate for gate, is_needed in (
-    ("DynamicResourceAllocation", MINOR < 34), ("DRAAdminAccess", MINOR < 34), ("DRAPrioritizedList", MINOR == 33),
+    ("DynamicResourceAllocation", MINOR < 34), ("DRAPrioritizedList", MINOR == 33),
     ("DRAPartitionableDevices", HAS_PARTITIONS), ("DRAConsumableCapacity", HAS_SHARED_DEVICES)) if is_needed]

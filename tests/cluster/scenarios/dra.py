@@ -11,6 +11,12 @@ They steer around these faults of kube-scheduler 1.34.3, which gpuspec does not 
 - An alternative that asks for `All` shares its selector results with the alternative before it. So only the
   first one asks for `All`.
 
+And around these of older ones:
+
+- 1.33 can fail to go on to the next alternative after one that asks for `All`. So none does.
+- 1.32 grants `All` where no device matches. So such a request has no selectors.
+- 1.32 gives a claim with admin access one device several times. So that is used from 1.34, where it is beta.
+
 The scheduler visits slices in no fixed order, and which devices one pod takes decides how many more fit. So
 only a single pod meets a node whose GPUs are in several slices.
 """
@@ -19,7 +25,7 @@ from control_plane import DRA, Object
 from scenarios import cel
 from scenarios.scenario import (HOSTNAME_LABEL, IMAGE, SCENARIO_LABEL, TENANT_LABEL, Dice, Scenario, labelled,
                                 make, namespaced)
-from server_version import DRA_VERSIONS, HAS_ALTERNATIVES, HAS_PARTITIONS, HAS_SHARED_DEVICES
+from server_version import DRA_VERSIONS, HAS_ADMIN_ACCESS, HAS_ALTERNATIVES, HAS_PARTITIONS, HAS_SHARED_DEVICES, MINOR
 
 NIC_DRIVER = "nic.example.com"
 MOST_PICKS = 4
@@ -145,18 +151,20 @@ def ask(dice: Dice, style: str, may_fail: bool = False) -> Object:
 
 
 def take_all(fields: Object) -> Object:
-    return {**{key: value for key, value in fields.items() if key != "count"}, "allocationMode": "All"}
+    dropped = ("count",) if MINOR >= 33 else ("count", "selectors")
+    return {**{key: value for key, value in fields.items() if key not in dropped}, "allocationMode": "All"}
 
 
 def request(dice: Dice, name: str, style: str, may_fail: bool) -> Object:
-    def one(is_first: bool = True) -> Object:
+    def one(may_take_all: bool = True) -> Object:
         fields = ask(dice, style, may_fail)
-        return take_all(fields) if style != "shared" and dice.chance(0.12) and is_first else fields
+        return take_all(fields) if style != "shared" and dice.chance(0.12) and may_take_all else fields
 
     if dice.chance(0.25) and HAS_ALTERNATIVES:
-        alternatives = [{"name": f"choice-{index}", **one(index == 0)} for index in range(dice.randint(2, 3))]
+        alternatives = [{"name": f"choice-{index}", **one(index == 0 and MINOR >= 34)}
+                        for index in range(dice.randint(2, 3))]
         return {"name": name, "firstAvailable": alternatives}
-    admin = {"adminAccess": True} if style == "whole" and dice.chance(0.1) else {}
+    admin = {"adminAccess": True} if style == "whole" and dice.chance(0.1) and HAS_ADMIN_ACCESS else {}
     return {"name": name, "exactly": {**one(), **admin}}
 
 

@@ -13,7 +13,7 @@ APPLICANT_LABEL = "example.com/applicant"
 TENANT_LABEL = "example.com/tenant"
 HOSTNAME_LABEL = "kubernetes.io/hostname"
 ZONE_LABEL = "topology.kubernetes.io/zone"
-ADMITS_ADMINS = {"resource.kubernetes.io/admin-access": "true", "resource.k8s.io/admin-access": "true"}
+ADMITS_ADMINS = {"resource.kubernetes.io/admin-access": "true"}
 TOP_PRIORITY = "system-node-critical"
 IMAGE = "example.com/app:1"
 
