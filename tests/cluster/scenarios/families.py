@@ -55,7 +55,8 @@ def _traits(dice: Dice, family: str) -> list[str]:
 
 
 def _base(dice: Dice, name: str, traits: list[str]) -> Scenario:
-    style = dice.choice(["plain"] * 5 + ["plugin"] + ["dra"] * (("pinned" not in traits) + 2 * (traits == ["quota"])))
+    dra_weight = 0 if "pinned" in traits else 3 if "quota" in traits else 1
+    style = dice.choice(["plain"] * 6 + ["plugin"] + ["dra"] * dra_weight)
     while True:
         if style == "plain":
             scenario = plain.generate(dice, name, crowding=0.7 if "priority" in traits else 0.15)

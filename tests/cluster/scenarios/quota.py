@@ -6,7 +6,7 @@ from scenarios.device_plugin import GPU
 from scenarios.scenario import Dice, Scenario, make
 from scenarios.workloads import TEMPLATE_HASH
 
-COUNTS = {"pods": [0, 1, 2, 3, 4, 6], "count/pods": [1, 2, 3, 6]}
+COUNTS = {"pods": [0, 1, 2, 3, 4, 6, 8], "count/pods": [1, 2, 3, 6, 8]}
 COMPUTE = {**{f"{prefix}cpu": [1, 2, 4, 6, 12] for prefix in ("", "requests.", "limits.")},
            **{f"{prefix}memory": ["1Gi", "4Gi", "6Gi", "12Gi"] for prefix in ("", "requests.", "limits.")}}
 
@@ -30,10 +30,10 @@ def _scope(dice: Dice) -> Object:
 
 def _spec(dice: Dice, scenario: Scenario) -> Object:
     scope = _scope(dice) if dice.chance(0.35) else {}
-    devices = {f"requests.{GPU}": [0, 1, 2, 3, 4, 8]}
-    if scenario.claims and not scope:
-        devices = {f"{kind}.example.com.deviceclass.resource.k8s.io/devices": [0, 1, 2, 3, 4, 8, 40]
-                   for kind in ("gpu", "part")}
+    if scenario.claims and dice.chance(0.8):
+        return {"hard": {f"{kind}.example.com.deviceclass.resource.k8s.io/devices":
+                         str(dice.choice([0, 1, 2, 3, 4, 6, 8, 40])) for kind in ("gpu", "part")}}
+    devices = {f"requests.{GPU}": [0, 1, 2, 3, 4, 6, 8, 12]}
     groups = [COUNTS] if "'BestEffort'" in str(scope) else dice.some([COUNTS, COMPUTE, devices, devices], 1, 2)
     keys = {dice.choice(list(group)): group for group in groups}
     return {"hard": {key: str(dice.choice(group[key])) for key, group in keys.items()}, **scope}

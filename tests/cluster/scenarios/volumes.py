@@ -29,7 +29,7 @@ FIXTURES = [_class("fixture", NO_PROVISIONER, LATE), _volume("fixture", "fixture
 
 
 def _zones(dice: Dice, scenario: Scenario) -> list[str]:
-    return [scenario.domain(letter) for letter in dice.some("abc", 1, 2)]
+    return [scenario.domain(letter) for letter in dice.some("abc", dice.choice([1, 2]), 2)]
 
 
 def _confined(dice: Dice, scenario: Scenario, volume: Object) -> Object:
