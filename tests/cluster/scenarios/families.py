@@ -59,7 +59,7 @@ def _base(dice: Dice, name: str, traits: list[str]) -> Scenario:
     style = dice.choice(["plain"] * 6 + ["plugin"] + ["dra"] * dra_weight)
     while True:
         if style == "plain":
-            scenario = plain.generate(dice, name, crowding=0.7 if "priority" in traits else 0.15)
+            scenario = plain.generate(dice, name, 0.7 if "priority" in traits else 0.4 if "gang" in traits else 0.15)
         else:
             scenario = (dra if style == "dra" else device_plugin).generate(dice, name)
         if scenario.joins_tenant or (scenario.replicas > 1 and scenario.shares_devices()):
