@@ -25,8 +25,9 @@ class DifferentialTest(unittest.TestCase):
         for number in range(ROUNDS):
             started = time.monotonic()
             played = Round(SEED, number, range(SCENARIOS * number // ROUNDS, SCENARIOS * (number + 1) // ROUNDS))
+            # Outside the subtest, which would swallow the exit that a signal asks for.
+            played.play()
             with self.subTest(seed=SEED, round=number):
-                played.play()
                 for name, verdict in played.verdicts.items():
                     verdicts[name.partition("-")[0]][verdict] += 1
                 print(f"round {number} on 1.{MINOR}: {len(played.disagreements)} of {len(played.scenarios)} disagree, "
