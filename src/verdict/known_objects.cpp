@@ -12,7 +12,8 @@ KnownObjects::KnownObjects(const cluster::Objects& snapshot, const cluster::Obje
         objects_[key] = {Presence::Found, &definition.object, &definition.object, key.name};
     }
     for (const auto& [key, definition] : input.all()) {
-        Lookup& known = objects_[key];
+        Lookup& known = objects_.try_emplace(key, Lookup{.presence = Presence::Ambiguous, .name = key.name})
+                            .first->second;
         if (definition.state == State::Sound) {
             known = {Presence::Found, &definition.object, known.existing, key.name};
         } else if (definition.state == State::Malformed) {
@@ -35,7 +36,7 @@ std::vector<Lookup> KnownObjects::all(ObjectKind kind, const std::string& namesp
          entry != objects_.end() && entry->first.kind == kind &&
          entry->first.namespace_name == namespace_name;
          ++entry) {
-        if (entry->second.presence != Presence::NotSaved) {
+        if (entry->second.presence != Presence::Ambiguous) {
             found.push_back(entry->second);
         }
     }
@@ -44,6 +45,12 @@ std::vector<Lookup> KnownObjects::all(ObjectKind kind, const std::string& namesp
 
 std::string not_saved(std::string_view assumption) {
     return fmt::format("{}: the snapshot has not saved them", assumption);
+}
+
+std::string assumed_of(const Lookup& object, std::string_view assumption) {
+    return object.presence == Presence::Ambiguous
+               ? fmt::format("{}: the input defines it in two ways", assumption)
+               : not_saved(assumption);
 }
 
 std::string unreadable(ObjectKind kind, std::string_view name) {

@@ -9,7 +9,8 @@ using cluster::ObjectKind;
 enum class Presence {
     Found,
     Absent,
-    NotSaved,    ///< The snapshot has none of its kind, or the input defines it in two ways.
+    NotSaved,    ///< The snapshot has none of its kind.
+    Ambiguous,   ///< The snapshot lacks it, and the input defines it in two ways.
     Unreadable,  ///< The input defines it, with a placeholder or a fault.
 };
 
@@ -18,6 +19,10 @@ struct Lookup {
     const document::Node* object = nullptr;    ///< Null unless it is found.
     const document::Node* existing = nullptr;  ///< The snapshot's, which the input's may replace.
     std::string name;
+
+    [[nodiscard]] bool is_certain() const {
+        return presence == Presence::Found || presence == Presence::Absent;
+    }
 };
 
 /// The objects that the cluster will have once the input is applied.
@@ -38,6 +43,8 @@ private:
 
 /// "no ResourceQuota: the snapshot has not saved them"
 std::string not_saved(std::string_view assumption);
+/// The same, for an object that is not saved or ambiguous.
+std::string assumed_of(const Lookup& object, std::string_view assumption);
 /// "the ResourceQuota gpus of the input, which cannot be read"
 std::string unreadable(ObjectKind kind, std::string_view name);
 

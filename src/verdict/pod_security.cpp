@@ -89,12 +89,12 @@ SecurityFaults read_security(const kube::PodView& view) {
 void check_pod_security(const Setting& setting, StageResult& result) {
     const std::string& name = setting.namespace_name();
     const Lookup found = setting.objects.find(ObjectKind::Namespace, name);
-    if (found.presence == Presence::NotSaved) {
-        result.assumed.push_back(not_saved("no Pod Security label on its Namespace"));
-    } else if (found.presence == Presence::Absent) {
+    if (found.presence == Presence::Absent) {
         result.assumed.push_back(fmt::format("the Namespace {} is created first", name));
     } else if (found.presence == Presence::Unreadable) {
         result.unknowns.push_back(unreadable(ObjectKind::Namespace, name));
+    } else if (!found.is_certain()) {
+        result.assumed.push_back(assumed_of(found, "no Pod Security label on its Namespace"));
     }
     const std::string level =
         found.object != nullptr

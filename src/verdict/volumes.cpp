@@ -71,6 +71,17 @@ std::string not_checked(const std::string& claim, std::string_view lacking) {
     return fmt::format("the claim {}, which was not checked because the snapshot has no {}", claim, lacking);
 }
 
+/// `lacking` is what a snapshot lacks that has not saved the kind.
+std::string doubt_about(ObjectKind kind, const Lookup& object, const std::string& claim,
+                        std::string_view lacking) {
+    if (object.presence == Presence::Ambiguous) {
+        return fmt::format("the {} {}, which the input defines in two ways", cluster::title_of(kind),
+                           object.name);
+    }
+    return object.presence == Presence::NotSaved ? not_checked(claim, lacking)
+                                                 : unreadable(kind, object.name);
+}
+
 void bind_to_named(const Setting& setting, const std::string& name, Binding& binding) {
     const Lookup volume = setting.objects.find(ObjectKind::Volume, name);
     if (volume.object != nullptr) {
@@ -80,8 +91,7 @@ void bind_to_named(const Setting& setting, const std::string& name, Binding& bin
                                        binding.claim, name),
                            "create the volume, or make the claim anew"};
     } else {
-        binding.doubt = volume.presence == Presence::NotSaved ? not_checked(binding.claim, "volumes")
-                                                              : unreadable(ObjectKind::Volume, name);
+        binding.doubt = doubt_about(ObjectKind::Volume, volume, binding.claim, "volumes");
     }
 }
 
@@ -119,11 +129,9 @@ void bind_by_class(const Setting& setting, const Node& spec, const Node* existin
     if (binding.bound || !binding.doubt.empty()) {
         return;
     }
-    if (!names_none && storage_class.presence != Presence::Found &&
-        storage_class.presence != Presence::Absent) {
-        binding.doubt = storage_class.presence == Presence::NotSaved
-                            ? not_checked(binding.claim, "storage classes")
-                            : unreadable(ObjectKind::StorageClass, name);
+    if (!names_none && !storage_class.is_certain()) {
+        binding.doubt =
+            doubt_about(ObjectKind::StorageClass, storage_class, binding.claim, "storage classes");
         return;
     }
     binding.is_immediate = true;
@@ -224,10 +232,8 @@ Binding find_binding(const Setting& setting, const VolumeUse& use, std::int64_t 
     const Lookup claim = find_claim(setting, use, replica);
     Binding binding{.claim = claim_name(setting, use, replica),
                     .is_shared = use.sharing == VolumeUse::Sharing::ByAll};
-    if (claim.presence == Presence::NotSaved || claim.presence == Presence::Unreadable) {
-        binding.doubt = claim.presence == Presence::NotSaved
-                            ? not_checked(binding.claim, "volume claims")
-                            : unreadable(ObjectKind::VolumeClaim, binding.claim);
+    if (!claim.is_certain()) {
+        binding.doubt = doubt_about(ObjectKind::VolumeClaim, claim, binding.claim, "volume claims");
         return binding;
     }
     if (claim.presence == Presence::Absent && binding.is_shared) {

@@ -89,7 +89,13 @@ class Sources(unittest.TestCase):
         self.assertEqual(["never 0"], outcomes([pod(), quota({GPUS: 1}), quota({GPUS: 2})], [node(), quota({GPUS: 0})]))
         self.assertEqual(["fits 1"], outcomes([pod(), quota({GPUS: 0}), quota({"pods": 0})], [node()]))
 
-    def test_nor_of_two_different_device_claims(self):
+    def test_a_claim_of_two_overlays_is_not_absent(self):
+        overlays = [volume_claim("data", storageClassName=name) for name in ("disk", "tape")]
+        answer = row([pod(volumes=DATA), *overlays], [node(), volume_claim("other")])
+        self.assertEqual("unknown", answer["verdict"])
+        self.assertIn("which the input defines in two ways", answer["reason"])
+
+    def test_of_two_different_device_claims_neither_is_used(self):
         def template(device_class):
             requests = [{"name": "gpu", "exactly": {"deviceClassName": device_class}}]
             return kind("resource.k8s.io/v1", "ResourceClaimTemplate", {"spec": {"devices": {"requests": requests}}})

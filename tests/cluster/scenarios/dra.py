@@ -14,7 +14,7 @@ They steer around these faults of kube-scheduler 1.34.3, which gpuspec does not 
 And around these of older ones:
 
 - 1.33 can fail to go on to the next alternative after one that asks for `All`. So none does.
-- 1.32 grants `All` where no device matches. So such a request has no selectors.
+- 1.32 grants `All` where no device matches (kubernetes/kubernetes#129560). So such a request has no selectors.
 - 1.32 gives a claim with admin access one device several times. So that is used from 1.34, where it is beta.
 
 The scheduler visits slices in no fixed order, and which devices one pod takes decides how many more fit. So
