@@ -129,7 +129,11 @@ void apply_runtime_class(const Setting& setting, Pod& pod, StageResult& result) 
 /// As in the API server, the plugins that change a pod come before those that only judge it.
 void run_plugins(const Setting& setting, Pod& pod, StageResult& result) {
     check_knative(setting, result);
+    const std::size_t earlier_doubts = result.unknowns.size();
     default_limits(setting, pod, result);
+    if (result.unknowns.size() == earlier_doubts) {
+        check_amounts(setting, pod, result);
+    }
     pod.requests = pod.resources.effective_requests();
     apply_priority_class(setting, pod, result);
     add_implicit_tolerations(setting.pod_set, pod.tolerations);

@@ -32,8 +32,8 @@ public:
     /// So many on each node of the host.
     void add(const Usage& usage, std::size_t host, std::int64_t count) {
         if (const auto domain = domain_of(usage, host)) {
-            if ((counts_[*domain] += count * (is_own_domain(usage, host) ? 1 : usage[host].members.count)) ==
-                0) {
+            counts_[*domain] += count * (is_own_domain(usage, host) ? 1 : usage[host].members.count);
+            if (counts_[*domain] == 0) {
                 counts_.erase(*domain);
             }
         }

@@ -106,28 +106,12 @@ void check_claim_sizes(const LimitCheck& limits, const Node& item, const Pod& po
     }
 }
 
-/// Returns whether it added any.
-bool fill_in(const Quantities& defaults, const Quantities& stated, Quantities& amounts, StageResult& result) {
-    bool has_added = false;
+void fill_in(const Quantities& defaults, const Quantities& stated, Quantities& amounts, StageResult& result) {
     for (const auto& [name, amount] : defaults) {
-        const auto [entry, is_new] = amounts.emplace(name, amount);
-        has_added = has_added || is_new;
+        const auto entry = amounts.emplace(name, amount).first;
         if (!stated.contains(name) && entry->second != amount) {
             append_unique(result.unknowns,
                           fmt::format("which LimitRange gives the default of {}, since two differ", name));
-        }
-    }
-    return has_added;
-}
-
-void check_defaulted(const kube::ContainerResources& container, StageResult& result) {
-    for (const auto& [name, request] : container.requests) {
-        const auto limit = find(container.limits, name);
-        if (limit && (request > *limit || (request != *limit && !extended_resource_fault(name)))) {
-            result.refuse(
-                fmt::format("the container {} requests {} of {}, and a LimitRange gives it the limit {}",
-                            container.name, request.to_string(), name, limit->to_string()),
-                fmt::format("state a limit of {}", name));
         }
     }
 }
@@ -140,27 +124,6 @@ void settle_pod_level(kube::PodResources& resources) {
     for (const auto& [name, request] : resources.total_requests()) {
         if (name == "cpu" || name == "memory") {
             resources.requests.emplace(name, request);
-        }
-    }
-}
-
-void check_pod_level(const kube::PodResources& resources, StageResult& result) {
-    const auto check = [&](const Quantities& amounts, const Quantities& bounds, std::string_view subject) {
-        for (const auto& [name, amount] : amounts) {
-            if (const auto bound = find(bounds, name); bound && amount > *bound) {
-                result.refuse(
-                    fmt::format(
-                        "with a LimitRange's defaults, {} {} of {}, and the pod-level resources allow {}",
-                        subject, amount.to_string(), name, bound->to_string()),
-                    fmt::format("state the {} of each container", name));
-            }
-        }
-    };
-    check(kube::PodResources{.containers = resources.containers}.total_requests(), resources.requests,
-          "the containers request");
-    for (const kube::ContainerResources& container : resources.containers) {
-        if (container.type == kube::ContainerType::App) {
-            check(container.limits, resources.limits, "the container " + container.name + " has a limit of");
         }
     }
 }
@@ -186,14 +149,9 @@ void default_limits(const Setting& setting, Pod& pod, StageResult& result) {
     settle_pod_level(pod.resources);
     for (kube::ContainerResources& container : pod.resources.containers) {
         const kube::ContainerResources stated = container;
-        bool has_added = false;
         for (const Defaults& defaults : all_defaults) {
-            has_added = fill_in(defaults.limits, stated.limits, container.limits, result) || has_added;
-            has_added = fill_in(defaults.requests, stated.requests, container.requests, result) || has_added;
-        }
-        if (has_added && result.unknowns.empty() && !setting.pod_set.may_be_completed) {
-            check_defaulted(container, result);
-            check_pod_level(pod.resources, result);
+            fill_in(defaults.limits, stated.limits, container.limits, result);
+            fill_in(defaults.requests, stated.requests, container.requests, result);
         }
     }
 }

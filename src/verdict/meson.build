@@ -1,5 +1,6 @@
 sources += files(
   'admission.cpp',
+  'amounts.cpp',
   'conclusion.cpp',
   'device_filter.cpp',
   'device_plugin.cpp',

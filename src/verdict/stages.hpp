@@ -73,6 +73,7 @@ std::string first_few(Strings names);
 Passage admit(const Setting& setting, Pod pod);
 /// Its plugins and webhooks that have files of their own.
 void default_limits(const Setting& setting, Pod& pod, StageResult& result);
+void check_amounts(const Setting& setting, const Pod& pod, StageResult& result);
 void check_limits(const Setting& setting, const Pod& pod, StageResult& result);
 void check_pod_security(const Setting& setting, StageResult& result);
 void check_knative(const Setting& setting, StageResult& result);

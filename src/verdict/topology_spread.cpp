@@ -75,7 +75,8 @@ void SpreadFilter::account(const cluster::RunningPod& pod, const Usage& usage, s
         const std::int64_t before = spread.counts.at(usage, host);
         spread.counts.add(usage, host, count);
         spread.domains_by_count[spread.counts.at(usage, host)] += domains;
-        if ((spread.domains_by_count[before] -= domains) == 0) {
+        spread.domains_by_count[before] -= domains;
+        if (spread.domains_by_count[before] == 0) {
             spread.domains_by_count.erase(before);
         }
     }

@@ -96,8 +96,8 @@ bool VolumeFilter::passes(Usage& usage, std::size_t host, Misses* why) const {
     bool has_all = true;
     for (std::size_t index = 0; index < bindings_.size(); ++index) {
         if (const std::optional<Explanation> words = objection(bindings_[index], usage, host)) {
-            const Miss miss{this, index, *words};
-            has_all = fail(why, [&] { return miss; });
+            const Explanation& explanation = *words;
+            has_all = fail(why, [&] { return Miss{this, index, explanation}; });
         }
     }
     return has_all;

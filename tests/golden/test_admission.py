@@ -141,6 +141,12 @@ class Explanations(unittest.TestCase):
             self.assertEqual("never", stays["verdict"])
             self.assertIn(word, stays["reason"])
 
+    def test_a_request_above_its_limit_is_refused(self):
+        resources = {"requests": {"cpu": 2}, "limits": GPU | {"cpu": 1}}
+        answer = row([pod(container={"resources": resources})], [node()])
+        self.assertEqual(("never", "admission"), (answer["verdict"], answer["stage"]))
+        self.assertEqual("the container main requests 2 of cpu, and has the limit 1", answer["reason"])
+
     def test_defaults_must_stay_within_the_pod_level_resources(self):
         defaults = kind("v1", "LimitRange", {"limits": [{"type": "Container", "default": {"cpu": 2}}]})
         cluster = [node() | {"status": {"allocatable": {"pods": 9, "cpu": 8, "nvidia.com/gpu": 1}}}, defaults]

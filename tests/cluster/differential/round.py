@@ -11,7 +11,7 @@ from control_plane import DRA, SNAPSHOT_KINDS, ControlPlane, Object
 from differential import outcome
 from differential.builder import CONTROLLERS, Builder
 from differential.trial import Trial
-from scenarios import families, workloads
+from scenarios import admission, families, workloads
 from scenarios.scenario import Scenario
 from server_version import DRA_VERSIONS, MINOR
 
@@ -74,6 +74,8 @@ class Round:
 
     def _play(self, plane: ControlPlane) -> None:
         scenarios, label = list(self.scenarios.values()), self._platform.node_label
+        if self._number % 3 == 1:
+            plane.create(admission.DEFAULT_PRIORITY)
         builder = Builder(plane, {label: "pool"} if label else {})
         builder.build(scenarios)
         self._ask_gpuspec(plane)

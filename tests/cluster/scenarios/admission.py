@@ -1,8 +1,9 @@
 """What the API server changes in a pod or refuses it for: LimitRanges, classes and added tolerations."""
 
 from control_plane import Object
-from scenarios.device_plugin import GPU
+from scenarios.device_plugin import GPU, round_up_cpu
 from scenarios.scenario import Dice, Scenario, make
+from server_version import HAS_POD_LEVEL_RESOURCES
 
 POOL_LABEL = "example.com/pool"
 UNITS = {"cpu": "", "memory": "Gi"}
@@ -12,6 +13,7 @@ FIXTURES = [
     *(make("scheduling.k8s.io/v1", "PriorityClass", name, value=value) for name, value in PRIORITIES.items()),
     make("scheduling.k8s.io/v1", "PriorityClass", "polite", value=1000, preemptionPolicy="Never"),
 ]
+DEFAULT_PRIORITY = make("scheduling.k8s.io/v1", "PriorityClass", "usual", value=500, globalDefault=True)
 
 
 def _limit(dice: Dice, kind: str, gives_defaults: bool) -> Object:
@@ -39,6 +41,16 @@ def add_limit_ranges(dice: Dice, scenario: Scenario) -> None:
         limits.append(_limit(dice, dice.choice(["Pod", "Pod", "Container"]), False))
     scenario.policies += [scenario.own(make("v1", "LimitRange", f"range-{index}", spec={"limits": [limit]}))
                           for index, limit in enumerate(limits)]
+
+
+def add_clashing_amounts(dice: Dice, scenario: Scenario) -> None:
+    """Requests and limits, of the container or the pod, that need not be in order."""
+    scenario.is_guarded = True
+    owner = scenario.pod_spec if dice.chance(0.6) and HAS_POD_LEVEL_RESOURCES else scenario.main()
+    resource = dice.choice(list(UNITS))
+    for part in dice.some(["requests", "limits"], 1, 2):
+        owner.setdefault("resources", {}).setdefault(part, {})[resource] = f"{dice.randint(1, 4)}{UNITS[resource]}"
+    round_up_cpu(scenario.pod_spec["containers"] + scenario.pod_spec.get("initContainers", []))
 
 
 def _taint_nodes(dice: Dice, scenario: Scenario, taint: Object) -> None:

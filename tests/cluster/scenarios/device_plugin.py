@@ -57,9 +57,18 @@ def container(dice: Dice, name: str, devices: dict[str, int], most_steps: int) -
     return {"name": name, "image": IMAGE, "resources": {"requests": requests, "limits": limits}}
 
 
+def round_up_cpu(containers: list[Object]) -> None:
+    """For a pod-level request the API server sums before it rounds, and then finds its own sum too small."""
+    for each in containers:
+        for amounts in each.get("resources", {}).values():
+            if "cpu" in amounts and amounts["cpu"].endswith(".1m"):
+                amounts["cpu"] = f"{int(amounts['cpu'].removesuffix('.1m')) + 1}m"
+
+
 def pod_level_resources(dice: Dice, containers: list[Object], most_steps: int) -> Object:
     """At least what the containers could ask for together, or the API server would refuse it."""
     resources: Object = {}
+    round_up_cpu(containers)
     for resource in dice.some(["cpu", "memory"], 1, 2):
         askers = sum(any(resource in part for part in each["resources"].values()) for each in containers)
         amount = (askers * (most_steps + 2) + dice.randint(1, 3)) * STEPS[resource]

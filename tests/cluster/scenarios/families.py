@@ -8,6 +8,7 @@ from scenarios.scenario import ADMITS_ADMINS, NAMESPACE, Dice, Scenario, labelle
 # In the order in which they are applied: priorities are dealt to the pods that the others have added.
 TRAITS: dict[str, Callable[[Dice, Scenario], None]] = {
     "gang": workloads.make_gang,
+    "amounts": admission.add_clashing_amounts,
     "limits": admission.add_limit_ranges,
     "runtime": admission.add_runtime_class,
     "taints": admission.add_gpu_taints,
@@ -32,7 +33,7 @@ CLASHES = [
 ]
 # Each family and the traits of which it has one.
 FAMILIES = {
-    "admission": ["limits", "limits", "runtime", "runtime", "taints"], "affinity": ["affinity", "anti"],
+    "admission": ["amounts", "limits", "limits", "runtime", "runtime", "taints"], "affinity": ["affinity", "anti"],
     **{name: [name] for name in ("security", "quota", "volumes", "spread", "ports", "daemons", "pinned",
                                  "priority", "gang")},
 }
