@@ -75,6 +75,34 @@ Strings operator_domains(const Node& object, const kube::PodView& view) {
     return {"k8s.io", "kubernetes.io", view.may_be_completed ? "" : std::string(group.substr(dot + 1))};
 }
 
+/// A term that compares a label whose values the controller deals out, such as a pod's index or its group, is
+/// not evaluated.
+void drop_terms_on_dealt_labels(const kube::PodView& view, Strings domains, Pod& pod) {
+    domains.insert(domains.end(), {"apps.kubernetes.io", "batch.kubernetes.io", "statefulset.kubernetes.io"});
+    const auto is_dealt = [&](const std::string& key) {
+        const std::string prefix = key.substr(0, key.find('/'));
+        return prefix != key && !pod.labels.contains(key) &&
+               std::ranges::any_of(domains,
+                                   [&](const std::string& domain) { return prefix.ends_with(domain); });
+    };
+    const auto drop = [&](const Node& written, auto& terms) {
+        for (const Node& term : written.items()) {
+            for (const char* field : {"matchLabelKeys", "mismatchLabelKeys"}) {
+                const Strings keys = term[field].texts();
+                if (const auto key = std::ranges::find_if(keys, is_dealt);
+                    key != keys.end() && !terms.empty()) {
+                    append_unique(pod.unevaluated,
+                                  fmt::format("the label {}, which its controller sets for each pod", *key));
+                    terms.clear();
+                }
+            }
+        }
+    };
+    drop(view.field("affinity")["podAffinity"][kube::required_terms_field], pod.affinity);
+    drop(view.field("affinity")["podAntiAffinity"][kube::required_terms_field], pod.anti_affinity);
+    drop(view.field("topologySpreadConstraints"), pod.spread);
+}
+
 void add_claim_templates(const Node& object, Pod& pod) {
     if (!kube::is_kind(object, "apps", "StatefulSet")) {
         return;
@@ -144,6 +172,7 @@ Workload expand(const Node& object, const std::vector<kube::PodView>& pods, Obje
     for (const kube::PodView& view : pods) {
         Pod pod = read_pod(view, workload.object.namespace_name, labels_of(object, view), default_key);
         add_claim_templates(object, pod);
+        drop_terms_on_dealt_labels(view, operator_domains(object, view), pod);
         const bool wants_accelerator =
             !pod.asks.empty() || !pod.claims.empty() ||
             platform::has_annotation(view.annotations(), platform::AnnotationRole::Share);

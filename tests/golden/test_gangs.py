@@ -25,9 +25,9 @@ def job_set(*sizes, **last):
     return kind("jobset.x-k8s.io/v1alpha2", "JobSet", {"replicatedJobs": [*jobs[:-1], jobs[-1] | last]})
 
 
-def leader_worker_set(groups, size):
+def leader_worker_set(groups, size, **spec):
     return kind("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", {
-        "replicas": groups, "leaderWorkerTemplate": {"size": size, "workerTemplate": template()["template"]}})
+        "replicas": groups, "leaderWorkerTemplate": {"size": size, "workerTemplate": template(**spec)["template"]}})
 
 
 def pytorch_job(workers, master=GPU, **spec):
@@ -110,6 +110,13 @@ class Gangs(unittest.TestCase):
             ray = kind("ray.io/v1", "RayCluster", {"workerGroupSpecs": groups[:count]})
             text = run(stream(ray), "validate", "-", snapshot=stream(*FOUR_GPUS)).stdout
             self.assertEqual(has_line, ": fits: " in text, text)
+
+    def test_a_term_on_a_label_that_the_operator_deals_out_is_not_evaluated(self):
+        cluster = [labelled(each, zone="z") for each in FOUR_GPUS]
+        for key, expected in (("leaderworkerset.sigs.k8s.io/group-key", "unknown"), ("example.com/unset", "never")):
+            term = {"labelSelector": {}, "mismatchLabelKeys": [key], "topologyKey": "zone"}
+            apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+            self.assertEqual(expected, verdicts(leader_worker_set(1, 2, affinity=apart), cluster))
 
     def test_the_nodes_of_a_pool_are_told_apart(self):
         cluster = [pools({"name": "h", "gpu": "H100:8", "maxNodes": 5, "zones": ["a", "b"]})]

@@ -2,7 +2,7 @@
 
 from control_plane import Object
 from scenarios.scenario import IMAGE, Dice, Scenario, make, namespaced
-from server_version import HAS_POD_LEVEL_RESOURCES
+from server_version import HAS_POD_LEVEL_RESOURCES, HAS_RESIZE
 
 GPU = "nvidia.com/gpu"
 OTHER_DEVICES = ["nvidia.com/mig-1g.5gb", "amd.com/gpu"]
@@ -114,7 +114,7 @@ def resident(dice: Dice, name: str, node: str, key: str) -> Object:
     pod = namespaced("v1", "Pod", name, spec={**spec, "nodeName": node})
     if dice.chance(0.15):
         pod["status"] = {"phase": dice.choice(["Succeeded", "Failed"])}
-    elif dice.chance(0.1):
+    elif dice.chance(0.1) and HAS_RESIZE:
         pod["status"] = resized_status(dice)
     elif dice.chance(0.05):
         pod["spec"] = {**spec, "schedulingGates": [{"name": "example.com/wait"}]}
