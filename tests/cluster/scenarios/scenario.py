@@ -67,6 +67,8 @@ class Scenario:
     daemons: list[Object] = field(default_factory=list)
     # Pods without requests that the workload's affinity may want.
     friends: list[Object] = field(default_factory=list)
+    # Whether its affinity selects its own pods. The first may then go anywhere, once the friends have left too.
+    is_own_friend: bool = False
     # The workload's own pods: they are in the snapshot, and gone when it is created.
     predecessors: list[Object] = field(default_factory=list)
     is_gang: bool = False
@@ -126,7 +128,8 @@ class Scenario:
 
     def emptied(self) -> "Scenario":
         """What tells `busy` from `never`: one replica or the whole gang, and only the pods that stay."""
-        twin = copy.deepcopy(replace(self, residents=[], tenants=[], predecessors=[]))
+        friends = [] if self.is_own_friend else self.friends
+        twin = copy.deepcopy(replace(self, residents=[], tenants=[], predecessors=[], friends=friends))
         if not twin.is_gang:
             twin.kind, twin.replicas = "Pod", 1
         nodes = dict(zip(twin.node_names(), twin.nodes))

@@ -55,6 +55,11 @@ def _prepare(dice: Dice, scenario: Scenario) -> str:
     return dice.choice([HOSTNAME_LABEL, ZONE_LABEL])
 
 
+def _reaches_own_pods(scenario: Scenario, term: Object) -> bool:
+    namespaces = term.get("namespaces", [] if "namespaceSelector" in term else [scenario.namespace])
+    return "mismatchLabelKeys" not in term and (scenario.namespace in namespaces or term.get("namespaceSelector") == {})
+
+
 def add_affinity(dice: Dice, scenario: Scenario) -> None:
     key, label = _prepare(dice, scenario), "example.com/liked"
     wants_itself = dice.chance(0.35)
@@ -64,7 +69,9 @@ def add_affinity(dice: Dice, scenario: Scenario) -> None:
         key = key if scenario.replicas == 1 else SCENARIO_LABEL
     for _ in range(dice.choice([0, 0, 1] if wants_itself else [0, 1, 1, 2, 2, 3])):
         scenario.friends.append(_neighbour(dice, scenario, label))
-    _require(scenario.pod_spec, "podAffinity", _term(dice, scenario, label, key))
+    term = _term(dice, scenario, label, key)
+    _require(scenario.pod_spec, "podAffinity", term)
+    scenario.is_own_friend = wants_itself and _reaches_own_pods(scenario, term)
     if not wants_itself and dice.chance(0.15):
         _require(scenario.pod_spec, "podAffinity", _term(dice, scenario, label, ZONE_LABEL))
 
