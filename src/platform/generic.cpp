@@ -62,7 +62,7 @@ Cure cure_memory(const NodeLabel& /*label*/, const std::string& value, const cat
 }
 
 constexpr NodeLabel node_labels[] = {
-    {product_label, LabelRole::Model, product_values<Vendor::Nvidia>, cure_product, true},
+    {product_label, LabelRole::Model, product_values<Vendor::Nvidia>, cure_product, true, true},
     {.key = "nvidia.com/gpu.present", .role = LabelRole::Marker, .is_suggested = true},
     {.key = "nvidia.com/gpu.memory", .role = LabelRole::Detail, .cure = cure_memory, .is_suggested = true},
     {.key = "nvidia.com/gpu.family", .role = LabelRole::Detail, .cure = cure_family},
@@ -70,8 +70,8 @@ constexpr NodeLabel node_labels[] = {
     {.key = strategy_label, .role = LabelRole::Marker, .cure = cure_strategy},
     {mig_capable_label, LabelRole::Marker},
     {"nvidia.com/mps.capable", LabelRole::Marker},
-    {kube::instance_type_label, LabelRole::Machine, machine_values, cure_machine},
-    {"beta.kubernetes.io/instance-type", LabelRole::Machine, machine_values, cure_machine},
+    {kube::instance_type_label, LabelRole::Machine, machine_values, cure_machine, false, true},
+    {"beta.kubernetes.io/instance-type", LabelRole::Machine, machine_values, cure_machine, false, true},
     {amd_product_label, LabelRole::Model, product_values<Vendor::Amd>},
     {amd_device_label, LabelRole::Model, device_id_values},
     {mode_label, LabelRole::Partition},

@@ -16,6 +16,7 @@ struct Product {
     std::string name;  ///< As the vendor's driver reports it: "NVIDIA A100 80GB PCIe".
     int memory_mib = 0;
     MigCard mig = MigCard::None;
+    Strings aliases;  ///< One that several boards have names them all: "V100-32GB".
 };
 
 struct Model {

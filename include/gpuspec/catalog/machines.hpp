@@ -13,6 +13,17 @@ namespace gpuspec::catalog {
 
 constexpr std::string_view efa_key = "vpc.amazonaws.com/efa";
 
+/// Whether a pool takes a machine without being told to. A pod may run on any.
+enum class Standing {
+    Usual,
+    Variant,   ///< A special form of a usual machine, such as one without local disks.
+    Retired,   ///< Taken only where no usual machine has the model.
+    HyperPod,  ///< SageMaker's name for an EC2 machine, which no NodePool can start.
+};
+
+enum class Arch { Amd64, Arm64 };
+inline constexpr Choices<Arch, 2> archs{{"amd64", "arm64"}};
+
 struct Machine {
     Platform platform = Platform::Generic;
     std::string_view name;
@@ -22,6 +33,10 @@ struct Machine {
     int count = 0;
     int efa = 0;
     int divisor = 1;  ///< Above 1, the machine has only that part of one GPU.
+    Arch arch = Arch::Amd64;
+    Standing standing = Standing::Usual;
+    std::string_view board;     ///< A product name of its model; empty for the model's first.
+    std::string_view gke_type;  ///< One of its model's accelerator types on GKE; empty for the first.
 };
 
 /// The machines that have accelerators built in.

@@ -36,7 +36,8 @@ struct NodeLabel {
     /// What to write in place of a value that no node has; nothing if a node may have it.
     std::optional<std::string> (*cure)(const NodeLabel& label, const std::string& value,
                                        const catalog::Catalog& catalog) = nullptr;
-    bool is_suggested = false;  ///< A key that is nearly this one is a slip for it.
+    bool is_suggested = false;   ///< A key that is nearly this one is a slip for it.
+    bool is_open_ended = false;  ///< New values appear all the time, so one that looks wrong may be real.
 };
 
 /// Whether a node has more than one physical GPU or partition.
