@@ -51,6 +51,8 @@ DISPOSABLE = (
     (DRA, "ResourceClaim"), (DRA, "ResourceSlice"), (DRA, "DeviceClass"), ("v1", "Node"),
     ("node.k8s.io/v1", "RuntimeClass"), ("v1", "Service"),
 )
+# The API server drops a connection that is idle for 90 seconds. A closed one opens again on its next request.
+LONGEST_IDLE_SECONDS = 30
 REFUSALS = ("Unschedulable", "SchedulerError")
 DELETE_AT_ONCE = {"gracePeriodSeconds": 0, "propagationPolicy": "Background"}
 
@@ -266,6 +268,9 @@ class ControlPlane:
             connection = http.client.HTTPSConnection("127.0.0.1", self._port, timeout=120, context=context)
             self._per_thread.connection = connection
             self._connections.append(connection)
+        elif time.monotonic() - self._per_thread.last_use > LONGEST_IDLE_SECONDS:
+            self._per_thread.connection.close()
+        self._per_thread.last_use = time.monotonic()
         return self._per_thread.connection
 
     def _spawn(self, program: str, *flags: str) -> None:
