@@ -1,5 +1,6 @@
 sources += files(
   'accelerators.cpp',
+  'ec2_table.cpp',
   'keys.cpp',
   'machine_table.cpp',
   'machines.cpp',

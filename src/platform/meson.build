@@ -12,6 +12,7 @@ sources += files(
   'gke_plugin.cpp',
   'hami.cpp',
   'kai.cpp',
+  'karpenter.cpp',
   'key.cpp',
   'label_slips.cpp',
   'labels.cpp',

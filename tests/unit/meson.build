@@ -8,6 +8,7 @@ unit_sources = files(
   'catalog/catalog_test.cpp',
   'kube/pod_test.cpp',
   'cel/expression_test.cpp',
+  'platform/karpenter_test.cpp',
   'verdict/devices_test.cpp',
   'verdict/hami_cards_test.cpp',
   'verdict/judge_test.cpp',

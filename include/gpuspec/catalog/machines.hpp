@@ -12,6 +12,8 @@
 namespace gpuspec::catalog {
 
 constexpr std::string_view efa_key = "vpc.amazonaws.com/efa";
+/// SageMaker HyperPod puts this before the name of an EC2 machine.
+constexpr std::string_view hyperpod_prefix = "ml.";
 
 /// Whether a pool takes a machine without being told to. A pod may run on any.
 enum class Standing {
@@ -45,6 +47,26 @@ const Machine* find_machine(std::string_view name);
 
 /// Those with whole devices of a model, smallest first.
 std::vector<const Machine*> machines_with(Platform platform, std::string_view model);
+
+/// What EC2 reports of a machine, beyond its shape.
+struct Ec2Facts {
+    std::string_view name;
+    int network_mbps = 0;  ///< Baseline; 0 if unknown.
+    int ebs_mbps = 0;
+    int most_pods = 0;       ///< As many as its network interfaces have addresses for.
+    int local_nvme_gb = 0;   ///< All local disks together; 0 if it has none.
+    int gpu_memory_mib = 0;  ///< Of one GPU, or of the machine's part of one. Often the nominal size.
+    std::string_view cpu_maker;
+    int cpu_mhz = 0;
+    std::string_view hypervisor;  ///< Empty on bare metal.
+    bool encrypts_in_transit = false;
+
+    /// If not, no member after `network_mbps` is known.
+    [[nodiscard]] bool is_complete() const { return most_pods > 0; }
+};
+
+/// Incomplete for a machine that no source describes, or that is not EC2's.
+Ec2Facts ec2_facts(const Machine& machine);
 
 /// The platform of a machine that takes GPUs as attachments, as GKE's N1 does; nothing for any other name.
 std::optional<Platform> platform_of_attachable(std::string_view machine);
