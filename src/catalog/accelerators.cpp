@@ -52,17 +52,38 @@ bool has_platform_name(const Model& model, std::string_view wanted) {
            folds_to(model.flyte, wanted);
 }
 
-/// With or without its first word, which older drivers left out.
-bool has_product(const Model& model, std::string_view wanted) {
-    return std::any_of(model.products.begin(), model.products.end(), [&](const Product& product) {
-        return folds_to(product.name, wanted) ||
-               folds_to(std::string_view(product.name).substr(product.name.find(' ') + 1), wanted);
-    });
+/// By an alias, or by its name with or without the first word, which older drivers left out.
+bool is_named(const Product& product, std::string_view wanted) {
+    return folds_to(product.name, wanted) || any_folds_to(product.aliases, wanted) ||
+           folds_to(std::string_view(product.name).substr(product.name.find(' ') + 1), wanted);
 }
 
-constexpr std::array<std::pair<std::string_view, int>, 4> amd_compute_modes{
-    {{"spx", 1}, {"dpx", 2}, {"qpx", 4}, {"cpx", 8}}};
-constexpr std::array<std::string_view, 3> amd_memory_modes{"_nps1", "_nps2", "_nps4"};
+bool has_product(const Model& model, std::string_view wanted) {
+    return std::ranges::any_of(model.products,
+                               [&](const Product& product) { return is_named(product, wanted); });
+}
+
+/// As the driver or its label spells it, with the same capitals.
+bool is_spelt(const Product& product, std::string_view spelling) {
+    return product.name.size() == spelling.size() &&
+           product_in_label(product.name) == product_in_label(spelling);
+}
+
+/// What is left of a folded spelling without each maker's name that it may start with, itself first.
+std::vector<std::string_view> without_makers(std::string_view text) {
+    std::vector<std::string_view> rests;
+    for (const std::string_view prefix :
+         {"", "nvidia", "tesla", "nvidiatesla", "amd", "amdinstinct", "intel", "google"}) {
+        if (text.starts_with(prefix) && text != prefix) {
+            rests.push_back(text.substr(prefix.size()));
+        }
+    }
+    return rests;
+}
+
+constexpr std::array<std::pair<std::string_view, int>, 5> amd_compute_modes{
+    {{"spx", 1}, {"dpx", 2}, {"tpx", 3}, {"qpx", 4}, {"cpx", 8}}};
+constexpr std::array<std::string_view, 4> amd_memory_modes{"_nps1", "_nps2", "_nps4", "_nps8"};
 
 }  // namespace
 
@@ -96,6 +117,35 @@ int Model::largest_memory_mib() const {
     return largest > 0 ? largest : memory_gb * 1024;
 }
 
+NamedBoards Model::boards_named(std::string_view spelling) const {
+    for (const Product& product : products) {
+        if (is_spelt(product, spelling)) {
+            return {{product.name}};
+        }
+    }
+    const std::string text = folded(spelling);
+    for (const std::string_view wanted : without_makers(text)) {
+        if (has_name(*this, wanted)) {
+            return {};
+        }
+        if (has_platform_name(*this, wanted)) {
+            const auto type = std::ranges::find_if(
+                gke_types, [&](const std::string& each) { return folds_to(each, wanted); });
+            return {.gke_type = gke_types.size() > 1 && type != gke_types.end() ? *type : ""};
+        }
+        NamedBoards named;
+        for (const Product& product : products) {
+            if (is_named(product, wanted)) {
+                named.products.push_back(product.name);
+            }
+        }
+        if (!named.products.empty()) {
+            return named;
+        }
+    }
+    return {};
+}
+
 Strings names_of(const Models& models) {
     Strings names;
     for (const Model* model : models) {
@@ -114,20 +164,15 @@ const Model* Catalog::find(std::string_view spelling) const {
     // The driver calls only the 94 GB board plain "NVIDIA H100"; Flyte's `nvidia-h100` is the 80 GB one.
     for (const Model& model : models_) {
         for (const Product& product : model.products) {
-            if (product.name.size() == spelling.size() &&
-                product_in_label(product.name) == product_in_label(spelling)) {
+            if (is_spelt(product, spelling)) {
                 return &model;
             }
         }
     }
-    for (const std::string_view prefix :
-         {"", "nvidia", "tesla", "nvidiatesla", "amd", "amdinstinct", "intel", "google"}) {
-        if (!text.starts_with(prefix) || text == prefix) {
-            continue;
-        }
+    for (const std::string_view wanted : without_makers(text)) {
         for (const auto matches : {has_name, has_platform_name, has_product}) {
             for (const Model& model : models_) {
-                if (matches(model, std::string_view(text).substr(prefix.size()))) {
+                if (matches(model, wanted)) {
                     return &model;
                 }
             }
@@ -201,7 +246,8 @@ Strings amd_partition_modes() {
 }
 
 bool has_amd_partitions(const Model& model) {
-    return model.vendor == Vendor::Amd && model.family != "cdna" && model.family != "cdna2";
+    return model.vendor == Vendor::Amd && model.family != "cdna" && model.family != "cdna2" &&
+           !model.family.starts_with("rdna");
 }
 
 }  // namespace gpuspec::catalog

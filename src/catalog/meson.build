@@ -1,6 +1,8 @@
 sources += files(
   'accelerators.cpp',
+  'boards.cpp',
   'ec2_table.cpp',
+  'gke_families.cpp',
   'keys.cpp',
   'machine_table.cpp',
   'machines.cpp',

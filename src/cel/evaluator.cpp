@@ -299,6 +299,9 @@ public:
             Value owner = evaluate(node.parts[0].parts[0]);
             return owner.as<Outcome>() != nullptr ? owner : has(owner, node.parts[0].text);
         }
+        if (node.is_device_of_any_type()) {
+            return evaluate(node.parts[0]);
+        }
         if ((node.form == Form::Function || node.form == Form::Method) && !is_known_function(node.text)) {
             return unsupported(node.text + "()");
         }
@@ -397,8 +400,8 @@ private:
         if (part == nullptr) {
             return no_overload("in");
         }
-        return part->domain ? Value(select(owner, name).as<Outcome>() == nullptr)
-                            : unsupported("a test for a domain");
+        return part->domain || !part->section ? Value(select(owner, name).as<Outcome>() == nullptr)
+                                              : unsupported("a test for a domain");
     }
 
     [[nodiscard]] Value is_in(const Value& wanted, const Value& collection) const {

@@ -119,7 +119,7 @@ std::string find_unsupported(const Syntax& root) {
     std::string construct;
     visit(root, [&](const Syntax& node) {
         const bool is_call = (node.form == Form::Function || node.form == Form::Method) &&
-                             !node.is_binding() && node.text != "has";
+                             !node.is_binding() && !node.is_device_of_any_type() && node.text != "has";
         if (construct.empty() &&
             (node.form == Form::Unsupported || (is_call && !is_known_function(node.text)))) {
             construct = node.text + (is_call ? "()" : "");

@@ -24,6 +24,10 @@ struct Syntax {
     std::vector<Syntax> parts;
 
     [[nodiscard]] bool is(Form wanted, std::string_view name) const { return form == wanted && text == name; }
+    /// `dyn(device)`, which hides its fields from the type checker.
+    [[nodiscard]] bool is_device_of_any_type() const {
+        return is(Form::Function, "dyn") && parts.size() == 1 && parts[0].is(Form::Name, "device");
+    }
     /// `cel.bind(name, value, body)`
     [[nodiscard]] bool is_binding() const {
         return is(Form::Method, "bind") && parts.size() == 4 && parts[0].is(Form::Name, "cel");

@@ -34,10 +34,14 @@ struct Provider {
 
 using Providers = std::vector<const Provider*>;
 
+std::string_view machine_of(const ClusterNode& node) {
+    return kube::value_of(node.labels, kube::instance_type_label);
+}
+
 /// For a node that neither its platform's selectors nor a product label can find.
 std::string own_model_label(const ClusterNode& node, const Offer& offer) {
     if (!offer.product.empty() || offer.model == nullptr || !offer.model->is_nvidia() ||
-        catalog::find_machine(kube::value_of(node.labels, kube::instance_type_label)) != nullptr) {
+        platform::describe(platform::platform_of_node(node.labels)).names_model(node.labels)) {
         return "";
     }
     for (const auto& [label, value] : node.labels) {
@@ -79,6 +83,8 @@ Values shown_by(const ClusterNode& node, const Offer& offer) {
 /// All of a request and its settings that the answer depends on.
 struct Question {
     catalog::Models models;
+    catalog::Boards boards;
+    std::optional<std::int64_t> least_memory_mib;  ///< If any model with that much will do.
     std::optional<catalog::Vendor> vendor;
     std::string key;
     std::string partition;
@@ -108,12 +114,24 @@ void prefer(Providers& providers, Predicate passes) {
     }
 }
 
+bool serves(const Provider& provider, const Question& question) {
+    const Offer& offer = provider.offer;
+    if (question.models.empty()) {
+        return (provider.vendor && provider.vendor == question.vendor) || offer.key == question.key;
+    }
+    if (offer.model == nullptr) {
+        return question.least_memory_mib &&
+               parse_integer(kube::value_of(provider.node->labels, platform::gpu_memory_label)) >=
+                   question.least_memory_mib;
+    }
+    return is_among(offer.model, question.models) &&
+           platform::may_have_board(provider.node->labels, offer.product, *offer.model, question.boards);
+}
+
 Providers find_providers(const std::vector<Provider>& all, const Question& question) {
     Providers providers;
     for (const Provider& each : all) {
-        if (question.models.empty()
-                ? (each.vendor && each.vendor == question.vendor) || each.offer.key == question.key
-                : is_among(each.offer.model, question.models)) {
+        if (serves(each, question)) {
             providers.push_back(&each);
         }
     }
@@ -163,6 +181,24 @@ kube::Taints gpu_taints_of(const Providers& providers) {
     return seen;
 }
 
+spec::SeenNodes summarise(const Providers& providers) {
+    spec::SeenNodes seen{.taints = gpu_taints_of(providers)};
+    const bool all_name_products =
+        std::ranges::none_of(providers, [](const Provider* p) { return p->offer.product.empty(); });
+    for (const Provider* provider : providers) {
+        if (provider->offer.model != nullptr) {
+            append_unique(seen.models, provider->offer.model);
+        }
+        if (all_name_products) {
+            append_unique(seen.products, provider->offer.product);
+        }
+        if (!machine_of(*provider->node).empty()) {
+            append_unique(seen.machines, machine_of(*provider->node));
+        }
+    }
+    return seen;
+}
+
 Disagreement poll(const Providers& providers, Field field) {
     std::map<std::string, Providers> by_value;
     for (const Provider* provider : providers) {
@@ -198,12 +234,7 @@ Answer answer(const std::vector<Provider>& all, const Question& question) {
                 fmt::format("the snapshot shows {}: {}", spec::info(field).key, shown.sides.front()));
         }
     }
-    if (std::ranges::none_of(providers, [](const Provider* p) { return p->offer.product.empty(); })) {
-        for (const Provider* provider : providers) {
-            append_unique(learned.products, provider->offer.product);
-        }
-    }
-    learned.taints = gpu_taints_of(providers);
+    learned.seen = summarise(providers);
     return {std::move(learned)};
 }
 
@@ -235,8 +266,16 @@ TargetLearner::TargetLearner(const Cluster& cluster, const catalog::Catalog& cat
 TargetLearner::~TargetLearner() = default;
 
 const Learned& TargetLearner::learn(const spec::Request& request, spec::Faults& faults) {
-    Question question{request.models,    request.vendor,  request.key,
-                      request.partition, request.sharing, request.gpu_memory || request.gpu_cores};
+    Question question{request.models,
+                      request.boards,
+                      request.is_any_model && request.min_gpu_memory
+                          ? std::optional(request.min_gpu_memory->mib())
+                          : std::nullopt,
+                      request.vendor,
+                      request.key,
+                      request.partition,
+                      request.sharing,
+                      request.gpu_memory || request.gpu_cores};
     for (const Field field : learned_fields) {
         if (const spec::Value value = faults.settings().find(field);
             value && value.layer->rank < spec::Rank::Cluster && !value->value().empty()) {

@@ -27,6 +27,13 @@ const catalog::Model* recognise(std::string_view product, const catalog::Catalog
     return best;
 }
 
+/// The node's other labels may know a product that the catalog lacks.
+const catalog::Model* model_of(std::string_view product, const ClusterNode& node,
+                               const catalog::Catalog& catalog) {
+    const catalog::Model* model = product.empty() ? nullptr : recognise(product, catalog);
+    return model != nullptr ? model : platform::model_of_node(node.labels, catalog);
+}
+
 Offer plugin_offer(const ClusterNode& node, const std::string& key, const catalog::Catalog& catalog) {
     Offer offer{.key = key};
     if (node.cards.empty()) {
@@ -38,8 +45,7 @@ Offer plugin_offer(const ClusterNode& node, const std::string& key, const catalo
         offer.product = node.cards.front().type;
         offer.accounting = spec::Accounting::Cards;
     }
-    offer.model = offer.product.empty() ? platform::model_of_node(node.labels, catalog)
-                                        : recognise(offer.product, catalog);
+    offer.model = model_of(offer.product, node, catalog);
     return offer;
 }
 
@@ -67,7 +73,8 @@ void add_dra_offers(const Cluster& cluster, std::size_t node, const catalog::Cat
                    std::tie(offer.key, offer.product, offer.partition, offer.sharing);
         });
         if (same == offers.end()) {
-            offer.model = offer.product.empty() ? nullptr : recognise(offer.product, catalog);
+            offer.model =
+                offer.product.empty() ? nullptr : model_of(offer.product, cluster.nodes()[node], catalog);
         }
         (same != offers.end() ? *same : offers.emplace_back(std::move(offer))).devices.push_back(index);
     }

@@ -12,7 +12,7 @@ constexpr std::string_view template_mark = " (template)";
 }  // namespace
 
 void Snapshot::add_pool(const spec::Pool& pool, spec::Faults& faults) {
-    const std::int64_t limit = pool.max_nodes.value_or(pool.nodes);
+    const std::int64_t limit = pool.most_nodes();
     const std::int64_t zones = std::max<std::int64_t>(std::ssize(pool.zones), 1);
     render::Objects rendered =
         render::render_nodes(pool, std::min(zones, limit), render::UnstatedSizes::Unlimited);

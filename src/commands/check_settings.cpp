@@ -1,5 +1,6 @@
 #include "check_settings.hpp"
 
+#include "configs.hpp"
 #include "findings.hpp"
 #include "gpuspec/render/pools.hpp"
 #include "rendering.hpp"
@@ -75,17 +76,26 @@ bool has_request_flags(const Invocation& invocation) {
 
 void check_command_line(const spec::Site& site, const Judging& judging, const Invocation& invocation,
                         report::Report& report) {
-    Task task(site, nullptr, section_of_flags(site), report.diagnostics);
-    if (section_of_flags(site) == Section::Pools) {
-        check_pool(site, task);
-    } else {
+    if (!check_kind_flag(site, report.diagnostics)) {
+        return;
+    }
+    if (section_of_flags(site) == Section::Workloads) {
+        Task task(site, nullptr, Section::Workloads, report.diagnostics);
         Resolver resolver(site, judging.cluster.get());
         check_workload(resolver, judging.judge, invocation, task, report);
+        return;
+    }
+    for (const auto& entry : chosen_entries(site, invocation, Section::Pools, report.diagnostics)) {
+        Task task(site, entry ? &*entry : nullptr, Section::Pools, report.diagnostics);
+        check_pool(site, task);
     }
 }
 
 std::size_t check_config(spec::Site site, const Judging& judging, const Invocation& invocation,
                          ConfigDocument document, report::Report& report) {
+    if (!check_kind_flag(site, report.diagnostics)) {
+        return 1;
+    }
     Diagnostics found;
     spec::Config config = spec::check_config(document.source, std::move(document.parsed), found);
     const bool names_snapshot = config.root["target"].has("cluster");

@@ -63,7 +63,11 @@ spec::Site load_site(const Invocation& invocation, Diagnostics& diagnostics) {
 std::vector<std::optional<spec::ConfigEntry>> chosen_entries(const spec::Site& site,
                                                              const Invocation& invocation, Section section,
                                                              Diagnostics& diagnostics) {
-    if (invocation.files.empty() && invocation.only.empty()) {
+    const spec::Settings flags = site.settings();
+    const bool means_project_pools = section == Section::Pools && !flags.has(spec::Field::Gpu) &&
+                                     !flags.has(spec::Field::Machine) &&
+                                     !site.entries(section, Rank::ProjectTarget).empty();
+    if (invocation.files.empty() && invocation.only.empty() && !means_project_pools) {
         return {std::nullopt};
     }
     std::vector<std::optional<spec::ConfigEntry>> entries;

@@ -134,7 +134,11 @@ Listing list_gpus(const catalog::Catalog& catalog, const Filter& filter) {
             }
         }
         Strings products;
+        Strings aliases = model.aliases;
         for (const catalog::Product& product : model.products) {
+            for (const std::string& alias : product.aliases) {
+                append_unique(aliases, alias);
+            }
             products.push_back(product.name);
         }
         const Strings profiles = model.profiles();
@@ -146,7 +150,7 @@ Listing list_gpus(const catalog::Catalog& catalog, const Filter& filter) {
                                       {"key", model.key},
                                       {"memoryGB", positive_or_null(model.memory_gb)},
                                       {"family", null_if_empty(model.family)},
-                                      {"aliases", Node::flow_list(model.aliases)},
+                                      {"aliases", Node::flow_list(aliases)},
                                       {"products", products},
                                       {"gkeTypes", Node::flow_list(model.gke_types)},
                                       {"partitions", Node::flow_list(profiles)},

@@ -24,11 +24,15 @@ std::string_view title_of(const render::PoolKind& kind) {
 }
 
 std::string write_objects(render::Objects objects, const std::string& format) {
+    Strings titles;
     for (const render::PoolKind* kind : render::pool_kinds()) {
         if (find_format(*kind, format) != nullptr) {
-            throw CannotRun{fmt::format("-o {} is for --kind {} on {}; this output is yaml or json", format,
-                                        spec::kinds[kind->kind], title_of(*kind))};
+            titles.emplace_back(title_of(*kind));
         }
+    }
+    if (!titles.empty()) {
+        throw CannotRun{fmt::format("-o {} is for --kind {} on {}; this output is yaml or json", format,
+                                    spec::kinds[Kind::NodePool], enumerate(titles))};
     }
     if (format != "json") {
         return document::to_yaml_stream(objects);
@@ -109,14 +113,16 @@ std::string write_pools(PoolOutput output, const std::string& format) {
         names.emplace_back(each.name);
     }
     throw CannotRun{
-        fmt::format("a {} node pool is no Kubernetes object; use -o {}", title_of(kind), enumerate(names))};
+        fmt::format("a node pool on {} has no form {}; use -o {}", title_of(kind), format, enumerate(names))};
 }
 
 void render_pools(const spec::Site& site, const Invocation& invocation, Kind kind, Outcome& outcome) {
     PoolOutput output;
     Diagnostics inapplicable;
+    const auto flags = render::gathers_pools(kind) ? spec::Site::Flags::AllButName : spec::Site::Flags::All;
     for (const auto& entry : chosen_entries(site, invocation, Section::Pools, outcome.diagnostics)) {
-        Task task(site, entry ? &*entry : nullptr, Section::Pools, outcome.diagnostics);
+        Task task(site, entry ? &*entry : nullptr, Section::Pools, outcome.diagnostics,
+                  entry ? flags : spec::Site::Flags::All);
         const std::optional<spec::Pool> pool = read_pool(site, task, kind);
         if (!pool) {
             continue;
@@ -138,6 +144,10 @@ void render_pools(const spec::Site& site, const Invocation& invocation, Kind kin
         outcome.diagnostics.emplace_back(std::move(diagnostic)).severity =
             output.pools.empty() ? Severity::Error : Severity::Note;
     }
+    if (!has_errors(outcome.diagnostics) && render::gathers_pools(kind)) {
+        Task whole(site.settings(), outcome.diagnostics);
+        output.kinds.front()->gather(output.pools, output.objects, whole.faults);
+    }
     if (!has_errors(outcome.diagnostics)) {
         outcome.output = write_pools(std::move(output), invocation.output);
     }
@@ -148,7 +158,7 @@ Outcome run(const Invocation& invocation) {
     const spec::Site site = load_site(invocation, outcome.diagnostics);
     if (const auto kind = pool_kind_flag(site)) {
         render_pools(site, invocation, *kind, outcome);
-    } else {
+    } else if (check_kind_flag(site, outcome.diagnostics)) {
         render_workloads(site, invocation, outcome);
     }
     return conclude(site, invocation, std::move(outcome));

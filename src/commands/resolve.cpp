@@ -43,6 +43,9 @@ void add_resolution(const platform::Resolution& resolution, const std::string& n
 Outcome run(const Invocation& invocation) {
     Outcome outcome;
     const spec::Site site = load_site(invocation, outcome.diagnostics);
+    if (!check_kind_flag(site, outcome.diagnostics)) {
+        return conclude(site, invocation, std::move(outcome));
+    }
     const SharedCluster cluster = load_cluster(site, invocation);
     Resolver resolver(site, cluster.get());
     const auto judge = make_judge(cluster.get(), invocation);

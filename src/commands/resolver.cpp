@@ -8,10 +8,10 @@ namespace gpuspec::commands {
 namespace {
 
 bool hardware_failed(const spec::Faults& faults) {
-    constexpr std::array fields{Field::Gpu,         Field::Quantity, Field::Partition, Field::Key,
-                                Field::Resource,    Field::Pool,     Field::Sharing,   Field::MaxClients,
-                                Field::GpuMemory,   Field::Machine,  Field::Platform,  Field::Allocator,
-                                Field::MigStrategy, Field::GpuLabel};
+    constexpr std::array fields{Field::Gpu,         Field::Quantity, Field::Partition,   Field::Key,
+                                Field::Resource,    Field::Pool,     Field::Sharing,     Field::MaxClients,
+                                Field::GpuMemory,   Field::Machine,  Field::Platform,    Field::Allocator,
+                                Field::MigStrategy, Field::GpuLabel, Field::MinGpuMemory};
     return std::ranges::any_of(fields, [&](Field field) { return faults.failed(field); });
 }
 
@@ -34,10 +34,9 @@ std::optional<platform::Resolution> Resolver::resolve(Task& task) {
     if (hardware_failed(task.faults) || (task.settings.has(Field::Pool) && !order.pool)) {
         return std::nullopt;
     }
-    target.seen_products = std::move(learned.products);
-    target.seen_taints = std::move(learned.taints);
+    target.seen = std::move(learned.seen);
     if (order.pool) {
-        std::ranges::move(platform::pool_taints(*order.pool), std::back_inserter(target.seen_taints));
+        platform::join_pool(*order.pool, task.settings, order.request, target);
     }
     platform::Resolution resolution = platform::resolve(order.request, target, site_.catalog(), task.faults);
     order.explanation.insert(order.explanation.end(), learned.explanation.begin(), learned.explanation.end());

@@ -4,6 +4,7 @@
 
 #include "gpuspec/platform/pools.hpp"
 #include "gpuspec/spec/rules.hpp"
+#include "gpuspec/spec/values.hpp"
 
 namespace gpuspec::commands {
 namespace {
@@ -51,6 +52,12 @@ Task::Task(const spec::Site& site, const spec::ConfigEntry* entry, Section secti
 std::optional<spec::Kind> pool_kind_flag(const spec::Site& site) {
     const auto kind = spec::kinds.find(replace_all(to_lower(site.settings().text(Field::Kind)), "_", "-"));
     return kind && is_pool_kind(*kind) ? kind : std::nullopt;
+}
+
+bool check_kind_flag(const spec::Site& site, Diagnostics& diagnostics) {
+    Task task(site.settings(), diagnostics);
+    spec::read_choice(task.faults, Field::Kind, spec::kinds);
+    return !task.faults.any();
 }
 
 std::optional<spec::Pool> read_pool(const spec::Site& site, Task& task, std::optional<spec::Kind> kind) {

@@ -26,6 +26,10 @@ struct Task {
 /// The value of `--kind`, if it is a kind of pool.
 std::optional<spec::Kind> pool_kind_flag(const spec::Site& site);
 
+/// Reports a `--kind` that names no kind. Nothing else can then be judged: flags may be a pool's or a
+/// workload's.
+bool check_kind_flag(const spec::Site& site, Diagnostics& diagnostics);
+
 /// Nothing if the pool is wrong. `kind` may imply its allocator.
 std::optional<spec::Pool> read_pool(const spec::Site& site, Task& task, std::optional<spec::Kind> kind);
 

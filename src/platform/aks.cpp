@@ -1,8 +1,11 @@
+#include "gpuspec/platform/aks.hpp"
+
 #include "parts.hpp"
 
 namespace gpuspec::platform {
 namespace {
 
+constexpr std::string_view pool_label = "kubernetes.azure.com/agentpool";
 constexpr std::string_view accelerator_label = "kubernetes.azure.com/accelerator";
 
 bool offers(const catalog::Model& model) {
@@ -20,12 +23,12 @@ constexpr NodeLabel node_labels[] = {
 constexpr std::string_view label_domains[] = {"kubernetes.azure.com/", "karpenter.azure.com/"};
 constexpr std::string_view hardware_prefixes[] = {"karpenter.azure.com/sku-gpu-", accelerator_label};
 
-kube::Terms select_models(const catalog::Models& models) {
-    return select_machines(Platform::Aks, models);
+kube::Terms select_models(const spec::Request& request) {
+    return select_machines(Platform::Aks, request);
 }
 
 void label_node(const spec::Pool& pool, kube::Labels& labels) {
-    labels["kubernetes.azure.com/agentpool"] = pool.name;
+    labels[std::string(pool_label)] = pool.name_is_stated ? pool.name : nearest_aks_pool_name(pool.name);
     if (!pool.custom && pool.hardware.is_nvidia()) {
         labels[std::string(accelerator_label)] = "nvidia";
     }
@@ -33,19 +36,28 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
 
 }  // namespace
 
+std::string nearest_aks_pool_name(std::string_view name) {
+    constexpr std::size_t longest = 12;
+    std::string kept = to_lower(name);
+    std::erase_if(kept, [](char c) { return !is_alnum(c); });
+    return (kept.empty() || is_digit(kept[0]) ? "gpu" + kept : kept).substr(0, longest);
+}
+
 extern const Description aks{.summary = "Azure Kubernetes Service",
                              .plugin = nvidia_plugin,
                              .is_shown_by_machine = true,
                              .tolerates_requested_resources = true,
                              .taint_value = "present",
                              .extra_taint = {"sku", "gpu"},
+                             .spot_taint = {"kubernetes.azure.com/scalesetpriority", "spot"},
+                             .pool_label = pool_label,
                              .model_label = kube::instance_type_label,
                              .labels = node_labels,
                              .label_domains = label_domains,
                              .hardware_prefixes = hardware_prefixes,
                              .offers = offers,
                              .select_models = select_models,
-                             .names_model = names_known_machine,
+                             .names_model = names_machine,
                              .label_node = label_node};
 
 }  // namespace gpuspec::platform

@@ -35,7 +35,7 @@ Carryover carryover_of_machines(const kube::Requirement& requirement, const Reso
     if (requirement.op != Operator::In && !requirement.values.empty()) {
         return Carryover::Kept;
     }
-    bool all_serve = request.machine_type.empty();
+    bool all_serve = request.machine_type.empty() && request.pool_machines.empty();
     for (const std::string& name : requirement.values) {
         const catalog::Machine* machine = catalog::find_machine(name);
         if (machine == nullptr && !request.machine_type.empty()) {
@@ -44,13 +44,17 @@ Carryover carryover_of_machines(const kube::Requirement& requirement, const Reso
         if (machine == nullptr) {
             return moves ? Carryover::Doubtful : Carryover::Kept;
         }
+        const auto model = std::ranges::find(request.models, machine->model, &catalog::Model::name);
         all_serve = all_serve && machine->platform == resolution.target.platform &&
-                    is_among(machine->model, catalog::names_of(request.models)) &&
+                    model != request.models.end() && request.boards.takes(**model, *machine) &&
                     (machine->count >= request.quantity || request.is_shared() || !request.partition.empty());
     }
-    const kube::Terms every_machine = select_machines(resolution.target.platform, request.models);
+    // A list of all the usual machines is no choice: it is how a model was selected.
     const bool is_narrower =
-        !every_machine.empty() && requirement.values.size() < every_machine.front().front().values.size();
+        std::ranges::any_of(machine_names(resolution.target.platform, request), [&](const std::string& name) {
+            return catalog::find_machine(name)->standing == catalog::Standing::Usual &&
+                   !is_among(name, requirement.values);
+        });
     const bool covers_models =
         std::all_of(request.models.begin(), request.models.end(), [&](const catalog::Model* model) {
             return std::any_of(

@@ -26,6 +26,10 @@ kube::Taints gpu_taints(Platform platform, std::string_view key) {
     return taints;
 }
 
+kube::Taint arm_taint() {
+    return {std::string(kube::arch_label), std::string(catalog::archs[catalog::Arch::Arm64])};
+}
+
 bool is_of_gpu_taint(const kube::Toleration& toleration) {
     return catalog::describe_key(toleration.key) ||
            std::ranges::any_of(catalog::platforms.values(), [&](Platform platform) {
@@ -65,15 +69,26 @@ std::optional<spec::Objection> object_to_cut(Platform platform, const catalog::M
              "it offers " + enumerate(model.*plugin.profiles, "and")}};
 }
 
-kube::Terms select_machines(Platform platform, const catalog::Models& models) {
+Strings machine_names(Platform platform, const spec::Request& request) {
     Strings names;
-    for (const catalog::Model* model : models) {
+    for (const catalog::Model* model : request.models) {
         for (const catalog::Machine* machine : catalog::machines_with(platform, model->name)) {
-            names.emplace_back(machine->name);
+            if (request.boards.takes(*model, *machine)) {
+                names.emplace_back(machine->name);
+            }
         }
     }
+    return names;
+}
+
+kube::Terms select_machines(Platform platform, const spec::Request& request) {
+    const Strings names = machine_names(platform, request);
     return names.empty() ? kube::Terms()
                          : kube::Terms{{{std::string(kube::instance_type_label), Operator::In, names}}};
+}
+
+bool names_machine(const kube::Labels& labels) {
+    return labels.contains(kube::instance_type_label);
 }
 
 bool names_known_machine(const kube::Labels& labels) {

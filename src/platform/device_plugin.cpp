@@ -72,24 +72,44 @@ void select_by_own_label(const Resolver& resolver) {
     }
 }
 
+/// The platform's own selection of the models, which also takes the machines that a snapshot shows.
+kube::Terms platform_terms(const Resolver& resolver) {
+    const Description& platform = describe(resolver.target.platform);
+    if (platform.model_label != kube::instance_type_label) {
+        const bool is_offered = std::ranges::all_of(
+            resolver.request.models, [&](const catalog::Model* m) { return platform.offers(*m); });
+        return is_offered ? platform.select_models(resolver.request) : kube::Terms();
+    }
+    Strings names = machine_names(resolver.target.platform, resolver.request);
+    for (const std::string& seen : resolver.target.seen.machines) {
+        append_unique(names, seen);
+    }
+    return names.empty() ? kube::Terms()
+                         : kube::Terms{{{std::string(platform.model_label), Operator::In, names}}};
+}
+
 /// Returns whether it leaves the models to NVIDIA's product label.
 bool select_models(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
     const spec::Target& target = resolver.target;
     const Description& platform = describe(target.platform);
     const std::string_view label = target.gpu_label.empty() ? platform.model_label : target.gpu_label;
-    if (label == product_label && request.is_nvidia() && !target.gpu_label_value) {
+    const bool names_machines = !request.machine_type.empty() || !request.pool_machines.empty();
+    if (!target.gpu_label.empty() &&
+        (label != product_label || !request.is_nvidia() || target.gpu_label_value)) {
+        select_by_own_label(resolver);
+        resolver.assume(fmt::format("the nodes carry the label {}", label));
+        // Such a label names only the model, so the platform's own tells the boards apart.
+        if (target.gpu_label_value || names_machines || !request.boards.narrows_any(request.models)) {
+            return false;
+        }
+    }
+    if (request.is_nvidia() && (label == product_label || platform.model_label == product_label)) {
         resolver.assume("GPU Feature Discovery labels the nodes");
         return true;
     }
-    if (!target.gpu_label.empty()) {
-        select_by_own_label(resolver);
-        resolver.assume(fmt::format("the nodes carry the label {}", label));
-    } else if (!request.models.empty() &&
-               (request.machine_type.empty() || label != kube::instance_type_label)) {
-        const bool is_offered = std::all_of(request.models.begin(), request.models.end(),
-                                            [&](const catalog::Model* m) { return platform.offers(*m); });
-        const kube::Terms terms = is_offered ? platform.select_models(request.models) : kube::Terms();
+    if (!request.models.empty() && (!names_machines || platform.model_label != kube::instance_type_label)) {
+        const kube::Terms terms = platform_terms(resolver);
         resolver.require(terms);
         resolver.assume(terms.empty()
                             ? fmt::format("every node with {} has the {}, since no label names it",
@@ -101,26 +121,34 @@ bool select_models(const Resolver& resolver) {
 
 void select_amd_mode(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
-    if (request.partition.empty()) {
+    if (const auto key = catalog::describe_key(resolver.out.key);
+        key && !key->partition.empty() &&
+        (request.partition.empty() || key->partition == request.partition)) {
+        resolver.assume("AMD's device plugin runs with the mixed strategy; its default is single");
+    } else if (request.partition.empty()) {
         Strings cut = catalog::amd_partition_modes();
         std::erase_if(cut, [](const std::string& mode) { return catalog::amd_partition_count(mode) == 1; });
         if (request.models.empty() ||
             std::any_of(request.models.begin(), request.models.end(),
                         [](const catalog::Model* m) { return has_amd_partitions(*m); })) {
-            resolver.require(mode_label, Operator::NotIn, cut);
+            resolver.guard(mode_label, Operator::NotIn, cut);
         }
-    } else if (resolver.out.key.ends_with(request.partition)) {
-        resolver.assume("AMD's device plugin runs with the mixed strategy; its default is single");
     } else {
         resolver.require(mode_label, Operator::In, {request.partition});
     }
 }
 
 std::string equivalent_commands(const spec::Request& request) {
-    const std::string gpu =
-        request.models.empty()
-            ? fmt::format("--quantity {}", request.quantity)
-            : fmt::format("--gpu {}:{}", join(catalog::names_of(request.models), ","), request.quantity);
+    Strings names;
+    for (const catalog::Model* model : request.is_any_model ? catalog::Models() : request.models) {
+        names.push_back(request.boards.name(*model));
+    }
+    std::string gpu = names.empty()
+                          ? fmt::format("--quantity {}", request.quantity)
+                          : fmt::format("--gpu {}:{}", shell_word(join(names, ",")), request.quantity);
+    if (request.min_gpu_memory) {
+        gpu += " --min-gpu-memory " + request.min_gpu_memory->to_string();
+    }
     const std::string sharing = request.is_shared() ? " --sharing time-slicing" : "";
     const auto profile = catalog::ProfileName::parse(request.partition);
     return fmt::format(

@@ -27,11 +27,11 @@ bool takes_share(const spec::Request& request) {
 
 Node selectors_of(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
-    Strings products = resolver.target.seen_products;
+    Strings products = resolver.target.seen.products;
     if (products.empty()) {
         for (const catalog::Model* model : request.models) {
-            for (const catalog::Product& product : model->products) {
-                append_unique(products, product.name);
+            for (const catalog::Product* product : request.boards.products(*model)) {
+                append_unique(products, product->name);
             }
         }
     }
@@ -43,8 +43,9 @@ Node selectors_of(const Resolver& resolver) {
         expressions.push_back(attribute_is("profile", {request.partition}));
     }
     // Without this a claim for a whole device would get one share of a shared one.
-    if (request.is_nvidia() && !takes_share(request)) {
+    if (request.is_nvidia() && !takes_share(request) && resolver.target.has_guards) {
         expressions.push_back(fmt::format("!('shares' in device.capacity['{}'])", nvidia_driver));
+        expressions.emplace_back(unshared_device_selector);
     }
     Node selectors;
     for (const std::string& expression : expressions) {
@@ -187,8 +188,11 @@ void resolve_dra(const Resolver& resolver) {
 
 }  // namespace
 
-extern const AllocatorDescription dra{
-    .title = "DRA", .choice = spec::Allocator::Dra, .resolve = resolve_dra, .check_pool = check_dra_pool};
+extern const AllocatorDescription dra{.title = "DRA",
+                                      .choice = spec::Allocator::Dra,
+                                      .resolve = resolve_dra,
+                                      .check_pool = check_dra_pool,
+                                      .unadvertised = count_by_class};
 
 bool check_dra_version(const spec::Target& target, kube::Version first, std::string_view feature,
                        spec::Faults& faults) {

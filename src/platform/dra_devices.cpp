@@ -198,6 +198,31 @@ spec::Publication publish(const spec::Pool& pool, const std::string& node) {
     return publication;
 }
 
+kube::Quantities count_by_class(const spec::Pool& pool) {
+    if (pool.custom) {
+        return {{pool.custom->driver, Quantity::of(std::ssize(pool.custom->devices))}};
+    }
+    kube::Quantities counts;
+    const auto add = [&](std::size_t gpu, const catalog::ProfileCount& devices) {
+        counts[std::string(devices.profile.empty() ? gpu_class : mig_class)] += Quantity::of(
+            devices.count *
+            (pool.hardware.sharing == Sharing::TimeSlicing ? pool.clients(gpu, devices.profile) : 1));
+    };
+    for (std::size_t gpu = 0; gpu < pool.layouts.size(); ++gpu) {
+        if (pool.layouts[gpu].empty()) {
+            add(gpu, {"", 1});
+        }
+        if (pool.dynamic_mig) {
+            const catalog::MigProfile& smallest = catalog::mig_table(pool.product()->mig)->profiles.front();
+            add(gpu, {smallest.name, smallest.most});
+        }
+        for (const catalog::ProfileCount& devices : pool.layouts[gpu]) {
+            add(gpu, devices);
+        }
+    }
+    return counts;
+}
+
 void check_dra_pool(const spec::Pool& pool, spec::Faults& faults) {
     const spec::Request& hardware = pool.hardware;
     if (!pool.custom && !hardware.is_nvidia()) {

@@ -1,7 +1,13 @@
+#include <fmt/core.h>
+
+#include "gpuspec/platform/karpenter.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
 namespace {
+
+constexpr std::string_view pool_label = "karpenter.sh/nodepool";
+constexpr std::string_view compute_type_label = "eks.amazonaws.com/compute-type";
 
 /// Karpenter has one family of labels for GPUs, and another for AWS's own chips.
 bool is_own_chip(const catalog::Model& model) {
@@ -33,29 +39,42 @@ constexpr NodeLabel node_labels[] = {
 constexpr std::string_view label_domains[] = {"eks.amazonaws.com/", "karpenter.k8s.aws/", "alpha.eksctl.io/"};
 constexpr std::string_view hardware_prefixes[] = {
     "karpenter.k8s.aws/instance-gpu-", "eks.amazonaws.com/instance-gpu-", "k8s.amazonaws.com/gpu-"};
-constexpr std::string_view autoscaler_labels[] = {"eks.amazonaws.com/compute-type"};
+constexpr std::string_view autoscaler_labels[] = {compute_type_label};
 
 bool offers(const catalog::Model& model) {
     return !catalog::machines_with(Platform::Eks, model.name).empty();
 }
 
-kube::Terms select_models(const catalog::Models& models) {
-    return select_machines(Platform::Eks, models);
+kube::Terms select_models(const spec::Request& request) {
+    return select_machines(Platform::Eks, request);
 }
 
 void label_node(const spec::Pool& pool, kube::Labels& labels) {
-    labels["karpenter.sh/nodepool"] = pool.name;
+    labels[std::string(pool_label)] = pool.name;
     labels["karpenter.sh/capacity-type"] = pool.spot ? "spot" : "on-demand";
-    if (pool.custom || pool.model().karpenter.empty()) {
+    if (pool.auto_mode) {
+        labels[std::string(compute_type_label)] = "auto";
+    }
+    if (pool.custom) {
         return;
     }
-
-    const std::string stem = is_own_chip(pool.model()) ? "karpenter.k8s.aws/instance-accelerator-"
-                                                       : "karpenter.k8s.aws/instance-gpu-";
-    labels[stem + "name"] = pool.model().karpenter;
-    labels[stem + "count"] = std::to_string(pool.hardware.quantity);
-    if (pool.model().karpenter == "a100") {
-        labels[stem + "memory"] = std::to_string(pool.model().largest_memory_mib());
+    const Provisioner provisioner = pool.auto_mode ? Provisioner::AutoMode : Provisioner::Karpenter;
+    if (pool.hardware.machine) {
+        labels.merge(machine_labels(*pool.hardware.machine, pool.model(), provisioner));
+        return;
+    }
+    if (!pool.hardware.machine_type.empty()) {
+        labels.merge(labels_of_name(pool.hardware.machine_type, provisioner));
+    }
+    if (!pool.model().karpenter.empty()) {
+        const std::string stem =
+            fmt::format("{}/instance-{}-", pool.auto_mode ? "eks.amazonaws.com" : "karpenter.k8s.aws",
+                        is_own_chip(pool.model()) ? "accelerator" : "gpu");
+        labels[stem + "name"] = pool.model().karpenter;
+        labels[stem + "count"] = std::to_string(pool.hardware.quantity);
+        if (pool.model().karpenter == "a100") {
+            labels[stem + "memory"] = std::to_string(pool.model().largest_memory_mib());
+        }
     }
 }
 
@@ -65,9 +84,11 @@ extern const Description eks{.summary = "Amazon EKS, under any node provisioner"
                              .plugin = nvidia_plugin,
                              .is_shown_by_machine = true,
                              .tolerates_requested_resources = true,
+                             .mixes_sizes = true,
                              .fabric_key = catalog::efa_key,
                              .version_mark = "-eks-",
                              .taint_value = "true",
+                             .pool_label = pool_label,
                              .model_label = kube::instance_type_label,
                              .labels = node_labels,
                              .label_domains = label_domains,
@@ -75,7 +96,7 @@ extern const Description eks{.summary = "Amazon EKS, under any node provisioner"
                              .autoscaler_labels = autoscaler_labels,
                              .offers = offers,
                              .select_models = select_models,
-                             .names_model = names_known_machine,
+                             .names_model = names_machine,
                              .label_node = label_node};
 
 }  // namespace gpuspec::platform

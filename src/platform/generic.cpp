@@ -64,7 +64,7 @@ Cure cure_memory(const NodeLabel& /*label*/, const std::string& value, const cat
 constexpr NodeLabel node_labels[] = {
     {product_label, LabelRole::Model, product_values<Vendor::Nvidia>, cure_product, true, true},
     {.key = "nvidia.com/gpu.present", .role = LabelRole::Marker, .is_suggested = true},
-    {.key = "nvidia.com/gpu.memory", .role = LabelRole::Detail, .cure = cure_memory, .is_suggested = true},
+    {.key = gpu_memory_label, .role = LabelRole::Detail, .cure = cure_memory, .is_suggested = true},
     {.key = "nvidia.com/gpu.family", .role = LabelRole::Detail, .cure = cure_family},
     {.key = gpu_count_label, .role = LabelRole::Count, .cure = cure_number},
     {.key = strategy_label, .role = LabelRole::Marker, .cure = cure_strategy},
@@ -88,10 +88,11 @@ bool offers(const catalog::Model& model) {
 }
 
 /// A labeller may publish any of its labels, so each is an alternative.
-kube::Terms select_models(const catalog::Models& models) {
+kube::Terms select_models(const spec::Request& request) {
+    const catalog::Models& models = request.models;
     if (const catalog::VendorRow& vendor = describe(models.front()->vendor);
         vendor.cloud && !vendor.needs_managed_nodes) {
-        return select_machines(*vendor.cloud, models);
+        return select_machines(*vendor.cloud, request);
     }
     kube::Terms terms;
     for (const std::string_view label : vendor_labels) {
@@ -112,7 +113,7 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
     if (pool.custom) {
         return;
     }
-    for (const kube::Term& term : select_models(pool.hardware.models)) {
+    for (const kube::Term& term : select_models(pool.hardware)) {
         labels.emplace(term.front().key, term.front().values.front());
     }
 }

@@ -9,7 +9,6 @@ extern const DevicePlugin gke_plugin;
 
 namespace {
 
-constexpr std::string_view tpu_model_label = "cloud.google.com/gke-tpu-accelerator";
 constexpr std::string_view driver_label = "cloud.google.com/gke-gpu-driver-version";
 constexpr std::string_view pool_label = "cloud.google.com/gke-nodepool";
 
@@ -18,7 +17,7 @@ bool is_tpu(const catalog::Model& model) {
 }
 
 std::string_view label_of(const catalog::Model& model) {
-    return is_tpu(model) ? tpu_model_label : gke_model_label;
+    return is_tpu(model) ? gke_tpu_label : gke_model_label;
 }
 
 Strings gpu_types(const catalog::Model& model) {
@@ -27,11 +26,6 @@ Strings gpu_types(const catalog::Model& model) {
 
 Strings tpu_types(const catalog::Model& model) {
     return is_tpu(model) ? model.gke_types : Strings();
-}
-
-Cure cure_type(const NodeLabel& label, const std::string& value, const catalog::Catalog& catalog) {
-    // A real type that gpuspec never renders.
-    return value == "tpu-v5-lite-device" ? Cure() : cure_lower_case_model(label, value, catalog);
 }
 
 Cure cure_partition(const NodeLabel& /*label*/, const std::string& value,
@@ -55,11 +49,11 @@ Cure cure_driver(const NodeLabel& /*label*/, const std::string& value, const cat
 }
 
 constexpr NodeLabel node_labels[] = {
-    {gke_model_label, LabelRole::Model, gpu_types, cure_type, true},
+    {gke_model_label, LabelRole::Model, gpu_types, cure_lower_case_model, true},
     {.key = gke_partition_label, .role = LabelRole::Partition, .cure = cure_partition, .is_suggested = true},
     {.key = gke_sharing_label, .role = LabelRole::Sharing, .cure = cure_sharing, .is_suggested = true},
     {.key = gke_clients_label, .role = LabelRole::Clients, .cure = cure_clients, .is_suggested = true},
-    {tpu_model_label, LabelRole::Model, tpu_types, cure_type, true},
+    {gke_tpu_label, LabelRole::Model, tpu_types, cure_lower_case_model, true},
     {.key = topology_label, .role = LabelRole::Partition, .is_suggested = true},
     {.key = "cloud.google.com/gke-accelerator-count", .role = LabelRole::Count, .cure = cure_number},
     {.key = driver_label, .role = LabelRole::Driver, .cure = cure_driver},
@@ -73,16 +67,57 @@ bool offers(const catalog::Model& model) {
     return !model.gke_types.empty();
 }
 
-kube::Terms select_models(const catalog::Models& models) {
-    Strings types;
-    for (const catalog::Model* model : models) {
-        types.insert(types.end(), model->gke_types.begin(), model->gke_types.end());
+/// A TPU pod names one type: that of its machine, or the first that has slices of its size.
+Strings types_of(const catalog::Model& model, const spec::Request& request) {
+    if (!is_tpu(model)) {
+        return request.boards.gke_types(model);
     }
-    return {{{std::string(label_of(*models.front())), Operator::In, types}}};
+    if (request.machine) {
+        return {gke_type_of(model, *request.machine)};
+    }
+    const std::vector<const catalog::Machine*> machines = catalog::machines_with(Platform::Gke, model.name);
+    for (const catalog::Machine* machine : machines) {
+        if (request.boards.takes(model, *machine) && (request.hosts == 1 || joins_slices(model, *machine))) {
+            return {gke_type_of(model, *machine)};
+        }
+    }
+    return machines.empty() ? request.boards.gke_types(model) : Strings();
+}
+
+kube::Terms select_models(const spec::Request& request) {
+    Strings types;
+    for (const catalog::Model* model : request.models) {
+        std::ranges::move(types_of(*model, request), std::back_inserter(types));
+    }
+    return types.empty()
+               ? kube::Terms()
+               : kube::Terms{{{std::string(label_of(*request.models.front())), Operator::In, types}}};
+}
+
+/// A machine that the catalog lacks has the first of the pool's types.
+std::string type_of(const spec::Pool& pool) {
+    if (pool.hardware.machine) {
+        return gke_type_of(pool.model(), *pool.hardware.machine);
+    }
+    const Strings types = types_of(pool.model(), pool.hardware);
+    return types.empty() ? pool.model().gke_types.front() : types.front();
+}
+
+kube::Labels labels_for_allocator(const spec::Pool& pool) {
+    if (pool.custom || pool.target.accounting() == Accounting::Keys) {
+        return {};
+    }
+    kube::Labels labels{{std::string(gke_no_plugin_label), "true"}};
+    if (pool.target.accounting() == Accounting::Claims) {
+        // The first starts NVIDIA's DRA driver, and the second tells GKE's autoscaler to expect it.
+        labels["nvidia.com/gpu.present"] = "true";
+        labels["cloud.google.com/gke-nvidia-gpu-dra-driver"] = "true";
+    }
+    return labels;
 }
 
 bool names_model(const kube::Labels& labels) {
-    return (labels.contains(gke_model_label) || labels.contains(tpu_model_label)) &&
+    return (labels.contains(gke_model_label) || labels.contains(gke_tpu_label)) &&
            !labels.contains(gke_no_plugin_label);
 }
 
@@ -97,15 +132,13 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
     if (pool.custom || pool.model().gke_types.empty()) {
         return;
     }
-    const Strings& types = pool.model().gke_types;
-    set(label_of(pool.model()),
-        pool.hardware.machine_type.starts_with("a3-megagpu") ? types.back() : types.front());
+    set(label_of(pool.model()), type_of(pool));
     if (is_tpu(pool.model())) {
         set(topology_label, pool.hardware.partition);
         return;
     }
-    if (pool.driver_version != spec::DriverVersion::Disabled) {
-        set(driver_label, spec::driver_versions[pool.driver_version]);
+    if (gke_driver_version(pool) != spec::DriverVersion::Disabled) {
+        set(driver_label, spec::driver_versions[gke_driver_version(pool)]);
     }
     if (pool.target.accounting() != Accounting::Keys) {
         return;
@@ -122,12 +155,21 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
 
 }  // namespace
 
+spec::DriverVersion gke_driver_version(const spec::Pool& pool) {
+    return pool.target.accounting() == Accounting::Keys
+               ? pool.driver_version.value_or(spec::DriverVersion::Default)
+               : spec::DriverVersion::Disabled;
+}
+
 extern const Description gke{.summary = "Google Kubernetes Engine, with its own device plugin",
                              .plugin = gke_plugin,
                              .catalog_has_largest_node = true,
                              .tolerates_requested_resources = true,
+                             .taints_by_itself = true,
+                             .taints_arm_nodes = true,
                              .version_mark = "-gke.",
                              .taint_value = "present",
+                             .pool_label = pool_label,
                              .model_label = gke_model_label,
                              .labels = node_labels,
                              .label_domains = label_domains,
@@ -136,6 +178,7 @@ extern const Description gke{.summary = "Google Kubernetes Engine, with its own 
                              .offers = offers,
                              .select_models = select_models,
                              .names_model = names_model,
-                             .label_node = label_node};
+                             .label_node = label_node,
+                             .labels_for_allocator = labels_for_allocator};
 
 }  // namespace gpuspec::platform

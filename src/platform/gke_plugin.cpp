@@ -127,7 +127,7 @@ void check_profile_of_any(const Resolver& resolver) {
 void select_partition(const Resolver& resolver) {
     const spec::Request& request = resolver.request;
     if (request.partition.empty()) {
-        resolver.require(gke_partition_label, Operator::DoesNotExist);
+        resolver.guard(gke_partition_label, Operator::DoesNotExist);
         return;
     }
     if (request.models.empty()) {
@@ -151,7 +151,7 @@ void select_devices(const Resolver& resolver, bool by_product) {
     }
     select_partition(resolver);
     if (!request.is_shared()) {
-        resolver.require(gke_sharing_label, Operator::DoesNotExist);
+        resolver.guard(gke_sharing_label, Operator::DoesNotExist);
         return;
     }
     resolver.require(gke_sharing_label, Operator::In, {std::string(sharing_words[request.sharing])});

@@ -38,8 +38,8 @@ std::string telling_prefix(const std::string& other, const Strings& wanted) {
 void select_types(const Resolver& resolver) {
     Strings wanted;
     for (const catalog::Model* model : resolver.request.models) {
-        for (const catalog::Product& product : model->products) {
-            append_unique(wanted, product.name);
+        for (const catalog::Product* product : resolver.request.boards.products(*model)) {
+            append_unique(wanted, product->name);
         }
         if (model->products.empty()) {
             wanted.push_back(model->name);
@@ -110,6 +110,17 @@ void resolve_hami(const Resolver& resolver) {
 
 void check_hami_pool(const spec::Pool& pool, spec::Faults& faults) {
     check_hardware(pool.hardware, pool.has_mig() || pool.dynamic_mig, faults);
+    Strings keys;
+    for (const kube::Taint& taint : pool_taints(pool)) {
+        if (taint.repels()) {
+            append_unique(keys, fmt::format("{{key: {}, operator: Exists}}", taint.key));
+        }
+    }
+    if (!keys.empty()) {
+        faults.add(assumption, Field::Allocator,
+                   "HAMi's device plugin has no tolerations by default, so it stays off these tainted nodes",
+                   fmt::format("set its chart's devicePlugin.tolerations to [{}]", join(keys, ", ")));
+    }
     if (std::adjacent_find(pool.clients_of_gpu.begin(), pool.clients_of_gpu.end(), std::not_equal_to()) !=
         pool.clients_of_gpu.end()) {
         faults.add(unsupported_request, Field::MaxClients,
@@ -118,27 +129,36 @@ void check_hami_pool(const spec::Pool& pool, spec::Faults& faults) {
     }
 }
 
+int card_memory_mib(const spec::Pool& pool) {
+    return pool.product() != nullptr ? pool.product()->memory_mib : pool.model().largest_memory_mib();
+}
+
 void advertise_hami(const spec::Pool& pool, AdvertisedNode& node) {
     const std::int64_t split_count = pool.clients(0, "") > 1 ? pool.clients(0, "") : default_split_count;
     const std::string name = pool.product() != nullptr ? pool.product()->name : pool.model().name;
     Node cards = Node::list();
     for (std::int64_t index = 0; index < pool.hardware.quantity; ++index) {
-        cards.push(Node::map(
-            {{"id", device_uuid("GPU", node.name, std::to_string(index))},
-             {"index", index > 0 ? Node::number(index) : Node()},
-             {"count", Node::number(split_count)},
-             {"devmem", Node::number(pool.product() != nullptr ? pool.product()->memory_mib
-                                                               : pool.model().largest_memory_mib())},
-             {"devcore", Node::number(100)},
-             {"type", name.starts_with("NVIDIA") ? name : "NVIDIA-" + name},
-             {"mode", "hami-core"},
-             {"health", Node::boolean(true)}}));
+        cards.push(Node::map({{"id", device_uuid("GPU", node.name, std::to_string(index))},
+                              {"index", index > 0 ? Node::number(index) : Node()},
+                              {"count", Node::number(split_count)},
+                              {"devmem", Node::number(card_memory_mib(pool))},
+                              {"devcore", Node::number(100)},
+                              {"type", name.starts_with("NVIDIA") ? name : "NVIDIA-" + name},
+                              {"mode", "hami-core"},
+                              {"health", Node::boolean(true)}}));
     }
 
     node.annotations[std::string(hami_cards_annotation)] =
         document::to_json(cards, document::JsonLayout::OneLine);
     node.capacity[decide_key(pool.hardware, pool.target).key] =
         Quantity::of(pool.hardware.quantity * split_count);
+}
+
+kube::Quantities share_amounts(const spec::Pool& pool) {
+    const std::int64_t cards = pool.hardware.quantity;
+    return {{std::string(catalog::hami_memory_key), Quantity::of(cards * card_memory_mib(pool))},
+            {std::string(catalog::hami_percentage_key), Quantity::of(cards * 100)},
+            {std::string(catalog::hami_cores_key), Quantity::of(cards * 100)}};
 }
 
 void read_types(const Reading& reading, const Node& annotations, ReadBack& out) {
@@ -210,6 +230,7 @@ extern const AllocatorDescription hami{.title = "HAMi",
                                        .resolve = resolve_hami,
                                        .check_pool = check_hami_pool,
                                        .advertise = advertise_hami,
+                                       .unadvertised = share_amounts,
                                        .read_annotations = read_types,
                                        .read_amount = read_amount};
 

@@ -71,6 +71,16 @@ std::string platform_key(const spec::Request& request, const spec::Target& targe
 
 PartitionKey partition_key(const spec::Request& request, const spec::Target& target) {
     if (request.partition.empty()) {
+        // Under the mixed strategy, AMD's plugin names every card that could be cut by its mode.
+        const bool has_mode_key =
+            request.partitioning() == Partitioning::Mode && has_derived_keys(target) &&
+            target.mig_strategy_is_stated && target.mig_strategy == spec::MigStrategy::Mixed &&
+            !request.models.empty() && std::ranges::all_of(request.models, [](const catalog::Model* m) {
+                return has_amd_partitions(*m);
+            });
+        if (has_mode_key) {
+            return {catalog::partition_key(Vendor::Amd, catalog::amd_whole_mode)};
+        }
         return {.reason = "none given"};
     }
     if (target.accounting() == Accounting::Claims) {
@@ -148,6 +158,8 @@ void check_explicit_key(const Resolver& resolver) {
     } else if (auto objection = never_advertises(resolver.target.platform, request.key)) {
         resolver.faults.warn(key_not_advertised, Field::Key, std::move(*objection),
                              "leave the key out to get " + natural.key);
+    } else if (request.key == natural.key) {
+        return;
     } else if ((natural.source == KeySource::Partition && (!key || key->partition != request.partition)) ||
                (key && (key->vendor != request.vendor ||
                         (!key->partition.empty() && key->partition != request.partition) ||

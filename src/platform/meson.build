@@ -19,6 +19,7 @@ sources += files(
   'nodes.cpp',
   'nvidia_nodes.cpp',
   'nvidia_plugin.cpp',
+  'offered.cpp',
   'pools.cpp',
   'read_back.cpp',
   'read_claim.cpp',

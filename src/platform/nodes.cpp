@@ -1,5 +1,6 @@
 #include "gpuspec/platform/nodes.hpp"
 
+#include "gpuspec/platform/gke.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
@@ -59,6 +60,25 @@ const catalog::Model* model_of_node(const kube::Labels& labels, const catalog::C
     }
     const auto models = read_term(term, catalog).models;
     return models && !models->empty() ? models->front() : nullptr;
+}
+
+bool may_have_board(const kube::Labels& labels, std::string_view product, const catalog::Model& model,
+                    const catalog::Boards& boards) {
+    if (!boards.narrows(model)) {
+        return true;
+    }
+    for (const std::string_view label : {gke_model_label, gke_tpu_label}) {
+        if (labels.contains(label) && (product.empty() || boards.names_gke_type(model)) &&
+            !is_among(kube::value_of(labels, label), boards.gke_types(model))) {
+            return false;
+        }
+    }
+    if (!product.empty()) {
+        return boards.takes(model, product);
+    }
+    const catalog::Machine* machine =
+        catalog::find_machine(kube::value_of(labels, kube::instance_type_label));
+    return machine == nullptr || boards.takes(model, *machine);
 }
 
 std::string partition_of_node(const kube::Labels& labels, const catalog::Catalog& catalog) {

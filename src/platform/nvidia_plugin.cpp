@@ -11,18 +11,18 @@ namespace {
 
 /// The boards that the request may get: those of the snapshot, of its models, or of every model.
 Strings boards_of(const Resolver& resolver, const std::string& profile) {
-    if (!resolver.target.seen_products.empty()) {
-        return resolver.target.seen_products;
+    if (!resolver.target.seen.products.empty()) {
+        return resolver.target.seen.products;
     }
     Strings boards;
     const catalog::Models models =
         resolver.request.models.empty() ? resolver.catalog.with_profile(profile) : resolver.request.models;
     for (const catalog::Model* model : models) {
-        for (const catalog::Product& product : model->products) {
-            const bool has_profile = product.mig != catalog::MigCard::None &&
-                                     catalog::mig_table(product.mig)->find(profile) != nullptr;
+        for (const catalog::Product* product : resolver.request.boards.products(*model)) {
+            const bool has_profile = product->mig != catalog::MigCard::None &&
+                                     catalog::mig_table(product->mig)->find(profile) != nullptr;
             if (model->is_nvidia() && (profile.empty() || has_profile || !model->has_profile(profile))) {
-                append_unique(boards, product.name);
+                append_unique(boards, product->name);
             }
         }
     }
@@ -51,7 +51,7 @@ Strings product_values(const Strings& boards, std::string_view profile,
 void avoid_partitioned_nodes(const Resolver& resolver, bool has_shared_mark) {
     if (resolver.request.models.empty()) {
         const std::string label(product_label);
-        resolver.require(
+        resolver.guard(
             {{{std::string(strategy_label), Operator::NotIn, {"single"}}},
              {{std::string(mig_capable_label), Operator::In, {"false"}}},
              {{label, Operator::In, product_values(boards_of(resolver, ""), "", {has_shared_mark})}}});
@@ -59,17 +59,17 @@ void avoid_partitioned_nodes(const Resolver& resolver, bool has_shared_mark) {
     }
     Strings cut;
     for (const catalog::Model* model : resolver.request.models) {
-        for (const catalog::Product& product : model->products) {
-            if (product.mig == catalog::MigCard::None) {
+        for (const catalog::Product* product : resolver.request.boards.products(*model)) {
+            if (product->mig == catalog::MigCard::None) {
                 continue;
             }
-            for (const std::string& profile : catalog::mig_table(product.mig)->names()) {
-                add_value(cut, product_label_value(product.name, profile, has_shared_mark));
+            for (const std::string& profile : catalog::mig_table(product->mig)->names()) {
+                add_value(cut, product_label_value(product->name, profile, has_shared_mark));
             }
         }
     }
     if (!cut.empty()) {
-        resolver.require(product_label, Operator::NotIn, cut);
+        resolver.guard(product_label, Operator::NotIn, cut);
     }
 }
 
@@ -79,7 +79,7 @@ void select_sharing(const Resolver& resolver, const std::string& resource, bool 
     const std::string label = resource + std::string(sharing_suffix);
     if (!request.is_shared()) {
         if (!product_tells) {
-            resolver.require(label, Operator::NotIn, {"time-slicing", "mps"});
+            resolver.guard(label, Operator::NotIn, {"time-slicing", "mps"});
         }
         return;
     }
@@ -125,7 +125,7 @@ void select_devices(const Resolver& resolver, bool by_product) {
     const bool is_renamed = key ? key->is_shared : resolver.target.rename_shared;
     const bool has_shared_mark = request.is_shared() && !is_renamed;
     const bool names_boards =
-        (by_product && (!request.models.empty() || !resolver.target.seen_products.empty())) ||
+        (by_product && (!request.models.empty() || !resolver.target.seen.products.empty())) ||
         (!profile.empty() && !is_mixed);
 
     if (names_boards) {

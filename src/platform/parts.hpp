@@ -17,7 +17,10 @@ using spec::Accounting;
 using spec::Field;
 using spec::Sharing;
 
-kube::Terms select_machines(Platform platform, const catalog::Models& models);
+/// The platform's machines with whole devices of the request's models and boards.
+Strings machine_names(Platform platform, const spec::Request& request);
+kube::Terms select_machines(Platform platform, const spec::Request& request);
+bool names_machine(const kube::Labels& labels);
 bool names_known_machine(const kube::Labels& labels);
 
 // For the `cure` of a platform's labels.
@@ -41,6 +44,15 @@ struct Resolver {
     void require(const kube::Terms& terms) const { out.terms = kube::both(out.terms, terms); }
     void require(std::string_view label, Operator op, Strings values = {}) const {
         require({{{std::string(label), op, std::move(values)}}});
+    }
+    /// For a requirement that only keeps the pod off nodes that cut or share their GPUs otherwise.
+    void guard(const kube::Terms& terms) const {
+        if (target.has_guards) {
+            require(terms);
+        }
+    }
+    void guard(std::string_view label, Operator op, Strings values = {}) const {
+        guard({{{std::string(label), op, std::move(values)}}});
     }
     void assume(std::string fact) const { out.explanation.push_back("assumes " + std::move(fact)); }
     void add_amount(std::string_view key, std::int64_t count) const {
@@ -76,10 +88,15 @@ void check_explicit_key(const Resolver& resolver);
 catalog::Models offered_models(const spec::Request& request, const spec::Target& target,
                                spec::Faults& faults);
 
+/// Tells of the models that a least memory leaves out although their nominal size is enough.
+void note_short_models(const Resolver& resolver);
+
 /// Whether the version has DRA at all, and `feature` if it needs `first`.
 bool check_dra_version(const spec::Target& target, kube::Version first, std::string_view feature,
                        spec::Faults& faults);
 void check_dra_pool(const spec::Pool& pool, spec::Faults& faults);
+/// The most devices of each class that claims can hold on one node.
+kube::Quantities count_by_class(const spec::Pool& pool);
 
 /// The same for a node and an index in every run.
 std::string device_uuid(std::string_view prefix, std::string_view node, std::string_view device);

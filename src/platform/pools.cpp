@@ -21,10 +21,12 @@ void size_node(const spec::Pool& pool, AdvertisedNode& node) {
     const catalog::Allocatable left = catalog::allocatable_of(machine);
     const auto set = [&](const char* name, const std::optional<spec::Amount>& stated, Quantity capacity,
                          Quantity allocatable, Quantity otherwise) {
-        if (stated) {
+        // Where the machine's size is known, a stated one has only served to choose it.
+        const bool is_known = has_shape && !capacity.is_zero();
+        if (!is_known && stated) {
             capacity = stated->limit;
             allocatable = stated->request;
-        } else if (!has_shape || capacity.is_zero()) {
+        } else if (!is_known) {
             capacity = allocatable = otherwise;
             node.assumed.emplace_back(name);
         }
@@ -42,8 +44,69 @@ void size_node(const spec::Pool& pool, AdvertisedNode& node) {
         node.capacity[std::string(catalog::efa_key)] = Quantity::of(machine.efa);
     }
     for (const spec::Device& device : hardware.devices) {
-        node.capacity[device.key] = Quantity::of(device.count);
+        node.capacity[device.key] = std::max(node.capacity[device.key], Quantity::of(device.count));
     }
+}
+
+/// A pool's size is nominal, so a pod of that same size would not fit.
+void note_reservations(const spec::Pool& pool, spec::Faults& faults) {
+    const spec::Request& hardware = pool.hardware;
+    if (!hardware.machine || hardware.machine->cpus == 0) {
+        return;
+    }
+    const catalog::Allocatable left = catalog::allocatable_of(*hardware.machine);
+    for (const auto& [field, stated, allocatable] :
+         {std::tuple{Field::Cpu, hardware.cpu, Quantity::of_milli(left.cpu_milli)},
+          {Field::Memory, hardware.memory, Quantity::of_mib(left.memory_mib)}}) {
+        if (stated && stated->request > allocatable) {
+            faults.add(assumption, field,
+                       fmt::format("a {} keeps some back for the system, and leaves {} of {} to pods",
+                                   hardware.machine_type, allocatable.to_string(), spec::info(field).key),
+                       fmt::format("for a pod that asks for {}, state more", stated->request.to_string()));
+        }
+    }
+}
+
+/// The labels of GPU Feature Discovery and the Operator that tell how a node's GPUs are cut and shared.
+bool tells_setup(std::string_view key, std::string_view value) {
+    return key.ends_with(sharing_suffix) || key.ends_with(replicas_suffix) || key == plugin_config_label ||
+           key == mig_config_label || (key == product_label && contains(value, "-MIG-"));
+}
+
+kube::Labels allocator_labels(const spec::Pool& pool) {
+    const Description& platform = describe(pool.target.platform);
+    kube::Labels labels =
+        platform.labels_for_allocator != nullptr ? platform.labels_for_allocator(pool) : kube::Labels();
+    if (const auto& [key, value] = describe(pool.target.allocator).node_label; !key.empty()) {
+        labels.emplace(key, value);
+    }
+    return labels;
+}
+
+/// Those that the platform sets whatever the pool says.
+kube::Taints automatic_taints(const spec::Pool& pool) {
+    const Description& platform = describe(pool.target.platform);
+    kube::Taints taints = platform.taints_by_itself && !pool.custom
+                              ? gpu_taints(pool.target.platform, pool.model().key)
+                              : kube::Taints();
+    if (platform.taints_arm_nodes && pool.is_arm()) {
+        taints.push_back(arm_taint());
+    }
+    if (const auto& [key, value] = platform.spot_taint; pool.spot && !key.empty()) {
+        taints.push_back({std::string(key), std::string(value)});
+    }
+    return taints;
+}
+
+/// A later taint replaces one with its key and effect.
+kube::Taints merged(kube::Taints taints, const kube::Taints& later) {
+    for (const kube::Taint& own : later) {
+        std::erase_if(taints, [&](const kube::Taint& taint) {
+            return taint.key == own.key && taint.effect == own.effect;
+        });
+        taints.push_back(own);
+    }
+    return taints;
 }
 
 }  // namespace
@@ -56,7 +119,7 @@ std::string device_uuid(std::string_view prefix, std::string_view node, std::str
 }
 
 void check_pool(const spec::Pool& pool, spec::Faults& faults) {
-    if (label_value_fault(node_name(pool.name, pool.max_nodes.value_or(pool.nodes)))) {
+    if (label_value_fault(node_name(pool.name, pool.most_nodes()))) {
         faults.add(spec::invalid_setting, Field::Name,
                    "the pool's name leaves no room for the number of a node",
                    "shorten it: a node's hostname label has at most 63 characters");
@@ -66,7 +129,14 @@ void check_pool(const spec::Pool& pool, spec::Faults& faults) {
                    "use " + faults.spell(Field::Allocator, "dra"));
         return;
     }
+    if (pool.auto_mode && pool.target.platform != Platform::Eks) {
+        faults.add(unsupported_request, Field::AutoMode,
+                   fmt::format("Auto Mode is a mode of EKS, and the pool is for {}",
+                               catalog::platform_titles[pool.target.platform]),
+                   fmt::format("leave it out, or use {}", faults.spell(Field::Platform, "eks")));
+    }
     offered_models(pool.hardware, pool.target, faults);
+    note_reservations(pool, faults);
     describe(pool.target.allocator).check_pool(pool, faults);
 }
 
@@ -75,21 +145,60 @@ std::string node_name(std::string_view pool, std::int64_t index) {
 }
 
 kube::Taints pool_taints(const spec::Pool& pool) {
-    kube::Taints taints = pool.custom ? kube::Taints() : gpu_taints(pool.target.platform, pool.model().key);
-    for (const kube::Taint& own : pool.taints) {
-        std::erase_if(taints, [&](const kube::Taint& taint) {
-            return taint.key == own.key && taint.effect == own.effect;
-        });
-        taints.push_back(own);
+    return merged(automatic_taints(pool), declared_taints(pool));
+}
+
+kube::Taints declared_taints(const spec::Pool& pool) {
+    const bool gets_usual =
+        !pool.custom && !pool.wants_no_taints && !describe(pool.target.platform).taints_by_itself;
+    return merged(gets_usual ? gpu_taints(pool.target.platform, pool.model().key) : kube::Taints(),
+                  pool.taints);
+}
+
+kube::Labels declared_labels(const spec::Pool& pool) {
+    kube::Labels labels = pool.labels;
+    labels.merge(allocator_labels(pool));
+    const bool is_cut_or_shared = pool.has_mig() || pool.hardware.is_shared();
+    for (const auto& [key, value] : advertise(pool, 0).labels) {
+        const bool is_sites_own =
+            key == pool.target.gpu_label && !platform_of_label(key) && !has_role(key, LabelRole::Machine);
+        if (is_sites_own || (is_cut_or_shared && tells_setup(key, value))) {
+            labels.emplace(key, value);
+        }
     }
-    return taints;
+    return labels;
+}
+
+kube::Quantities offered_amounts(const spec::Pool& pool) {
+    kube::Quantities amounts = advertise(pool, 0).capacity;
+    std::erase_if(amounts,
+                  [](const auto& amount) { return extended_resource_fault(amount.first).has_value(); });
+    if (const auto unadvertised = describe(pool.target.allocator).unadvertised) {
+        amounts.merge(unadvertised(pool));
+    }
+    return amounts;
+}
+
+void join_pool(const spec::Pool& pool, const spec::Settings& settings, spec::Request& request,
+               spec::Target& target) {
+    std::ranges::move(pool_taints(pool), std::back_inserter(target.seen.taints));
+    const spec::Value machine = settings.find(Field::Machine);
+    if (describe(pool.target.platform).mixes_sizes && pool.sizes.size() > 1 && machine &&
+        machine.layer->rank == spec::Rank::Pool) {
+        request.machine.reset();
+        request.machine_type.clear();
+        for (const catalog::Machine& size : pool.sizes) {
+            request.pool_machines.emplace_back(size.name);
+        }
+    }
 }
 
 AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index) {
     AdvertisedNode node{.name = node_name(pool.name, index), .taints = pool_taints(pool)};
     node.labels = {{std::string(kube::hostname_label), node.name}, {"kubernetes.io/os", "linux"}};
     if (!pool.custom) {
-        node.labels["kubernetes.io/arch"] = pool.model().has_arm_host ? "arm64" : "amd64";
+        node.labels[std::string(kube::arch_label)] =
+            catalog::archs[pool.is_arm() ? catalog::Arch::Arm64 : catalog::Arch::Amd64];
     }
     if (!pool.hardware.machine_type.empty()) {
         node.labels[std::string(kube::instance_type_label)] = pool.hardware.machine_type;
@@ -104,8 +213,9 @@ AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index) {
     if (allocator.advertise != nullptr) {
         allocator.advertise(pool, node);
     }
-    if (const auto& [key, value] = allocator.node_label; !key.empty()) {
-        node.labels[std::string(key)] = value;
+    node.labels.merge(allocator_labels(pool));
+    if (const auto& [key, value] = describe(pool.target.platform).spot_taint; pool.spot && !key.empty()) {
+        node.labels.emplace(key, value);
     }
     if (const std::string& label = pool.target.gpu_label; !label.empty() && !pool.custom) {
         const Strings known = label_values(label, pool.model()).value_or(Strings());

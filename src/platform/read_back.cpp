@@ -250,6 +250,9 @@ private:
             (new_key && !new_key->partition.empty())) {
             out_.drop(Field::Partition);
         }
+        if (stated.has(Field::MinGpuMemory) && !stated.has(Field::Gpu)) {
+            out_.drop(Field::Gpu);
+        }
         if (stated.text(Field::Sharing) == "none") {
             out_.drop(Field::GpuMemory);
             out_.drop(Field::GpuCores);
@@ -317,7 +320,7 @@ std::optional<catalog::Models> Reading::models_by_own_label(const kube::Requirem
 
 bool Reading::replaces_model() const {
     return stated.has(Field::Gpu) || stated.has(Field::Resource) || stated.has(Field::Pool) ||
-           stated.has(Field::Machine);
+           stated.has(Field::Machine) || stated.has(Field::MinGpuMemory);
 }
 
 bool Reading::is_accelerator_key(std::string_view key) const {

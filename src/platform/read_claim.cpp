@@ -67,6 +67,9 @@ private:
             out_.set(Field::Key, request.device_class, request.offset);
         }
         for (const kube::Selector& selector : request.selectors) {
+            if (trim(selector.expression) == unshared_device_selector) {
+                continue;
+            }
             const cel::Conditions conditions = cel::Expression(selector.expression).conditions();
             bool is_read = !conditions.has_others &&
                            std::all_of(conditions.absences.begin(), conditions.absences.end(),

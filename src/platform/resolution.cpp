@@ -6,19 +6,6 @@
 
 namespace gpuspec::platform {
 
-const Rule unavailable_hardware({
-    .name = "unavailable-hardware",
-    .summary = "The platform does not offer that model, partition or size",
-    .explanation =
-        "No node of the target can have this hardware. Where only some of several models are missing, the "
-        "others are used, with a warning.",
-    .source = "The clouds' lists of machines, and GKE's node software",
-    .failing = "apiVersion: gpuspec/v1\n"
-               "workloads: [{gpu: A10G, platform: gke}]\n",
-    .passing = "apiVersion: gpuspec/v1\n"
-               "workloads: [{gpu: L4, platform: gke}]\n",
-});
-
 const Rule too_many_devices({
     .name = "too-many-devices",
     .summary = "A pod asks for more devices than the selected machine has",
@@ -113,6 +100,16 @@ void add_devices(const Resolver& resolver) {
     }
 }
 
+/// The most devices on a machine with the request's boards of that model; 0 if the catalog has none.
+int largest_count(const spec::Request& request, const catalog::Model& model, Platform platform) {
+    int largest = 0;
+    for (const catalog::Machine* machine : catalog::machines_with(platform, model.name)) {
+        largest = std::max(largest, request.boards.takes(model, *machine) ? machine->count : 0);
+    }
+    const std::vector<int> counts = catalog::device_counts(platform, model.name);
+    return largest > 0 || counts.empty() ? largest : counts.back();
+}
+
 /// The largest node that could serve the request, in devices of its kind; nothing if that is not known.
 std::optional<std::int64_t> most_devices(const spec::Request& request, const spec::Target& target) {
     const bool counts_replicas = request.is_shared() && target.accounting() != Accounting::Cards &&
@@ -120,17 +117,19 @@ std::optional<std::int64_t> most_devices(const spec::Request& request, const spe
     const auto key = catalog::describe_key(request.key);
     const std::int64_t replicas = counts_replicas ? request.max_clients.value_or(0) : 1;
     const bool machine_is_unknown =
-        !request.machine && (!request.machine_type.empty() || !target.gpu_label.empty());
+        !request.machine && (!request.machine_type.empty() || !target.gpu_label.empty() ||
+                             std::ranges::any_of(target.seen.machines, [](const std::string& name) {
+                                 return catalog::find_machine(name) == nullptr;
+                             }));
     if (request.models.empty() || machine_is_unknown || replicas == 0 ||
         (key && key->unit == catalog::KeyUnit::Cores)) {
         return std::nullopt;
     }
     std::int64_t most = 0;
     for (const catalog::Model* model : request.models) {
-        const std::vector<int> counts = request.machine
-                                            ? std::vector{request.machine->count}
-                                            : catalog::device_counts(target.platform, model->name);
-        if (counts.empty()) {
+        const int count =
+            request.machine ? request.machine->count : largest_count(request, *model, target.platform);
+        if (count == 0) {
             return std::nullopt;
         }
         std::int64_t parts = std::max(catalog::amd_partition_count(request.partition), 1);
@@ -138,7 +137,7 @@ std::optional<std::int64_t> most_devices(const spec::Request& request, const spe
             product != nullptr && !request.partition.empty() && !request.distinct) {
             parts = catalog::mig_table(product->mig)->find(request.partition)->most;
         }
-        most = std::max(most, counts.back() * parts * replicas);
+        most = std::max(most, count * parts * replicas);
     }
     return most;
 }
@@ -160,17 +159,13 @@ void check_size(const Resolver& resolver) {
     }
     int memory_mib = 0;
     for (const catalog::Model* model : request.models) {
-        const catalog::Product* product =
-            request.partition.empty() ? nullptr : model->product_with(request.partition);
-        const int usable =
-            product != nullptr ? catalog::mig_table(product->mig)->find(request.partition)->memory_mib : 0;
-        memory_mib = std::max(memory_mib, usable > 0 ? usable : model->largest_memory_mib());
+        memory_mib = std::max(memory_mib, request.usable_memory_mib(*model));
     }
     if (request.gpu_memory && memory_mib > 0 && request.gpu_memory->mib() > memory_mib) {
         resolver.faults.add(
             unavailable_hardware, Field::GpuMemory,
-            fmt::format("{} is more than the {}Mi of one {}", request.gpu_memory->to_string(), memory_mib,
-                        request.partition.empty() ? request.model_text() : request.partition),
+            fmt::format("{} is more than the {}Mi that are usable on one {}", request.gpu_memory->to_string(),
+                        memory_mib, request.partition.empty() ? request.model_text() : request.partition),
             "the amount is for each device; ask for less, or for a larger GPU");
     }
 }
@@ -185,6 +180,23 @@ void add_tolerations(const Resolver& resolver) {
         // The value of a vendor's taint differs from one cluster to the next.
         resolver.out.tolerations.push_back(
             kube::toleration_of({taint.key, contains(taint.key, "/") ? "" : taint.value}));
+    }
+    const bool may_be_arm = resolver.request.machine
+                                ? resolver.request.machine->arch == catalog::Arch::Arm64
+                                : std::ranges::any_of(resolver.request.models, &catalog::Model::has_arm_host);
+    if (may_be_arm && describe(resolver.target.platform).taints_arm_nodes) {
+        resolver.out.tolerations.push_back(kube::toleration_of(arm_taint()));
+    }
+}
+
+/// A claim or a card has no word for a cloud's own name of a board, so the node must tell.
+void select_named_types(const Resolver& resolver) {
+    const spec::Request& request = resolver.request;
+    const Description& platform = describe(resolver.target.platform);
+    const auto is_named = [&](const catalog::Model* model) { return request.boards.names_gke_type(*model); };
+    if (resolver.target.accounting() != Accounting::Keys && platform.is_cloud &&
+        std::ranges::any_of(request.models, is_named)) {
+        resolver.require(platform.select_models(request));
     }
 }
 
@@ -212,42 +224,6 @@ void hoist_selectors(Resolution& out) {
 
 }  // namespace
 
-catalog::Models offered_models(const spec::Request& request, const spec::Target& target,
-                               spec::Faults& faults) {
-    if (!target.gpu_label.empty() || !request.machine_type.empty()) {
-        return request.models;
-    }
-    catalog::Models offered;
-    catalog::Models lacking;
-    for (const catalog::Model* model : request.models) {
-        (describe(target.platform).offers(*model) ? offered : lacking).push_back(model);
-    }
-    for (const catalog::Model* model : lacking) {
-        Strings elsewhere;
-        for (const Platform other : catalog::platforms.values()) {
-            if (describe(other).offers(*model)) {
-                elsewhere.emplace_back(catalog::platforms[other]);
-            }
-        }
-        const bool is_cloud = describe(target.platform).is_cloud;
-        const std::string message =
-            is_cloud ? fmt::format("{} has no {}", catalog::platform_titles[target.platform], model->name)
-                     : fmt::format("the {} has no product names to select it by", model->name);
-        const std::string help =
-            is_cloud && !elsewhere.empty()
-                ? fmt::format("it is on {}; 'gpuspec list-resources gpus' shows the platforms of each model",
-                              enumerate(elsewhere, "and"))
-                : "add products to its declaration, or name a node label with " +
-                      faults.spell(Field::GpuLabel);
-        if (offered.empty()) {
-            faults.add(unavailable_hardware, Field::Gpu, message, help);
-        } else {
-            faults.warn(unavailable_hardware, Field::Gpu, message + ", so it is left out", help);
-        }
-    }
-    return offered.empty() ? request.models : offered;
-}
-
 Resolution resolve(const spec::Request& request, const spec::Target& target, const catalog::Catalog& catalog,
                    spec::Faults& faults) {
     Resolution out{.request = request, .target = target};
@@ -255,6 +231,8 @@ Resolution resolve(const spec::Request& request, const spec::Target& target, con
     add_host_resources(resolver);
     if (!request.machine_type.empty()) {
         resolver.require(kube::instance_type_label, Operator::In, {request.machine_type});
+    } else if (!request.pool_machines.empty()) {
+        resolver.require(kube::instance_type_label, Operator::In, request.pool_machines);
     }
     if (request.wants_accelerator) {
         out.request.models = offered_models(request, target, faults);
@@ -265,9 +243,11 @@ Resolution resolve(const spec::Request& request, const spec::Target& target, con
         check_explicit_key(resolver);
         check_size(resolver);
         describe(target.allocator).resolve(resolver);
+        select_named_types(resolver);
         add_tolerations(resolver);
+        note_short_models(resolver);
     }
-    for (const kube::Taint& taint : target.seen_taints) {
+    for (const kube::Taint& taint : target.seen.taints) {
         if (!kube::is_tolerated(taint, out.tolerations)) {
             out.tolerations.push_back(kube::toleration_of(taint));
         }

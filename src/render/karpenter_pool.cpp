@@ -1,8 +1,7 @@
-// Karpenter's NodePool, for EKS.
+// Karpenter's NodePool for EKS, and the NodeOverlay that tells it what the pool's nodes will advertise.
 #include <fmt/core.h>
 
-#include "gpuspec/platform/allocators.hpp"
-#include "gpuspec/platform/labels.hpp"
+#include "gpuspec/platform/description.hpp"
 #include "gpuspec/platform/pools.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/render/pools.hpp"
@@ -11,87 +10,205 @@
 namespace gpuspec::render {
 namespace {
 
-bool is_cut_or_shared(const spec::Pool& pool) {
-    return pool.target.accounting() == spec::Accounting::Keys &&
-           (pool.has_mig() || pool.hardware.is_shared());
+using document::unless_empty;
+using spec::Field;
+
+constexpr std::string_view capacity_type_label = "karpenter.sh/capacity-type";
+
+Node one_of(std::string_view label, Strings values) {
+    return values.empty() ? Node()
+                          : kube::to_node({std::string(label), kube::Operator::In, std::move(values)});
 }
 
-/// Karpenter starts a node only for a pod whose selectors the NodePool's own labels meet.
-kube::Labels labels_of(const spec::Pool& pool, const platform::AdvertisedNode& node) {
-    kube::Labels labels = pool.labels;
-    for (const auto& [key, value] : node.labels) {
-        const bool is_selected = key.ends_with(platform::sharing_suffix) ||
-                                 key.ends_with(platform::replicas_suffix) || key.ends_with(".config") ||
-                                 (key == platform::product_label && contains(value, "-MIG-"));
-        if ((is_cut_or_shared(pool) && is_selected) || key == pool.target.gpu_label ||
-            key == platform::describe(pool.target.allocator).node_label.first) {
-            labels.emplace(key, value);
-        }
+Node instance_types(const spec::Pool& pool) {
+    Strings names{pool.hardware.machine_type};
+    for (const catalog::Machine& size : pool.sizes) {
+        append_unique(names, size.name);
     }
-    std::erase_if(labels, [&](const auto& label) {
-        return label.first == pool.target.gpu_label && platform::platform_of_label(label.first);
-    });
-    return labels;
+    return one_of(kube::instance_type_label, std::move(names));
 }
 
-void check_karpenter_pool(const spec::Pool& pool, const kube::Labels& labels, spec::Faults& faults) {
-    if (labels.contains("karpenter.sh/nodepool")) {
-        faults.add(spec::invalid_setting, spec::Field::Labels,
-                   "Karpenter sets the label karpenter.sh/nodepool itself", "remove it");
+/// Karpenter counts the physical devices under their vendor's key, and a part of a GPU as none.
+Quantity expected_devices(const spec::Pool& pool) {
+    const bool is_part = pool.hardware.machine && pool.hardware.machine->divisor > 1;
+    const bool knows_key = pool.model().key == describe(pool.model().vendor).key;
+    return Quantity::of(is_part || !knows_key ? 0 : pool.hardware.quantity);
+}
+
+/// Where the nodes will offer other amounts than Karpenter expects of their machines.
+kube::Quantities surprises_of(const spec::Pool& pool) {
+    if (pool.custom || pool.target.accounting() == spec::Accounting::Claims) {
+        return {};
     }
-    if (pool.hardware.machine_type.empty()) {
-        faults.add(spec::conflicting_settings, spec::Field::Machine,
+    kube::Quantities amounts = platform::offered_amounts(pool);
+    amounts.erase(std::string(catalog::efa_key));
+    if (amounts[pool.model().key] == expected_devices(pool)) {
+        amounts.erase(pool.model().key);
+    }
+    return amounts;
+}
+
+/// Karpenter charges a limit with what nodes advertise, so a GPU limit holds only where that is the physical
+/// count.
+Node limits_of(const spec::Pool& pool, spec::Faults& faults) {
+    const std::string& key = pool.model().key;
+    const std::int64_t nodes = pool.most_nodes();
+    if (pool.target.accounting() == spec::Accounting::Keys && !expected_devices(pool).is_zero() &&
+        !surprises_of(pool).contains(key)) {
+        return Node::map({{key, std::to_string(pool.hardware.quantity * nodes)}});
+    }
+    std::int64_t cpus = pool.sizes.empty() && pool.hardware.cpu ? pool.hardware.cpu->limit.units() : 0;
+    for (const catalog::Machine& size : pool.sizes) {
+        cpus = std::max<std::int64_t>(cpus, size.cpus);
+    }
+    const bool cpus_tell = cpus > 0 && pool.sizes.size() < 2;
+    if (!cpus_tell) {
+        faults.add(platform::assumption, Field::MaxNodes,
+                   fmt::format("only Karpenter releases from April 2026 on know limits.nodes; older ones {}",
+                               cpus > 0 ? "stop at the limit of CPUs, which may be more small nodes"
+                                        : "have no limit here"),
+                   cpus > 0 ? fmt::format("for an exact limit there, pin one size with {}",
+                                          faults.spell(Field::Machine))
+                            : fmt::format("state the machine's CPUs with {}", faults.spell(Field::Cpu)));
+    }
+    return Node::map({{"cpu", cpus > 0 ? (Quantity::of(cpus) * nodes).to_string() : Node()},
+                      {"nodes", cpus_tell ? Node() : std::to_string(nodes)}});
+}
+
+bool is_restricted(std::string_view label) {
+    const std::string_view domain = label.substr(0, label.find('/'));
+    const bool is_well_known = label == capacity_type_label ||
+                               label.starts_with("karpenter.k8s.aws/instance-") ||
+                               label.starts_with("karpenter.k8s.aws/capacity-reservation-");
+    return label == kube::hostname_label ||
+           (!is_well_known && (domain.ends_with("karpenter.sh") || domain.ends_with("karpenter.k8s.aws")));
+}
+
+void check_machine(const spec::Pool& pool, spec::Faults& faults) {
+    const spec::Request& hardware = pool.hardware;
+    const auto standing = hardware.machine ? hardware.machine->standing : catalog::Standing::Usual;
+    if (hardware.machine_type.empty()) {
+        faults.add(spec::conflicting_settings, Field::Machine,
                    fmt::format("the catalog has no EKS machine with the {}", pool.model().name),
-                   "name one with " + faults.spell(spec::Field::Machine));
+                   "name one with " + faults.spell(Field::Machine));
+    } else if (standing == catalog::Standing::HyperPod) {
+        faults.add(platform::unsupported_request, Field::Machine,
+                   fmt::format("{} is a type of HyperPod, and an EC2 node class cannot start it",
+                               hardware.machine_type),
+                   "use " + hardware.machine_type.substr(hardware.machine_type.find('.') + 1));
+    } else if (standing == catalog::Standing::Retired) {
+        faults.add(platform::unconfirmed_setting, Field::Gpu,
+                   fmt::format("Karpenter's reference no longer lists the {}", hardware.machine_type),
+                   "check that your region has it, or leave the count and the machine out");
     }
-    if (is_cut_or_shared(pool)) {
-        faults.add(platform::assumption, spec::Field::Kind,
-                   "Karpenter sizes nodes by their physical GPUs, and knows no MIG or .shared key without a "
-                   "NodeOverlay",
-                   "the device plugin's side comes from the kinds device-plugin-config and mig-config");
+}
+
+void check_auto_mode(const spec::Pool& pool, spec::Faults& faults) {
+    if (pool.auto_mode &&
+        (pool.has_mig() || pool.hardware.is_shared() || pool.target.accounting() != spec::Accounting::Keys)) {
+        faults.add(
+            platform::unconfirmed_setting, Field::AutoMode,
+            "Auto Mode runs a device plugin of its own, and no source shows that it can be set up otherwise",
+            "use whole GPUs there, or a Karpenter of your own");
+    }
+}
+
+void note_remaining_steps(const spec::Pool& pool, spec::Faults& faults) {
+    if (pool.target.accounting() == spec::Accounting::Claims) {
+        faults.add(platform::unconfirmed_setting, Field::Allocator,
+                   "by default, Karpenter starts no node for a pod with DRA claims",
+                   "see its setting IGNORE_DRA_REQUESTS, or keep the nodes in a static pool or a node group");
+    }
+    if (!surprises_of(pool).empty()) {
+        const bool needs_plugin_config = pool.target.accounting() == spec::Accounting::Keys &&
+                                         (pool.has_mig() || pool.hardware.is_shared());
+        faults.add(
+            platform::assumption, Field::Kind,
+            "Karpenter expects a machine's physical GPUs, and without a NodeOverlay knows nothing else that "
+            "these nodes offer",
+            fmt::format("render it with --kind node-overlay{}",
+                        needs_plugin_config
+                            ? "; the device plugin's side comes from device-plugin-config and mig-config"
+                            : ""));
     }
     if (pool.min_nodes > 0) {
-        faults.add(platform::assumption, spec::Field::MinNodes,
+        faults.add(platform::assumption, Field::MinNodes,
                    "a NodePool has no minimum: Karpenter starts nodes for pending pods",
                    "only the maximum is written, as a limit");
+    }
+    if (!pool.max_nodes && pool.nodes <= 1) {
+        faults.add(platform::assumption, Field::Nodes,
+                   fmt::format("the limit caps this NodePool at {}",
+                               pool.nodes == 1 ? "one node" : "no node at all"),
+                   "raise it with " + faults.spell(Field::MaxNodes, "N"));
+    }
+    if (pool.hardware.disk) {
+        faults.add(platform::assumption, Field::Disk, "a NodePool has no disk: its node class does",
+                   fmt::format("give the class a volume that leaves {} to pods",
+                               pool.hardware.disk->request.to_string()));
     }
 }
 
 void add_node_pool(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
-    const platform::AdvertisedNode node = platform::advertise(pool, 0);
-    const kube::Labels labels = labels_of(pool, node);
-    check_karpenter_pool(pool, labels, faults);
-    Node requirements = Node::list(
-        {kube::to_node(
-             {std::string(kube::instance_type_label), kube::Operator::In, {pool.hardware.machine_type}}),
-         kube::to_node(
-             {"karpenter.sh/capacity-type", kube::Operator::In, {pool.spot ? "spot" : "on-demand"}})});
-    if (!pool.zones.empty()) {
-        requirements.push(kube::to_node({std::string(kube::zone_label), kube::Operator::In, pool.zones}));
+    const kube::Labels labels = platform::declared_labels(pool);
+    for (const auto& label : labels) {
+        if (is_restricted(label.first)) {
+            faults.add(spec::invalid_setting, Field::Labels,
+                       fmt::format("Karpenter keeps the label {} for itself", label.first),
+                       "remove it, or use a domain of your own");
+        }
     }
-    const Node node_class = Node::map({{"group", "karpenter.k8s.aws"},
-                                       {"kind", "EC2NodeClass"},
+    check_machine(pool, faults);
+    check_auto_mode(pool, faults);
+    note_remaining_steps(pool, faults);
+    const Node requirements =
+        Node::list({instance_types(pool), one_of(capacity_type_label, {pool.spot ? "spot" : "on-demand"}),
+                    one_of(kube::zone_label, pool.zones)});
+    const Node node_class = Node::map({{"group", pool.auto_mode ? "eks.amazonaws.com" : "karpenter.k8s.aws"},
+                                       {"kind", pool.auto_mode ? "NodeClass" : "EC2NodeClass"},
                                        {"name", pool.node_class.empty() ? "default" : pool.node_class}});
-    const Node node_template =
-        Node::map({{"metadata", labels.empty() ? Node() : Node::map({{"labels", kube::to_node(labels)}})},
-                   {"spec", Node::map({{"nodeClassRef", node_class},
-                                       {"requirements", requirements},
-                                       {"taints", kube::to_node(node.taints)}})}});
-    const Node limits = Node::map(
-        {{pool.model().key, std::to_string(pool.hardware.quantity * pool.max_nodes.value_or(pool.nodes))}});
-    objects.push_back(Node::map({{"apiVersion", "karpenter.sh/v1"},
-                                 {"kind", "NodePool"},
-                                 {"metadata", Node::map({{"name", pool.name}})},
-                                 {"spec", Node::map({{"template", node_template}, {"limits", limits}})}}));
+    const Node node_template = Node::map(
+        {{"metadata", labels.empty() ? Node() : Node::map({{"labels", kube::to_node(labels)}})},
+         {"spec", Node::map({{"nodeClassRef", node_class},
+                             {"requirements", requirements},
+                             {"taints", unless_empty(kube::to_node(platform::declared_taints(pool)))}})}});
+    objects.push_back(
+        Node::map({{"apiVersion", "karpenter.sh/v1"},
+                   {"kind", "NodePool"},
+                   {"metadata", Node::map({{"name", pool.name}})},
+                   {"spec", Node::map({{"template", node_template}, {"limits", limits_of(pool, faults)}})}}));
 }
 
-bool has_model(const spec::Pool& pool) {
-    return !pool.custom;
+bool needs_overlay(const spec::Pool& pool) {
+    return !surprises_of(pool).empty();
+}
+
+void add_overlay(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
+    check_machine(pool, faults);
+    check_auto_mode(pool, faults);
+    if (objects.empty()) {
+        faults.add(platform::assumption, Field::Kind,
+                   "Karpenter reads NodeOverlays only behind a feature gate",
+                   "set its chart's settings.featureGates.nodeOverlay to true");
+    }
+    const Node requirements = Node::list(
+        {one_of(platform::describe(pool.target.platform).pool_label, {pool.name}), instance_types(pool)});
+    objects.push_back(Node::map(
+        {{"apiVersion", "karpenter.sh/v1alpha1"},
+         {"kind", "NodeOverlay"},
+         {"metadata", Node::map({{"name", pool.name}})},
+         {"spec", Node::map({{"requirements", requirements}, {"capacity", to_node(surprises_of(pool))}})}}));
 }
 
 }  // namespace
 
 extern const PoolKind karpenter_pool_kind{spec::Kind::NodePool, spec::Platform::Eks, has_model,
                                           add_node_pool};
+extern const PoolKind node_overlay_kind{
+    .kind = spec::Kind::NodeOverlay,
+    .platform = spec::Platform::Eks,
+    .suits = needs_overlay,
+    .add = add_overlay,
+    .purpose = "pools whose nodes offer other keys or counts than their physical GPUs"};
 
 }  // namespace gpuspec::render

@@ -1,7 +1,12 @@
 sources += files(
+  'aks_pool.cpp',
   'candidates.cpp',
+  'cloud_text.cpp',
+  'compute_class.cpp',
   'gke_pool.cpp',
+  'gke_settings.cpp',
   'karpenter_pool.cpp',
+  'kueue_queue.cpp',
   'manifests.cpp',
   'nodes.cpp',
   'operator_config.cpp',

@@ -6,13 +6,27 @@
 
 namespace gpuspec::render {
 
-extern const PoolKind gke_pool_kind, karpenter_pool_kind, plugin_config_kind, mig_config_kind, slices_kind,
-    nodes_kind;
+extern const PoolKind gke_pool_kind, karpenter_pool_kind, aks_pool_kind, compute_class_kind,
+    node_overlay_kind, queue_kind, plugin_config_kind, mig_config_kind, slices_kind, nodes_kind;
 
 std::span<const PoolKind* const> pool_kinds() {
-    static constexpr std::array all{&gke_pool_kind,   &karpenter_pool_kind, &plugin_config_kind,
-                                    &mig_config_kind, &slices_kind,         &nodes_kind};
+    static constexpr std::array all{
+        &gke_pool_kind, &karpenter_pool_kind, &aks_pool_kind,   &compute_class_kind, &node_overlay_kind,
+        &queue_kind,    &plugin_config_kind,  &mig_config_kind, &slices_kind,        &nodes_kind};
     return all;
+}
+
+bool is_any_pool(const spec::Pool& /*pool*/) {
+    return true;
+}
+
+bool has_model(const spec::Pool& pool) {
+    return !pool.custom;
+}
+
+bool gathers_pools(spec::Kind kind) {
+    return std::ranges::any_of(
+        pool_kinds(), [&](const PoolKind* row) { return row->kind == kind && row->gather != nullptr; });
 }
 
 const PoolKind* find_pool_kind(spec::Kind kind, const spec::Pool& pool) {
@@ -33,7 +47,8 @@ void refuse_kind(spec::Kind kind, const spec::Pool& pool, spec::Faults& faults) 
             others.emplace_back(spec::kinds[row->kind]);
         }
         if (row->kind == kind && row->platform) {
-            platforms.emplace_back(catalog::platforms[*row->platform]);
+            platforms.push_back(fmt::format("{}{}{}", catalog::platforms[*row->platform],
+                                            row->purpose.empty() ? "" : " ", row->purpose));
         }
     }
     faults.add(

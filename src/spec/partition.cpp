@@ -103,7 +103,7 @@ std::string read_amd_mode(Faults& faults, const Value& value, const catalog::Mod
     }
     if (catalog::amd_partition_count(mode) == 0) {
         faults.add(profile_not_on_model, value, value.shown() + " is no partition mode of an AMD GPU",
-                   "join spx, dpx, qpx or cpx to nps1, nps2 or nps4, as in cpx_nps4");
+                   "join spx, dpx, tpx, qpx or cpx to nps1, nps2, nps4 or nps8, as in cpx_nps4");
         return "";
     }
     return mode;

@@ -4,6 +4,7 @@
 
 #include "gpuspec/spec/rules.hpp"
 #include "gpuspec/spec/values.hpp"
+#include "pool_machines.hpp"
 #include "publication.hpp"
 
 namespace gpuspec::spec {
@@ -26,74 +27,6 @@ namespace {
 constexpr std::int64_t most_gpus = 64;
 constexpr Range client_range{1, 1000};
 constexpr Range node_range{0, 100'000};
-
-Strings texts_of(const std::vector<int>& counts) {
-    Strings texts;
-    for (const int count : counts) {
-        texts.push_back(std::to_string(count));
-    }
-    return texts;
-}
-
-/// A machine with the GPUs attached: the one named, or one with a few cores for each GPU.
-void attach_gpus(Faults& faults, Request& hardware) {
-    const std::vector<catalog::Machine> machines =
-        catalog::attachable_machines(hardware.models.front()->name, hardware.quantity);
-    Strings names;
-    for (const catalog::Machine& machine : machines) {
-        if (hardware.machine_type.empty() ? machine.cpus >= 4 * hardware.quantity
-                                          : machine.name == hardware.machine_type) {
-            hardware.machine = machine;
-            return;
-        }
-        names.emplace_back(machine.name);
-    }
-    if (machines.empty() || hardware.machine_type.starts_with("n1-standard-") ||
-        hardware.machine_type.starts_with("n1-highmem-")) {
-        faults.add(conflicting_settings, Field::Machine,
-                   fmt::format("the machine {} cannot take {} of the {}", hardware.machine_type,
-                               hardware.quantity, hardware.model_text()),
-                   names.empty() ? "leave the machine out to get one that can" : "use " + enumerate(names));
-    }
-}
-
-void choose_machine(Faults& faults, Request& hardware, Platform platform) {
-    if (!hardware.machine_type.empty() && !hardware.machine) {
-        if (catalog::platform_of_attachable(hardware.machine_type)) {
-            attach_gpus(faults, hardware);
-        }
-        return;
-    }
-    const std::string& model = hardware.models.front()->name;
-    const std::vector<int> counts =
-        hardware.machine ? std::vector{hardware.machine->count} : catalog::device_counts(platform, model);
-    if (counts.empty()) {
-        return;
-    }
-    if (!hardware.quantity_is_stated) {
-        hardware.quantity = counts.front();
-    }
-    if (!is_among(hardware.quantity, counts)) {
-        const std::string owner = hardware.machine
-                                      ? "the machine " + hardware.machine_type
-                                      : fmt::format("a node on {}", catalog::platform_titles[platform]);
-        faults.add(conflicting_settings,
-                   faults.settings().has(Field::Quantity) ? Field::Quantity : Field::Gpu,
-                   fmt::format("{} has {} of the {}, not {}", owner, enumerate(texts_of(counts)), model,
-                               hardware.quantity),
-                   "change the count, or leave it out");
-        return;
-    }
-    for (const catalog::Machine* machine : catalog::machines_with(platform, model)) {
-        if (!hardware.machine && machine->count == hardware.quantity) {
-            hardware.machine = *machine;
-        }
-    }
-    if (!hardware.machine) {
-        attach_gpus(faults, hardware);
-    }
-    hardware.machine_type = hardware.machine ? hardware.machine->name : "";
-}
 
 catalog::Layout read_layout(Faults& faults, const Value& value, const Pool& pool,
                             const catalog::Catalog& catalog) {
@@ -246,12 +179,12 @@ void read_clients(Faults& faults, Pool& pool) {
 }
 
 void read_hardware(Faults& faults, Pool& pool, const catalog::Catalog& catalog) {
-    if (pool.hardware.models.size() != 1) {
+    if (pool.hardware.models.size() != 1 || pool.hardware.is_any_model) {
         faults.add(conflicting_settings, Field::Gpu, "a pool needs exactly one model",
                    "name it, as in " + faults.spell(Field::Gpu, "A100"));
         return;
     }
-    choose_machine(faults, pool.hardware, pool.target.platform);
+    choose_machines(faults, pool);
     if (pool.hardware.quantity > most_gpus) {
         faults.add(invalid_setting, Field::Quantity,
                    fmt::format("a node cannot have {} GPUs", pool.hardware.quantity),
@@ -302,13 +235,17 @@ void read_node_counts(Faults& faults, Pool& pool) {
 
 const catalog::Product* Pool::product() const {
     const catalog::Layout all = devices();
-    for (const catalog::Product& candidate : model().products) {
-        const catalog::MigTable* table = catalog::mig_table(candidate.mig);
+    std::vector<const catalog::Product*> candidates = hardware.boards.products(model());
+    if (hardware.machine && !candidates.empty()) {
+        candidates.insert(candidates.begin(), board_of(model(), *hardware.machine));
+    }
+    for (const catalog::Product* candidate : candidates) {
+        const catalog::MigTable* table = catalog::mig_table(candidate->mig);
         const auto has = [&](const catalog::ProfileCount& part) {
             return part.profile.empty() || (table != nullptr && table->find(part.profile) != nullptr);
         };
         if (std::all_of(all.begin(), all.end(), has) && (!dynamic_mig || table != nullptr)) {
-            return &candidate;
+            return candidate;
         }
     }
     return nullptr;
@@ -345,17 +282,24 @@ bool Pool::has_mig() const {
                        [](const catalog::Layout& layout) { return !layout.empty(); });
 }
 
+bool Pool::is_arm() const {
+    return hardware.machine ? hardware.machine->arch == catalog::Arch::Arm64
+                            : !custom && model().has_arm_host;
+}
+
 std::optional<Pool> read_pool(Faults& faults, const catalog::Catalog& catalog) {
     const Settings& settings = faults.settings();
     Pool pool{.name = read_name(faults, Field::Name, dns_label_fault),
+              .name_is_stated = settings.has(Field::Name),
               .namespace_name = read_name(faults, Field::Namespace, dns_label_fault),
               .hardware = read_request(faults, catalog, Subject::Node),
               .spot = settings.is_on(Field::Spot),
               .taints = read_taints(faults),
+              .wants_no_taints = settings.has(Field::Taints) && settings.items(Field::Taints).empty(),
               .labels = read_labels(faults, Field::Labels),
-              .driver_version =
-                  read_choice(faults, Field::DriverVersion, driver_versions).value_or(DriverVersion::Default),
-              .node_class = read_name(faults, Field::NodeClass, dns_subdomain_fault)};
+              .driver_version = read_choice(faults, Field::DriverVersion, driver_versions),
+              .node_class = read_name(faults, Field::NodeClass, dns_subdomain_fault),
+              .auto_mode = settings.is_on(Field::AutoMode)};
     pool.target = read_target(faults, pool.hardware);
     pool.position = settings.position();
     if (settings.has(Field::Publishes) || settings.has(Field::Driver) ||

@@ -100,7 +100,7 @@ void describe_member(const Pool& pool, const Settings& stated, const catalog::Ca
         set(Field::Key, pool.custom->driver);
         return;
     }
-    set(Field::Gpu, pool.model().name);
+    set(Field::Gpu, pool.hardware.boards.name(pool.model()));
     // Of a workload with another model, that contradiction is the one thing to tell.
     if (const Value gpu = stated.find(Field::Gpu); gpu && gpu.layer->rank < Rank::Pool) {
         const auto names = split(std::string_view(gpu->text()).substr(0, gpu->text().rfind(':')), ',');
@@ -148,6 +148,8 @@ void check_against_pool(Faults& faults, const Request& request, const Target& ta
     }
     if (!is_among(&pool.model(), request.models)) {
         contradict(faults, pool, Field::Gpu, "the " + request.model_text(), "the " + pool.model().name);
+    } else if (pool.product() != nullptr && !request.boards.takes(pool.model(), pool.product()->name)) {
+        contradict(faults, pool, Field::Gpu, "the " + request.model_text(), "the " + pool.product()->name);
     } else if (!pool.dynamic_mig) {
         check_devices(faults, request, target, pool);
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "gpu_memory.hpp"
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/spec/rules.hpp"
@@ -55,6 +56,7 @@ void read_models(Faults& faults, const catalog::Catalog& catalog, Request& reque
                        "list models of one vendor");
         } else {
             append_unique(request.models, model);
+            request.boards.add(*model, trim(name));
         }
     }
 }
@@ -99,6 +101,16 @@ void read_machine(Faults& faults, const catalog::Catalog& catalog, Request& requ
                    "leave the model out, or choose another machine");
     }
     request.models = {own};
+    if (!request.boards.takes(*own, *machine)) {
+        const std::string board =
+            request.boards.names_gke_type(*own) && machine->platform == catalog::Platform::Gke
+                ? gke_type_of(*own, *machine)
+                : board_of(*own, *machine)->name;
+        faults.add(
+            conflicting_settings, Field::Gpu,
+            fmt::format("the machine {} has the {}, not the {}", machine->name, board, request.model_text()),
+            fmt::format("use {}, or choose another machine", faults.spell(Field::Gpu, own->name)));
+    }
 }
 
 void read_sharing(Faults& faults, Request& request, Subject subject) {
@@ -126,13 +138,7 @@ void read_sharing(Faults& faults, Request& request, Subject subject) {
             request.max_clients = read_integer(faults, Field::MaxClients, {1, 1000});
         }
     }
-    if (const Value memory = settings.find(Field::GpuMemory)) {
-        request.gpu_memory = read_quantity(faults, memory, memory->text());
-        if (request.gpu_memory && *request.gpu_memory < Quantity::of_mib(1)) {
-            faults.add(invalid_setting, memory, memory.shown() + " is in bytes, and less than one MiB",
-                       fmt::format("give a unit, as in {}Mi", request.gpu_memory->units()));
-        }
-    }
+    request.gpu_memory = read_gpu_memory(faults, Field::GpuMemory);
     if (const Value cores = settings.find(Field::GpuCores)) {
         const std::string_view text = cores->text();
         request.gpu_cores = read_integer(
@@ -191,8 +197,15 @@ std::string Fraction::to_string() const {
 }
 
 std::string Request::model_text() const {
-    if (!models.empty()) {
-        return enumerate(catalog::names_of(models));
+    if (is_any_model && min_gpu_memory) {
+        return "NVIDIA GPU of at least " + min_gpu_memory->to_string();
+    }
+    Strings names;
+    for (const catalog::Model* model : models) {
+        names.push_back(boards.name(*model));
+    }
+    if (!names.empty()) {
+        return enumerate(names);
     }
     return is_nvidia() ? "NVIDIA GPU" : "device";
 }
@@ -200,15 +213,17 @@ std::string Request::model_text() const {
 std::string Request::default_name() const {
     // Room for the suffixes of pods, nodes and claim templates.
     constexpr std::size_t longest = 52;
-    const std::string model_names = models.empty() ? "gpu" : join(catalog::names_of(models), "-");
+    const std::string model_names =
+        models.empty() || is_any_model ? "gpu" : join(catalog::names_of(models), "-");
     const std::string words = resource ? resource->name : model_names + "-" + partition;
     const std::string label = to_dns_label(words.substr(0, longest));
     return label.empty() ? "gpu" : label;
 }
 
 bool mentions_accelerator(const Settings& settings) {
-    constexpr std::array named_by{Field::Gpu,     Field::Quantity,   Field::Partition, Field::Key,
-                                  Field::Sharing, Field::MaxClients, Field::GpuMemory, Field::GpuCores};
+    constexpr std::array named_by{Field::Gpu,       Field::Quantity, Field::Partition,
+                                  Field::Key,       Field::Sharing,  Field::MaxClients,
+                                  Field::GpuMemory, Field::GpuCores, Field::MinGpuMemory};
     return std::any_of(named_by.begin(), named_by.end(), [&](Field field) { return settings.has(field); });
 }
 
@@ -234,6 +249,7 @@ Request read_request(Faults& faults, const catalog::Catalog& catalog, Subject su
     }
     if (!models_failed) {
         read_partition(faults, catalog, request);
+        read_min_gpu_memory(faults, catalog, request);
     }
     read_sharing(faults, request, subject);
     read_host_resources(faults, request);

@@ -75,8 +75,11 @@ std::vector<ConfigEntry> Site::entries(Section section, Rank rank) const {
 
 Settings Site::settings(const ConfigEntry* entry, Flags flags) const {
     Settings settings;
-    for (const Layer& layer : overrides_) {
-        settings.add(flags == Flags::All ? layer : target_part(layer));
+    for (Layer layer : overrides_) {
+        if (flags == Flags::AllButName) {
+            layer.values.erase(info(Field::Name).key);
+        }
+        settings.add(flags == Flags::TargetOnly ? target_part(std::move(layer)) : std::move(layer));
     }
     for (const File& file : files_) {
         // Each document of a file has its own target.

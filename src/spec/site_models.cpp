@@ -102,6 +102,7 @@ private:
         }
         catalog::Product product = model.products.empty() ? catalog::Product() : model.products.front();
         product.name = name.text();
+        product.aliases.clear();
         for (const catalog::Model& other : catalog_.models()) {
             if (const auto known = std::find_if(other.products.begin(), other.products.end(), is_same);
                 known != other.products.end()) {

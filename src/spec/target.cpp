@@ -80,7 +80,10 @@ StatedTarget read_stated_target(Faults& faults) {
 
 Target read_target(Faults& faults, const Request& request) {
     const StatedTarget stated = read_stated_target(faults);
-    const auto implied = implied_platform(request);
+    const auto of_hardware = implied_platform(request);
+    const auto implied = !of_hardware && !stated.platform && faults.settings().is_on(Field::AutoMode)
+                             ? Platform::Eks
+                             : of_hardware;
     const Value platform = faults.settings().find(Field::Platform);
     if (implied && stated.platform && implied != stated.platform && platform.layer->rank <= Rank::Entry) {
         const std::string cause =
@@ -94,6 +97,8 @@ Target read_target(Faults& faults, const Request& request) {
                   .allocator = stated.allocator.value_or(allocator_with(
                       faults.settings().has(Field::Publishes) ? Accounting::Claims : Accounting::Keys)),
                   .mig_strategy = stated.mig_strategy.value_or(MigStrategy::Mixed),
+                  .mig_strategy_is_stated = stated.mig_strategy.has_value(),
+                  .has_guards = !faults.settings().is_on(Field::NoGuards),
                   .rename_shared = stated.rename_shared.value_or(false),
                   .kube_version = stated.kube_version.value_or(kube::Version()),
                   .default_key = stated.default_key,

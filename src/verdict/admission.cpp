@@ -28,13 +28,29 @@ void add_implicit_tolerations(const PodSet& pod_set, kube::Tolerations& tolerati
     }
 }
 
+bool platform_does(const Setting& setting, bool platform::Description::* habit) {
+    const auto does_it = [&](spec::Platform platform) { return platform::describe(platform).*habit; };
+    const std::optional<spec::Platform> stated = setting.input.target.platform;
+    return stated ? does_it(*stated) : std::ranges::any_of(setting.cluster.platforms(), does_it);
+}
+
+void tolerate_selected_arch(const Setting& setting, Pod& pod) {
+    const kube::Taint taint = platform::arm_taint();
+    const auto selects_it = [&](const kube::Term& term) {
+        return std::ranges::any_of(term, [&](const kube::Requirement& requirement) {
+            return requirement.key == taint.key && requirement.op == kube::Operator::In &&
+                   is_among(taint.value, requirement.values);
+        });
+    };
+    if (std::ranges::any_of(pod.selection, selects_it) &&
+        platform_does(setting, &platform::Description::taints_arm_nodes)) {
+        pod.tolerations.push_back(kube::toleration_of(taint));
+    }
+}
+
 /// The admission plugin ExtendedResourceToleration, where the platform runs it.
 void tolerate_requested_resources(const Setting& setting, Pod& pod) {
-    const auto runs_it = [](spec::Platform platform) {
-        return platform::describe(platform).tolerates_requested_resources;
-    };
-    const std::optional<spec::Platform> stated = setting.input.target.platform;
-    if (stated ? !runs_it(*stated) : std::ranges::none_of(setting.cluster.platforms(), runs_it)) {
+    if (!platform_does(setting, &platform::Description::tolerates_requested_resources)) {
         return;
     }
     for (const auto& request : pod.requests) {
@@ -138,6 +154,7 @@ void run_plugins(const Setting& setting, Pod& pod, StageResult& result) {
     apply_priority_class(setting, pod, result);
     add_implicit_tolerations(setting.pod_set, pod.tolerations);
     tolerate_requested_resources(setting, pod);
+    tolerate_selected_arch(setting, pod);
     apply_runtime_class(setting, pod, result);
     pod.requests = pod.resources.effective_requests();
     pod.quota_traits.is_best_effort = pod.resources.is_best_effort();

@@ -19,6 +19,12 @@ struct Product {
     Strings aliases;  ///< One that several boards have names them all: "V100-32GB".
 };
 
+/// What a spelling names within its model. Both are empty if it names the model as a whole.
+struct NamedBoards {
+    Strings products;
+    std::string gke_type;
+};
+
 struct Model {
     std::string name;  ///< Canonical.
     Vendor vendor = Vendor::Nvidia;
@@ -46,6 +52,8 @@ struct Model {
         return product_with(profile) != nullptr;
     }
     [[nodiscard]] int largest_memory_mib() const;
+    /// For a spelling by which the catalog finds this model.
+    [[nodiscard]] NamedBoards boards_named(std::string_view spelling) const;
 };
 
 using Models = std::vector<const Model*>;
@@ -81,6 +89,8 @@ std::string product_in_label(std::string_view product);
 /// For an AMD mode such as `cpx_nps4`, the devices that one card becomes; 0 for anything else.
 int amd_partition_count(std::string_view mode);
 Strings amd_partition_modes();
+/// The mode of a card that is not cut.
+constexpr std::string_view amd_whole_mode = "spx_nps1";
 bool has_amd_partitions(const Model& model);
 
 }  // namespace gpuspec::catalog

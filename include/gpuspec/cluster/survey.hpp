@@ -23,8 +23,7 @@ std::vector<Offer> offers_of(const Cluster& cluster, std::size_t node, const cat
 /// The target that the nodes with a request's model show.
 struct Learned {
     Node settings;  ///< Under their config keys; only those that nothing stronger states.
-    Strings products;
-    kube::Taints taints;
+    spec::SeenNodes seen;
     Strings explanation;
 };
 

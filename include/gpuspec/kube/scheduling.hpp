@@ -14,6 +14,7 @@ using document::Node;
 using Labels = std::map<std::string, std::string, std::less<>>;
 
 constexpr std::string_view instance_type_label = "node.kubernetes.io/instance-type";
+constexpr std::string_view arch_label = "kubernetes.io/arch";
 constexpr std::string_view required_terms_field = "requiredDuringSchedulingIgnoredDuringExecution";
 
 Labels read_labels(const Node& map);

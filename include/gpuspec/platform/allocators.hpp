@@ -40,8 +40,10 @@ struct AllocatorDescription {
 
     void (*resolve)(const Resolver& resolver) = nullptr;
     void (*check_pool)(const spec::Pool& pool, spec::Faults& faults) = nullptr;
-    /// Adds its keys and labels to a node. This and the next two may be null.
+    /// Adds its keys and labels to a node. This and those after it may be null.
     void (*advertise)(const spec::Pool& pool, AdvertisedNode& node) = nullptr;
+    /// What pods can ask of a node, although the node does not advertise it.
+    kube::Quantities (*unadvertised)(const spec::Pool& pool) = nullptr;
     /// The way back, from its annotations and from one of its keys.
     void (*read_annotations)(const Reading& reading, const document::Node& annotations,
                              ReadBack& out) = nullptr;

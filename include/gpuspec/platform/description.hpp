@@ -79,6 +79,12 @@ struct Description {
     bool is_shown_by_machine = false;
     /// It runs the admission plugin ExtendedResourceToleration.
     bool tolerates_requested_resources = false;
+    /// It taints its GPU nodes whatever their pool says.
+    bool taints_by_itself = false;
+    /// It taints its Arm nodes, and adds the toleration to a pod that selects their architecture.
+    bool taints_arm_nodes = false;
+    /// One of its node pools can hold machines of several sizes.
+    bool mixes_sizes = false;
     std::string_view fabric_key;    ///< The resource of its fast network.
     std::string_view version_mark;  ///< A part of its kubelets' versions.
 
@@ -87,6 +93,9 @@ struct Description {
     /// A further taint of its GPU nodes, as KEY and VALUE.
     std::pair<std::string_view, std::string_view> extra_taint;
 
+    /// The label, and the taint, of its spot nodes, as KEY and VALUE.
+    std::pair<std::string_view, std::string_view> spot_taint;
+    std::string_view pool_label;  ///< Names a node's pool.
     std::string_view model_label;
     std::span<const NodeLabel> labels;
     std::span<const std::string_view> label_domains;      ///< Under which only this platform sets labels.
@@ -94,12 +103,14 @@ struct Description {
     std::span<const std::string_view> autoscaler_labels;
 
     bool (*offers)(const catalog::Model& model) = nullptr;
-    /// Selects nodes with any of the models, which it all offers.
-    kube::Terms (*select_models)(const catalog::Models& models) = nullptr;
+    /// Selects nodes with any of the request's models and boards.
+    kube::Terms (*select_models)(const spec::Request& request) = nullptr;
     /// Whether `select_models` could find a node with these labels.
     bool (*names_model)(const kube::Labels& labels) = nullptr;
     /// The labels that the platform itself gives to the nodes of a pool.
     void (*label_node)(const spec::Pool& pool, kube::Labels& labels) = nullptr;
+    /// Those that a pool must state for its allocator to run there. May be null.
+    kube::Labels (*labels_for_allocator)(const spec::Pool& pool) = nullptr;
 };
 
 const Description& describe(Platform platform);
@@ -112,6 +123,8 @@ inline const Description& describe(std::optional<Platform> platform) {
 bool can_have(Platform platform, const catalog::Model& model);
 /// What the platform's nodes with devices of that key are tainted with.
 kube::Taints gpu_taints(Platform platform, std::string_view key);
+/// Of a platform that taints its Arm nodes.
+kube::Taint arm_taint();
 /// Whether a toleration is of a taint that some platform gives to its GPU nodes.
 bool is_of_gpu_taint(const kube::Toleration& toleration);
 bool is_fabric_key(std::string_view key);

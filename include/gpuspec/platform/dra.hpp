@@ -9,4 +9,9 @@ constexpr std::string_view nvidia_driver = "gpu.nvidia.com";
 constexpr std::string_view gpu_class = "gpu.nvidia.com";
 constexpr std::string_view mig_class = "mig.nvidia.com";
 
+/// Keeps a claim off the devices that several claims can hold. Without `dyn`, it would not compile on a
+/// cluster that lacks the gate DRAConsumableCapacity.
+constexpr std::string_view unshared_device_selector =
+    "!has(dyn(device).allowMultipleAllocations) || !dyn(device).allowMultipleAllocations";
+
 }  // namespace gpuspec::platform

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "gpuspec/spec/pool.hpp"
+
 // GKE's node labels.
 namespace gpuspec::platform {
 
@@ -9,9 +11,12 @@ constexpr std::string_view gke_model_label = "cloud.google.com/gke-accelerator";
 constexpr std::string_view gke_partition_label = "cloud.google.com/gke-gpu-partition-size";
 constexpr std::string_view gke_sharing_label = "cloud.google.com/gke-gpu-sharing-strategy";
 constexpr std::string_view gke_clients_label = "cloud.google.com/gke-max-shared-clients-per-gpu";
+constexpr std::string_view gke_tpu_label = "cloud.google.com/gke-tpu-accelerator";
 /// Keeps GKE's own device plugin off a node.
 constexpr std::string_view gke_no_plugin_label = "gke-no-default-nvidia-gpu-device-plugin";
-
 constexpr int gke_most_clients = 48;
+
+/// GKE installs the driver from its device plugin's pod, so a pool without that plugin has none.
+spec::DriverVersion gke_driver_version(const spec::Pool& pool);
 
 }  // namespace gpuspec::platform

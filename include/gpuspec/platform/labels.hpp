@@ -8,6 +8,7 @@ namespace gpuspec::platform {
 
 constexpr std::string_view product_label = "nvidia.com/gpu.product";
 constexpr std::string_view gpu_count_label = "nvidia.com/gpu.count";
+constexpr std::string_view gpu_memory_label = "nvidia.com/gpu.memory";
 constexpr std::string_view strategy_label = "nvidia.com/mig.strategy";
 constexpr std::string_view mig_capable_label = "nvidia.com/mig.capable";
 constexpr std::string_view plugin_config_label = "nvidia.com/device-plugin.config";

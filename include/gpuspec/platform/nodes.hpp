@@ -14,6 +14,9 @@ bool is_autoscaler_sign(std::string_view key);
 
 /// Null if no label names a known model.
 const catalog::Model* model_of_node(const kube::Labels& labels, const catalog::Catalog& catalog);
+/// Whether a node with that model may have one of the boards. `product` is empty if nothing names the node's.
+bool may_have_board(const kube::Labels& labels, std::string_view product, const catalog::Model& model,
+                    const catalog::Boards& boards);
 /// Empty if no label names one.
 std::string partition_of_node(const kube::Labels& labels, const catalog::Catalog& catalog);
 

@@ -24,6 +24,17 @@ AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index);
 /// The platform's GPU taints and the pool's own.
 kube::Taints pool_taints(const spec::Pool& pool);
 
+/// Those of them that the pool's definition must state, since the platform does not set them.
+kube::Taints declared_taints(const spec::Pool& pool);
+/// Likewise for labels. An autoscaler starts a node only for a pod whose selectors they meet, so those of GPU
+/// Feature Discovery that a pod selects on are among them.
+kube::Labels declared_labels(const spec::Pool& pool);
+/// The resources that pods can ask of one node, beyond CPU, memory and disk. Under DRA they are device
+/// classes.
+kube::Quantities offered_amounts(const spec::Pool& pool);
+/// Lets a workload that names the pool run on any of its nodes, unless it names a machine itself.
+void join_pool(const spec::Pool& pool, const spec::Settings& settings, spec::Request& request,
+               spec::Target& target);
 /// What the DRA driver publishes on that node.
 spec::Publication publish(const spec::Pool& pool, const std::string& node);
 

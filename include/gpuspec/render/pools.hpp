@@ -22,18 +22,30 @@ struct PoolKind {
     /// Reports what it cannot express, and adds the pool to the objects of the pools before it.
     void (*add)(const spec::Pool& pool, Objects& objects, spec::Faults& faults);
     std::span<const PoolFormat> formats;  ///< In place of objects; the first is the default.
+    std::string_view purpose;             ///< Which pools of its platform it suits, if not all.
+    /// For a kind that makes one whole of all the pools, which `--name` then names. `faults` are those of the
+    /// command line.
+    void (*gather)(const std::vector<spec::Pool>& pools, Objects& objects, spec::Faults& faults) = nullptr;
 };
+
+/// For the `suits` of a kind.
+bool is_any_pool(const spec::Pool& pool);
+bool has_model(const spec::Pool& pool);
 
 std::span<const PoolKind* const> pool_kinds();
 /// Null if the kind does not apply to the pool's platform or allocator.
 const PoolKind* find_pool_kind(spec::Kind kind, const spec::Pool& pool);
-/// Reports that, with the kinds that do apply.
+/// Whether the kind makes one whole of all the pools.
+bool gathers_pools(spec::Kind kind);
+/// Reports that a kind does not apply, with the kinds that do.
 void refuse_kind(spec::Kind kind, const spec::Pool& pool, spec::Faults& faults);
 
 enum class UnstatedSizes {
     Typical,
     Unlimited,  ///< For judging workloads: what a pool does not state must not make one fail.
 };
+
+Node to_node(const kube::Quantities& quantities);
 
 Objects render_nodes(const spec::Pool& pool, std::int64_t count,
                      UnstatedSizes sizes = UnstatedSizes::Typical);

@@ -11,14 +11,14 @@ namespace gpuspec::spec {
 
 // clang-format off
 enum class Field {
-    Gpu, Quantity, Partition, Key, Resource, Pool, Sharing, MaxClients, GpuMemory, GpuCores, Distinct, Cpu, Memory,
-    Disk, Shm, Devices, Machine,
-    Platform, Allocator, MigStrategy, RenameShared, DefaultKey, GpuLabel, KubeVersion, Cluster,
+    Gpu, MinGpuMemory, Quantity, Partition, Key, Resource, Pool, Sharing, MaxClients, GpuMemory, GpuCores, Distinct,
+    Cpu, Memory, Disk, Shm, Devices, Machine,
+    Platform, Allocator, MigStrategy, RenameShared, DefaultKey, GpuLabel, NoGuards, KubeVersion, Cluster,
     Kind, Name, Namespace, Labels, Replicas, Image, Command, Args, Ports, Volumes, EnvFrom, Env, Annotations,
     NodeSelector, Tolerations, RuntimeClass, ServiceAccount,
     Template, Select, Container, From,
     Nodes, Partitions, Layouts, DynamicMig, MinNodes, MaxNodes, Spot, Zones, Taints, DriverVersion, NodeClass,
-    Driver, SharedCapacity, SharedAttributes, Publishes,
+    AutoMode, Driver, SharedCapacity, SharedAttributes, Publishes,
     Aliases, Fractionals
 };
 // clang-format on

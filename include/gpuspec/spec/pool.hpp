@@ -32,8 +32,11 @@ struct Publication {
 /// Identical nodes.
 struct Pool {
     std::string name;
+    bool name_is_stated = false;
     std::string namespace_name;
     Request hardware;  ///< Of one node: `quantity` is its physical GPUs.
+    /// The catalog's machines that suit it, smallest first. The first is that of `hardware`.
+    std::vector<catalog::Machine> sizes;
     Target target;
     Position position;  ///< Of its config entry.
 
@@ -49,9 +52,11 @@ struct Pool {
     bool spot = false;
     Strings zones;
     kube::Taints taints;
+    bool wants_no_taints = false;  ///< Its list of taints is stated, and empty.
     kube::Labels labels;
-    DriverVersion driver_version = DriverVersion::Default;
+    std::optional<DriverVersion> driver_version;
     std::string node_class;
+    bool auto_mode = false;
 
     [[nodiscard]] const catalog::Model& model() const { return *hardware.models.front(); }
     /// The board that has all the pool's profiles; null for a model without product names.
@@ -61,6 +66,8 @@ struct Pool {
     /// The devices of one node by profile, before sharing. The empty profile is a whole GPU.
     [[nodiscard]] catalog::Layout devices() const;
     [[nodiscard]] bool has_mig() const;
+    [[nodiscard]] bool is_arm() const;
+    [[nodiscard]] std::int64_t most_nodes() const { return max_nodes.value_or(nodes); }
 };
 
 /// Nothing after a fault.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpuspec/catalog/accelerators.hpp"
+#include "gpuspec/catalog/boards.hpp"
 #include "gpuspec/catalog/machines.hpp"
 #include "gpuspec/spec/settings.hpp"
 
@@ -41,7 +42,10 @@ struct ResourceTag {
 /// The hardware that one container asks for, or that one node of a pool has.
 struct Request {
     bool wants_accelerator = true;
-    catalog::Models models;                 ///< Any one of them; none for any model.
+    catalog::Models models;  ///< Any one of them; none for any model.
+    catalog::Boards boards;
+    std::optional<Quantity> min_gpu_memory;
+    bool is_any_model = false;  ///< The models are all that have that much memory: the user named none.
     std::optional<catalog::Vendor> vendor;  ///< Nothing for a key of no known vendor.
     std::int64_t quantity = 1;
     bool quantity_is_stated = false;
@@ -60,6 +64,7 @@ struct Request {
     std::vector<Device> devices;
     std::string machine_type;
     std::optional<catalog::Machine> machine;  ///< If the catalog knows `machine_type`.
+    Strings pool_machines;                    ///< In place of one type, the sizes that its pool has.
     std::optional<ResourceTag> resource;
 
     [[nodiscard]] bool is_nvidia() const { return vendor == catalog::Vendor::Nvidia; }
@@ -67,6 +72,10 @@ struct Request {
         return vendor ? describe(*vendor).partitioning : catalog::Partitioning::None;
     }
     [[nodiscard]] bool is_shared() const { return sharing != Sharing::None; }
+    /// Of one device that it would get of that board, in MiB; 0 if the board lacks its partition.
+    [[nodiscard]] int usable_memory_mib(const catalog::Product& board) const;
+    /// The most that it could get of that model.
+    [[nodiscard]] int usable_memory_mib(const catalog::Model& model) const;
     /// "A100-40GB", "L4 or A10G", "NVIDIA GPU".
     [[nodiscard]] std::string model_text() const;
     /// A DNS label: the named resource, or the model and partition.

@@ -44,6 +44,7 @@ public:
 
     enum class Flags {
         All,
+        AllButName,  ///< Where `--name` is that of the whole output.
         TargetOnly,  ///< For an entry that the other flags are not about.
     };
     /// Without an entry, the settings of the command line.

@@ -32,20 +32,28 @@ struct StatedTarget {
     }
 };
 
+/// What the nodes of a snapshot show, of those that have what a request asks for.
+struct SeenNodes {
+    catalog::Models models;
+    Strings products;  ///< They stand in place of the catalog's.
+    Strings machines;  ///< They stand beside the catalog's.
+    kube::Taints taints;
+};
+
 /// The cluster that a request is resolved for.
 struct Target {
     Platform platform = Platform::Generic;
     Allocator allocator = Allocator::DevicePlugin;
     MigStrategy mig_strategy = MigStrategy::Mixed;
+    bool mig_strategy_is_stated = false;
+    bool has_guards = true;
     bool rename_shared = false;
     kube::Version kube_version;
     std::string default_key;
     std::string gpu_label;
     std::optional<std::string> gpu_label_value;
 
-    /// From a snapshot: the boards that its nodes have, in place of the catalog's, and their taints.
-    Strings seen_products;
-    kube::Taints seen_taints;
+    SeenNodes seen;
 
     [[nodiscard]] Accounting accounting() const { return accounting_of(allocator); }
 };

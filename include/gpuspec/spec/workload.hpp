@@ -5,9 +5,21 @@
 
 namespace gpuspec::spec {
 
-enum class Kind { Pod, Job, Deployment, NodePool, DevicePluginConfig, MigConfig, ResourceSlice, Node };
-constexpr Choices<Kind, 8> kinds{{"pod", "job", "deployment", "node-pool", "device-plugin-config",
-                                  "mig-config", "resource-slice", "node"}};
+enum class Kind {
+    Pod,
+    Job,
+    Deployment,
+    NodePool,
+    ComputeClass,
+    NodeOverlay,
+    Queue,
+    DevicePluginConfig,
+    MigConfig,
+    ResourceSlice,
+    Node
+};
+constexpr Choices<Kind, 11> kinds{{"pod", "job", "deployment", "node-pool", "compute-class", "node-overlay",
+                                   "queue", "device-plugin-config", "mig-config", "resource-slice", "node"}};
 
 constexpr Kind first_pool_kind = Kind::NodePool;
 

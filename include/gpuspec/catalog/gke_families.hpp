@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+// What GKE asks of a pool, by the family of its machine.
+namespace gpuspec::catalog {
+
+/// The only type that the newest families boot from, and so the guess for one that the catalog lacks.
+constexpr std::string_view newest_boot_disk = "hyperdisk-balanced";
+
+enum class WorkloadPolicy { None, ForSeveralHosts, Always };
+
+struct GkeFamily {
+    std::string_view prefix;     ///< Of its machines' names.
+    std::string_view boot_disk;  ///< The plainest type that it boots from; empty for pd-standard.
+    WorkloadPolicy policy = WorkloadPolicy::None;
+    bool may_lack_on_demand = false;  ///< Suspected to be sold only as spot, flex-start or a reservation.
+};
+
+/// Null for a family that the catalog lacks.
+const GkeFamily* gke_family_of(std::string_view machine);
+
+/// What a boot disk of that many GiB leaves as ephemeral storage for pods.
+std::int64_t gke_storage_gib(std::int64_t disk_gib);
+
+}  // namespace gpuspec::catalog
