@@ -52,6 +52,31 @@ MigTable a30() {
     }};
 }
 
+// Names and counts of these two: NVIDIA's MIG user guide. The IDs are unconfirmed: they are those of other cards'
+// halves and wholes.
+MigTable rtx_pro_4500() {
+    return {2, 2, false, {
+        {"1g.16gb",        5,  1, 1, {0, 1}, 2},
+        {"1g.16gb+gfx",    35, 1, 1, {0, 1}, 2},
+        {"1g.16gb+me.all", 64, 1, 1, {0, 1}, 1},
+        {"1g.16gb-me",     66, 1, 1, {0, 1}, 2},
+        {"2g.32gb",        0,  2, 2, {0},    1},
+        {"2g.32gb+gfx",    32, 2, 2, {0},    1},
+    }};
+}
+
+MigTable rtx_pro_5000() {
+    return {2, 2, false, {
+        {"1g.24gb",        5,  1, 1, {0, 1}, 2},
+        {"1g.24gb+me",     6,  1, 1, {0, 1}, 1},
+        {"1g.24gb+gfx",    35, 1, 1, {0, 1}, 2},
+        {"1g.24gb+me.all", 64, 1, 1, {0, 1}, 1},
+        {"1g.24gb-me",     66, 1, 1, {0, 1}, 2},
+        {"2g.48gb",        0,  2, 2, {0},    1},
+        {"2g.48gb+gfx",    32, 2, 2, {0},    1},
+    }};
+}
+
 MigTable rtx_pro_6000() {
     return {4, 12, true, {
         {"1g.24gb",        14, 1, 3,  {0, 3, 6, 9}, 4, 24192, 46},
@@ -86,6 +111,16 @@ MigTable seven_slice_table(const SevenSliceRow& row) {
 }
 // clang-format on
 
+/// Some GB200s report more memory, and name their large profiles after it.
+void add_other_gb200_names(MigTable& table) {
+    for (const auto& [usual, other] : {std::pair{"3g.93gb", "3g.95gb"}, std::pair{"4g.93gb", "4g.95gb"},
+                                       std::pair{"7g.186gb", "7g.189gb"}}) {
+        MigProfile twin = *table.find(usual);
+        twin.name = other;
+        table.profiles.push_back(std::move(twin));
+    }
+}
+
 std::size_t index_of(MigCard card) {
     return static_cast<std::size_t>(card) - 1;
 }
@@ -94,12 +129,15 @@ std::size_t index_of(MigCard card) {
 
 const std::vector<MigTable>& mig_tables() {
     static const std::vector<MigTable> tables = [] {
-        std::vector<MigTable> all(seven_slice_cards.size() + 2);
+        std::vector<MigTable> all(index_of(MigCard::RtxPro6000) + 1);
         all.at(index_of(MigCard::A30)) = a30();
+        all.at(index_of(MigCard::RtxPro4500)) = rtx_pro_4500();
+        all.at(index_of(MigCard::RtxPro5000)) = rtx_pro_5000();
         all.at(index_of(MigCard::RtxPro6000)) = rtx_pro_6000();
         for (const SevenSliceRow& row : seven_slice_cards) {
             all.at(index_of(row.card)) = seven_slice_table(row);
         }
+        add_other_gb200_names(all.at(index_of(MigCard::GB200)));
         return all;
     }();
     return tables;

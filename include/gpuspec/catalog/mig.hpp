@@ -47,6 +47,8 @@ enum class MigCard {
     GB200,
     B300,
     GB300,
+    RtxPro4500,
+    RtxPro5000,
     RtxPro6000
 };
 
