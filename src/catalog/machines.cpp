@@ -20,11 +20,11 @@ struct Shape {
 };
 
 // clang-format off
-// Source: SkyPilot's GCP catalog.
+// Sources: SkyPilot's GCP catalog; GoogleCloudPlatform/cluster-autoscaler for the vCPUs of four P100s.
 constexpr Attachment n1_attachments[] = {
     {"T4", 1, 48, 312},   {"T4", 2, 48, 312},   {"T4", 4, 96, 624},
     {"P4", 1, 24, 156},   {"P4", 2, 48, 312},   {"P4", 4, 96, 624},
-    {"P100", 1, 16, 104}, {"P100", 2, 32, 208}, {"P100", 4, 96, 624},
+    {"P100", 1, 16, 104}, {"P100", 2, 32, 208}, {"P100", 4, 64, 624},
     {"V100", 1, 12, 78},  {"V100", 2, 24, 156}, {"V100", 4, 48, 312}, {"V100", 8, 96, 624},
 };
 
@@ -63,12 +63,14 @@ std::int64_t reserved(std::int64_t amount, std::span<const Tier> tiers) {
     return (sum + 9999) / 10000;
 }
 
-/// EKS reserves memory for each pod that a node may hold. These are the highest usual limits.
+/// EKS reserves memory for each pod that a node may hold. These are the highest usual limits, unless the
+/// machine's network interfaces allow more.
 std::int64_t most_eks_pods(const Machine& machine) {
-    if (machine.cpus < 16) {
-        return 110;
+    int usual = 110;
+    if (machine.cpus >= 16) {
+        usual = machine.cpus < 48 ? 250 : 737;
     }
-    return machine.cpus < 48 ? 250 : 737;
+    return std::max(usual, ec2_facts(machine).most_pods);
 }
 
 std::int64_t reserved_memory_mib(const Machine& machine, std::int64_t nominal_mib) {

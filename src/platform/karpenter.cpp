@@ -78,9 +78,11 @@ void read_ec2_name(std::string_view name, Sheet& sheet) {
 void add_ec2_devices(const catalog::Machine& machine, const catalog::Model& model,
                      const catalog::Ec2Facts& facts, Sheet& sheet) {
     if (model.vendor == Vendor::Neuron) {
-        sheet.set("accelerator-name", model.karpenter, !model.karpenter.empty());
-        sheet.set("accelerator-manufacturer", "aws");
-        sheet.set_figure("accelerator-count", machine.count);
+        // EC2's guide lists no chips for a trn2u, so its API may report none.
+        const bool is_reported = !machine.name.starts_with("trn2u.");
+        sheet.set("accelerator-name", model.karpenter, is_reported && !model.karpenter.empty());
+        sheet.set("accelerator-manufacturer", "aws", is_reported);
+        sheet.set("accelerator-count", std::to_string(machine.count), is_reported);
         return;
     }
     sheet.set("gpu-name", model.karpenter, !model.karpenter.empty());

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "fractions.hpp"
+#include "gpuspec/catalog/tpu.hpp"
 
 namespace gpuspec::spec {
 namespace {
@@ -27,6 +28,18 @@ constexpr Size generic_sizes[] = {
     {"cpu.xlarge", 8, 0, 32768},
 };
 
+bool is_tpu_host(const catalog::Machine& machine) {
+    return machine.model.starts_with("TPU-");
+}
+
+/// A named resource is all of one machine, so its size must be known and a pod must be able to have it alone.
+bool has_resource(const catalog::Machine& machine) {
+    const bool is_plain =
+        machine.standing == catalog::Standing::Usual || machine.standing == catalog::Standing::Retired;
+    return is_plain && machine.divisor == 1 && machine.cpus > 0 && machine.memory_gib > 0 &&
+           (!is_tpu_host(machine) || catalog::can_form(machine, {machine.count, 1}));
+}
+
 Declaration declare_machine(const catalog::Machine& machine) {
     const catalog::Allocatable node = catalog::allocatable_of(machine);
     const Node values = Node::map(
@@ -39,7 +52,8 @@ Declaration declare_machine(const catalog::Machine& machine) {
                                      : Node()}});
     return {std::string(prefixes[machine.platform]).append(machine.name),
             {},
-            powers_of_two(machine.count),
+            // A pod takes all the chips of a TPU host.
+            is_tpu_host(machine) ? std::vector<Part>() : powers_of_two(machine.count),
             {Rank::Resource, values},
             &machine};
 }
@@ -49,7 +63,7 @@ Declaration declare_machine(const catalog::Machine& machine) {
 std::vector<Declaration> built_in_declarations() {
     std::vector<Declaration> declarations;
     for (const catalog::Machine& machine : catalog::machines()) {
-        if (machine.divisor == 1 && machine.cpus > 0) {
+        if (has_resource(machine)) {
             declarations.push_back(declare_machine(machine));
         }
     }

@@ -6,6 +6,7 @@ unit_sources = files(
   'document/reader_test.cpp',
   'document/writer_test.cpp',
   'catalog/catalog_test.cpp',
+  'catalog/machines_test.cpp',
   'kube/pod_test.cpp',
   'cel/expression_test.cpp',
   'platform/karpenter_test.cpp',

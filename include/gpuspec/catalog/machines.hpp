@@ -29,8 +29,8 @@ inline constexpr Choices<Arch, 2> archs{{"amd64", "arm64"}};
 struct Machine {
     Platform platform = Platform::Generic;
     std::string_view name;
-    int cpus = 0;  ///< 0 where no source gives the shape.
-    int memory_gib = 0;
+    int cpus = 0;            ///< 0 where no source gives it.
+    int memory_gib = 0;      ///< Likewise, even where the vCPUs are known.
     std::string_view model;  ///< A canonical name.
     int count = 0;
     int efa = 0;
@@ -45,7 +45,7 @@ struct Machine {
 std::span<const Machine> machines();
 const Machine* find_machine(std::string_view name);
 
-/// Those with whole devices of a model, smallest first.
+/// Those with whole devices of a model, of every standing, smallest first.
 std::vector<const Machine*> machines_with(Platform platform, std::string_view model);
 
 /// What EC2 reports of a machine, beyond its shape.

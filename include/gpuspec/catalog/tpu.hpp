@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gpuspec/catalog/accelerators.hpp"
+#include "gpuspec/catalog/machines.hpp"
 
 namespace gpuspec::catalog {
 
@@ -15,6 +16,9 @@ struct TpuSlice {
 
 /// The ways to build that topology of a TPU, the fewest hosts first; none if it has no such topology.
 std::vector<TpuSlice> tpu_slices(const Model& model, std::string_view topology);
+
+/// Whether machines of that type make up such a slice. Some are only ever alone, and some never are.
+bool can_form(const Machine& host, const TpuSlice& slice);
 
 /// All its topologies, or for the three-dimensional ones the first few. The single-host ones come first.
 Strings tpu_topologies(const Model& model);

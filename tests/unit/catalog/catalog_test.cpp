@@ -1,3 +1,5 @@
+#include <map>
+
 #include <doctest/doctest.h>
 
 #include "gpuspec/catalog/accelerators.hpp"
@@ -65,6 +67,72 @@ TEST_CASE("the tables agree with each other") {
     }
 }
 
+TEST_CASE("no spelling names two models") {
+    const Catalog catalog;
+    std::map<std::string, std::string> owners;
+    for (const Model& model : catalog.models()) {
+        Strings spellings = model.aliases;
+        spellings.push_back(model.name);
+        spellings.insert(spellings.end(), model.gke_types.begin(), model.gke_types.end());
+        for (const std::string& spelling : spellings) {
+            CHECK(canonical(spelling) == model.name);
+        }
+        for (const Product& product : model.products) {
+            spellings.push_back(product.name);
+            spellings.insert(spellings.end(), product.aliases.begin(), product.aliases.end());
+        }
+        for (const std::string& spelling : spellings) {
+            std::string folded = to_lower(spelling);
+            std::erase_if(folded, [](char c) { return !is_alnum(c); });
+            CAPTURE(spelling);
+            CHECK(owners.emplace(folded, model.name).first->second == model.name);
+            const Model* found = catalog.find(spelling);
+            CHECK((found == nullptr || found == &model));
+        }
+    }
+}
+
+TEST_CASE("cards with like names are told apart") {
+    CHECK(canonical("NVIDIA-RTX-6000-Ada-Generation") == "RTX-6000-Ada");
+    CHECK(canonical("Quadro-RTX-6000") == "Quadro-RTX-6000");
+    CHECK(canonical("A6000") == "RTX-A6000");
+    CHECK(canonical("NVIDIA RTX 6000D") == "RTX-PRO-6000D");
+    CHECK(canonical("rtx-pro-server-6000") == "RTX-PRO-6000");
+    CHECK(canonical("GeForce RTX 4090") == "RTX-4090");
+    CHECK(canonical("NVIDIA-GeForce-RTX-4090-D") == "RTX-4090-D");
+    CHECK(canonical("t4g") == "T4G");
+    CHECK(canonical("AMD Radeon PRO V710") == "V710");
+    CHECK(canonical("tpu7") == "TPU-7");
+    CHECK(canonical("tpu7x") == "TPU-7x");
+}
+
+TEST_CASE("a board's memory is what a pod can use, and no more than the nominal size") {
+    const Catalog catalog;
+    CHECK(catalog.find("A10G")->largest_memory_mib() == 22888);
+    CHECK(catalog.find("H200")->largest_memory_mib() == 143771);
+    CHECK(catalog.find("B300")->largest_memory_mib() == 275040);
+    for (const Model& model : catalog.models()) {
+        CAPTURE(model.name);
+        CHECK(model.largest_memory_mib() <= model.memory_gb * 1024);
+    }
+}
+
+TEST_CASE("each MIG profile fits its card as often as its table says") {
+    for (const MigTable& table : mig_tables()) {
+        CHECK_FALSE(table.profiles.empty());
+        for (const MigProfile& profile : table.profiles) {
+            CHECK(canonical_profile(profile.name) == profile.name);
+            CHECK(place(table, {{profile.name, profile.most}}).has_value());
+        }
+    }
+    const Catalog catalog;
+    CHECK(place(*mig_table(MigCard::GB200), {{"3g.95gb", 1}, {"4g.95gb", 1}}).has_value());
+    CHECK(catalog.find("GB200")->has_profile("7g.186gb"));
+    CHECK(catalog.find("GB200")->has_profile("7g.189gb"));
+    CHECK(catalog.find("RTX-PRO-5000")->has_profile("2g.48gb+gfx"));
+    CHECK(catalog.find("H800")->profiles() == catalog.find("H100")->profiles());
+}
+
 TEST_CASE("an A100 has 37 mixes of its five basic profiles, and 77 with the wide 1g") {
     const MigTable& table = *mig_table(MigCard::A100_40);
     Layout layout{{"1g.5gb"}, {"2g.10gb"}, {"3g.20gb"}, {"4g.20gb"}, {"7g.40gb"}};
@@ -99,4 +167,24 @@ TEST_CASE("a TPU topology gives its hosts") {
     CHECK(tpu_slices(*catalog.find("v4"), "8x4x4").at(0).hosts == 32);
     CHECK(tpu_slices(*catalog.find("v5p"), "8x4x4").empty());
     CHECK(tpu_slices(*catalog.find("v5e"), "2x2x1").empty());
+    CHECK(tpu_slices(*catalog.find("tpu7x"), "1x1x1").at(0).chips_per_host == 1);
+    CHECK(tpu_slices(*catalog.find("tpu7x"), "16x24x24").at(0).hosts == 2304);
+    CHECK(tpu_slices(*catalog.find("tpu7"), "8x8x8").empty());
+    CHECK(tpu_slices(*catalog.find("v5p"), "1x1x1").empty());
+    CHECK(tpu_slices(*catalog.find("v3"), "2x4").empty());
+}
+
+TEST_CASE("each TPU topology has a machine that can form it") {
+    const Catalog catalog;
+    for (const Model& model : catalog.models()) {
+        for (const std::string& topology : model.vendor == Vendor::Tpu ? tpu_topologies(model) : Strings()) {
+            for (const TpuSlice& slice : tpu_slices(model, topology)) {
+                CHECK(std::ranges::any_of(machines_with(Platform::Gke, model.name),
+                                          [&](const Machine* host) { return can_form(*host, slice); }));
+            }
+        }
+    }
+    CHECK_FALSE(can_form(*find_machine("ct3-hightpu-4t"), {4, 4}));
+    CHECK_FALSE(can_form(*find_machine("ct3p-hightpu-4t"), {4, 1}));
+    CHECK_FALSE(can_form(*find_machine("ct5l-hightpu-4t"), {4, 2}));
 }

@@ -83,6 +83,14 @@ TEST_CASE("a label that a machine lacks is told from one that is unknown") {
     CHECK(aws("p6e-gb200.36xlarge", "gpu-count") == "4");
 }
 
+TEST_CASE("EC2 counts a part of a GPU as none, and calls a Gaudi a GPU") {
+    CHECK(aws("g6f.2xlarge", "gpu-count") == "0");
+    CHECK(aws("g6f.2xlarge", "gpu-memory") == "5722");
+    CHECK(aws("dl1.24xlarge", "gpu-manufacturer") == "habana");
+    CHECK(label("g5g.xlarge", "kubernetes.io/arch", Karpenter) == "arm64");
+    CHECK(aws("ml.g5.xlarge", "family") == "absent");
+}
+
 TEST_CASE("Auto Mode has its own family in place of Karpenter's") {
     CHECK(auto_mode("g5.xlarge", "gpu-memory") == "22888");
     CHECK(auto_mode("inf2.xlarge", "accelerator-name") == "unknown");
@@ -96,6 +104,8 @@ TEST_CASE("Azure's labels follow from the name and the shape") {
     CHECK(azure("Standard_NC24ads_A100_v4", "networking-accelerated") == "unknown");
     CHECK(azure("Standard_ND96asr_v4", "gpu-name") == "absent");
     CHECK(azure("Standard_ND96isr_MI300X_v5", "gpu-manufacturer") == "amd");
+    CHECK(azure("Standard_ND128isr_NDR_GB200_v6", "gpu-name") == "GB200");
+    CHECK(azure("Standard_ND96is_H100_v5", "memory") == "unknown");
     CHECK(labels_of("g5.xlarge", Azure).size() == 3);
 }
 
