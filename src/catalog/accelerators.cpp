@@ -52,15 +52,20 @@ bool has_platform_name(const Model& model, std::string_view wanted) {
            folds_to(model.flyte, wanted);
 }
 
-/// By an alias, or by its name with or without the first word, which older drivers left out.
+/// With or without its first word, which older drivers left out.
 bool is_named(const Product& product, std::string_view wanted) {
-    return folds_to(product.name, wanted) || any_folds_to(product.aliases, wanted) ||
+    return folds_to(product.name, wanted) ||
            folds_to(std::string_view(product.name).substr(product.name.find(' ') + 1), wanted);
 }
 
 bool has_product(const Model& model, std::string_view wanted) {
     return std::ranges::any_of(model.products,
                                [&](const Product& product) { return is_named(product, wanted); });
+}
+
+bool has_board_alias(const Model& model, std::string_view wanted) {
+    return std::ranges::any_of(model.products,
+                               [&](const Product& product) { return any_folds_to(product.aliases, wanted); });
 }
 
 /// As the driver or its label spells it, with the same capitals.
@@ -79,6 +84,31 @@ std::vector<std::string_view> without_makers(std::string_view text) {
         }
     }
     return rests;
+}
+
+enum class Spellings { Original, All };
+
+const Model* search(const std::deque<Model>& models, std::string_view spelling, Spellings spellings) {
+    const auto first = [&](auto matches) -> const Model* {
+        const auto found = std::ranges::find_if(models, [&](const Model& model) {
+            return (model.is_original || spellings == Spellings::All) && matches(model);
+        });
+        return found == models.end() ? nullptr : &*found;
+    };
+    const std::string text = folded(spelling);
+    // The driver calls only the 94 GB board plain "NVIDIA H100"; Flyte's `nvidia-h100` is the 80 GB one.
+    const Model* model = first([&](const Model& each) {
+        return std::ranges::any_of(each.products,
+                                   [&](const Product& product) { return is_spelt(product, spelling); });
+    });
+    for (const std::string_view wanted : without_makers(text)) {
+        for (const auto matches : {has_name, has_platform_name, has_product, has_board_alias}) {
+            if (model == nullptr && (matches != has_board_alias || spellings == Spellings::All)) {
+                model = first([&](const Model& each) { return matches(each, wanted); });
+            }
+        }
+    }
+    return model;
 }
 
 constexpr std::array<std::pair<std::string_view, int>, 5> amd_compute_modes{
@@ -125,21 +155,20 @@ NamedBoards Model::boards_named(std::string_view spelling) const {
     }
     const std::string text = folded(spelling);
     for (const std::string_view wanted : without_makers(text)) {
-        if (has_name(*this, wanted)) {
-            return {};
-        }
-        if (has_platform_name(*this, wanted)) {
-            const auto type = std::ranges::find_if(
-                gke_types, [&](const std::string& each) { return folds_to(each, wanted); });
-            return {.gke_type = gke_types.size() > 1 && type != gke_types.end() ? *type : ""};
-        }
+        // A model's other names stand for all its boards, even where one board is called the same.
+        const bool is_models = has_name(*this, wanted) || has_platform_name(*this, wanted);
         NamedBoards named;
         for (const Product& product : products) {
-            if (is_named(product, wanted)) {
+            if (any_folds_to(product.aliases, wanted) || (!is_models && is_named(product, wanted))) {
                 named.products.push_back(product.name);
             }
         }
-        if (!named.products.empty()) {
+        for (const std::string& type : gke_types) {
+            if (gke_types.size() > 1 && folds_to(type, wanted)) {
+                named.gke_type = type;
+            }
+        }
+        if (is_models || !named.products.empty()) {
             return named;
         }
     }
@@ -157,28 +186,12 @@ Strings names_of(const Models& models) {
 Catalog::Catalog() : models_(built_in_models()) {}
 
 const Model* Catalog::find(std::string_view spelling) const {
-    const std::string text = folded(spelling);
-    if (text.empty()) {
-        return nullptr;
-    }
-    // The driver calls only the 94 GB board plain "NVIDIA H100"; Flyte's `nvidia-h100` is the 80 GB one.
-    for (const Model& model : models_) {
-        for (const Product& product : model.products) {
-            if (is_spelt(product, spelling)) {
-                return &model;
-            }
-        }
-    }
-    for (const std::string_view wanted : without_makers(text)) {
-        for (const auto matches : {has_name, has_platform_name, has_product}) {
-            for (const Model& model : models_) {
-                if (matches(model, wanted)) {
-                    return &model;
-                }
-            }
-        }
-    }
-    return nullptr;
+    const Model* original = find_original(spelling);
+    return original != nullptr ? original : search(models_, spelling, Spellings::All);
+}
+
+const Model* Catalog::find_original(std::string_view spelling) const {
+    return search(models_, spelling, Spellings::Original);
 }
 
 Models Catalog::with_profile(std::string_view profile) const {
@@ -203,14 +216,15 @@ Strings Catalog::names() const {
 }
 
 Model& Catalog::declare(std::string_view name) {
-    const Model* known = find(name);
-    for (Model& model : models_) {
-        if (&model == known) {
-            return model;
-        }
-    }
-    return models_.emplace_back(
-        Model{.name = std::string(name), .key = std::string(describe(Vendor::Nvidia).key)});
+    const Model* known = find_original(name);
+    auto model = std::ranges::find_if(
+        models_, [&](const Model& each) { return known != nullptr ? &each == known : each.name == name; });
+    Model& declared = model != models_.end()
+                          ? *model
+                          : models_.emplace_back(Model{.name = std::string(name),
+                                                       .key = std::string(describe(Vendor::Nvidia).key)});
+    declared.is_original = true;
+    return declared;
 }
 
 std::string product_in_label(std::string_view product) {

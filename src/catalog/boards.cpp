@@ -36,10 +36,6 @@ std::string gke_type_of(const Model& model, const Machine& machine) {
                                                                 : std::string(machine.gke_type);
 }
 
-bool joins_slices(const Model& model, const Machine& machine) {
-    return !gke_type_of(model, machine).ends_with("-device");
-}
-
 void Boards::add(const Model& model, std::string_view spelling) {
     const NamedBoards named = model.boards_named(spelling);
     const Strings products =

@@ -8,6 +8,7 @@ namespace {
 // Name, network and EBS Mbit/s, pods, local NVMe GB, MiB of a GPU, CPU maker and MHz, hypervisor, encryption.
 constexpr Ec2Facts ec2_rows[] = {
     {"dl1.24xlarge",       400000,  19000,  737,  4000,  32768,  "intel", 3000, "nitro", true},
+    {"dl2q.24xlarge",      100000,  19000,  737,  0,     0,      "intel", 2500, "nitro", true},
     {"g4ad.xlarge",        2000,    3170,   8,    150,   8192,   "amd",   3000, "nitro", true},
     {"g4ad.2xlarge",       4167,    3170,   8,    300,   8192,   "amd",   3000, "nitro", true},
     {"g4ad.4xlarge",       8333,    3170,   29,   600,   8192,   "amd",   3000, "nitro", true},

@@ -11,7 +11,6 @@ using enum Standing;
 // Platform, name, vCPUs, nominal GiB, model, devices, EFA interfaces, divisor, architecture, standing, board, GKE type.
 constexpr Machine machine_rows[] = {
     // Sources: the instance type reference of aws/karpenter-provider-aws, which has dropped p3 and dl1; TorchX for p6e.
-    // dl2q is left out, since Qualcomm is no vendor here.
     {Eks, "p3.2xlarge",         8,   61,   "V100",         1, 0, 1, Amd64, Retired},
     {Eks, "p3.8xlarge",         32,  244,  "V100",         4, 0, 1, Amd64, Retired},
     {Eks, "p3.16xlarge",        64,  488,  "V100",         8, 0, 1, Amd64, Retired},
@@ -87,6 +86,7 @@ constexpr Machine machine_rows[] = {
     {Eks, "g7e.24xlarge",       96,  1024, "RTX-PRO-6000", 4, 2},
     {Eks, "g7e.48xlarge",       192, 2048, "RTX-PRO-6000", 8, 4},
     {Eks, "dl1.24xlarge",       96,  768,  "Gaudi",        8, 4, 1, Amd64, Retired},
+    {Eks, "dl2q.24xlarge",      96,  768,  "Cloud-AI-100", 8, 1},
     {Eks, "inf1.xlarge",        4,   8,    "Inf1",         1},
     {Eks, "inf1.2xlarge",       8,   16,   "Inf1",         1},
     {Eks, "inf1.6xlarge",       24,  48,   "Inf1",         4},
@@ -100,7 +100,7 @@ constexpr Machine machine_rows[] = {
     {Eks, "trn1n.32xlarge",     128, 512,  "Trn1n",        16, 16},
     {Eks, "trn2.48xlarge",      192, 2048, "Trn2",         16, 16},
     // Sources: EC2's guide to instance types and aws/sagemaker-hyperpod-cli. The trn2u's chips are unconfirmed.
-    {Eks, "trn2.3xlarge",       12,  128,  "Trn2",         1, 1},
+    {Eks, "trn2.3xlarge",       12,  128,  "Trn2",         1, 1,  1, Amd64, Variant},
     {Eks, "trn2u.48xlarge",     192, 2048, "Trn2",         16, 16, 1, Amd64, Variant},
     // Source: the names in aws/eks-charts. The counts are unconfirmed, and no source gives the shapes or EFA.
     {Eks, "p6e-gb300.36xlarge", 0,   0,    "GB300",        4, 0, 1, Arm64},

@@ -49,7 +49,7 @@ constexpr ModelRow model_rows[] = {
     {"L20",             Nvidia, 48,  "ada-lovelace", 89,  "",                  "",                    "",     ""},
     {"L40",             Nvidia, 48,  "ada-lovelace", 89,  "",                  "",                    "",     ""},
     {"L40S",            Nvidia, 48,  "ada-lovelace", 89,  "",                  "",                    "l40s", "nvidia-l40s"},
-    {"H100",            Nvidia, 80,  "hopper",       90,  "H100-80GB,H100-80G", "nvidia-h100-80gb,nvidia-h100-mega-80gb", "h100", "nvidia-h100"},
+    {"H100",            Nvidia, 80,  "hopper",       90,  "H100-80GB,H100-80G,H100-SXM", "nvidia-h100-80gb,nvidia-h100-mega-80gb", "h100", "nvidia-h100"},
     {"H100-NVL",        Nvidia, 94,  "hopper",       90,  "H100-NVL-94GB,H100-94GB", "",                    "",     ""},
     {"H800",            Nvidia, 80,  "hopper",       90,  "H800-80GB",         "",                    "",     ""},
     {"H800-NVL",        Nvidia, 94,  "hopper",       90,  "",                  "",                    "",     ""},
@@ -125,6 +125,7 @@ constexpr ModelRow model_rows[] = {
     {"Gaudi",           Gaudi,  32,  "",             0,   "Gaudi1",            "",                    "gaudi-hl-205", "habana-gaudi-dl1"},
     {"Gaudi2",          Gaudi,  96,  "",             0,   "",                  "",                    "",     ""},
     {"Gaudi3",          Gaudi,  128, "",             0,   "",                  "",                    "",     ""},
+    {"Cloud-AI-100",    Qualcomm, 0, "",             0,   "AI100",             "",                    "qualcomm-ai100", ""},
     {"Flex-170",        Intel,  0,   "Flex_Series",  0,   "",                  "",                    "",     ""},
     {"Max-1550",        Intel,  0,   "Max_Series",   0,   "",                  "",                    "",     ""},
     {"Intel-i915",      Intel,  0,   "",             0,   "i915",              "",                    "",     ""},
@@ -302,6 +303,15 @@ constexpr FactRow device_id_rows[] = {
 // NVIDIA's Grace superchips, and the T4G, which only Graviton machines have.
 constexpr ModelIndex arm_hosted[] = {"GH200", "GB200", "GB300", "GB10", "T4G"};
 
+// Those that the first release knew. The list never grows: see `Model::is_original`.
+constexpr ModelIndex originals[] = {
+    "P4", "P100", "V100", "T4", "A10", "A10G", "A30", "A40", "A100-40GB", "A100-80GB", "L4", "L40", "L40S", "H100",
+    "H100-NVL", "H200", "H20", "GH200", "B200", "GB200", "B300", "GB300", "RTX-PRO-6000", "GB10", "MI100", "MI210",
+    "MI250", "MI250X", "MI300A", "MI300X", "MI325X", "MI350X", "MI355X", "TPU-v4", "TPU-v5e", "TPU-v5p", "TPU-v6e",
+    "Inf1", "Inf2", "Trn1", "Trn1n", "Trn2", "Gaudi", "Gaudi2", "Gaudi3", "Flex-170", "Max-1550", "Intel-i915",
+    "Intel-xe",
+};
+
 // Models whose key is not their vendor's usual one.
 constexpr FactRow key_rows[] = {{"Intel-xe", "gpu.intel.com/xe"}};
 
@@ -340,6 +350,9 @@ std::deque<Model> built_in_models() {
     }
     for (const FactRow& row : key_rows) {
         models[row.model.value].key = row.values;
+    }
+    for (const ModelIndex model : originals) {
+        models[model.value].is_original = true;
     }
     for (const ModelIndex model : arm_hosted) {
         models[model.value].has_arm_host = true;

@@ -1,11 +1,13 @@
 #include "gpuspec/platform/aks.hpp"
 
+#include "gpuspec/platform/karpenter.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
 namespace {
 
 constexpr std::string_view pool_label = "kubernetes.azure.com/agentpool";
+constexpr std::string_view gpu_name_label = "karpenter.azure.com/sku-gpu-name";
 constexpr std::string_view accelerator_label = "kubernetes.azure.com/accelerator";
 
 bool offers(const catalog::Model& model) {
@@ -13,11 +15,18 @@ bool offers(const catalog::Model& model) {
 }
 
 Strings gpu_names(const catalog::Model& model) {
-    return offers(model) ? Strings{model.name.substr(0, model.name.find('-'))} : Strings();
+    Strings names;
+    for (const catalog::Machine* machine : catalog::machines_with(Platform::Aks, model.name)) {
+        const kube::Labels labels = machine_labels(*machine, model, Provisioner::Azure);
+        if (labels.contains(gpu_name_label)) {
+            append_unique(names, kube::value_of(labels, gpu_name_label));
+        }
+    }
+    return names;
 }
 
 constexpr NodeLabel node_labels[] = {
-    {"karpenter.azure.com/sku-gpu-name", LabelRole::Model, gpu_names, cure_model},
+    {gpu_name_label, LabelRole::Model, gpu_names, cure_model},
     {accelerator_label, LabelRole::Marker},
 };
 constexpr std::string_view label_domains[] = {"kubernetes.azure.com/", "karpenter.azure.com/"};

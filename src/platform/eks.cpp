@@ -9,21 +9,16 @@ namespace {
 constexpr std::string_view pool_label = "karpenter.sh/nodepool";
 constexpr std::string_view compute_type_label = "eks.amazonaws.com/compute-type";
 
-/// Karpenter has one family of labels for GPUs, and another for AWS's own chips.
-bool is_own_chip(const catalog::Model& model) {
-    return describe(model.vendor).cloud == Platform::Eks;
-}
-
 Strings one_or_none(const std::string& value) {
     return value.empty() ? Strings() : Strings{value};
 }
 
 Strings gpu_names(const catalog::Model& model) {
-    return one_or_none(is_own_chip(model) ? "" : model.karpenter);
+    return one_or_none(is_ec2_accelerator(model) ? "" : model.karpenter);
 }
 
 Strings chip_names(const catalog::Model& model) {
-    return one_or_none(is_own_chip(model) ? model.karpenter : "");
+    return one_or_none(is_ec2_accelerator(model) ? model.karpenter : "");
 }
 
 Strings flyte_names(const catalog::Model& model) {
@@ -69,7 +64,7 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
     if (!pool.model().karpenter.empty()) {
         const std::string stem =
             fmt::format("{}/instance-{}-", pool.auto_mode ? "eks.amazonaws.com" : "karpenter.k8s.aws",
-                        is_own_chip(pool.model()) ? "accelerator" : "gpu");
+                        is_ec2_accelerator(pool.model()) ? "accelerator" : "gpu");
         labels[stem + "name"] = pool.model().karpenter;
         labels[stem + "count"] = std::to_string(pool.hardware.quantity);
         if (pool.model().karpenter == "a100") {

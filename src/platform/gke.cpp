@@ -1,6 +1,7 @@
 // Google Kubernetes Engine. Its device plugin is in gke_plugin.cpp.
 #include "gpuspec/platform/gke.hpp"
 
+#include "gpuspec/catalog/tpu.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
@@ -77,7 +78,8 @@ Strings types_of(const catalog::Model& model, const spec::Request& request) {
     }
     const std::vector<const catalog::Machine*> machines = catalog::machines_with(Platform::Gke, model.name);
     for (const catalog::Machine* machine : machines) {
-        if (request.boards.takes(model, *machine) && (request.hosts == 1 || joins_slices(model, *machine))) {
+        if (request.boards.takes(model, *machine) &&
+            can_form(*machine, catalog::TpuSlice{machine->count, request.hosts})) {
             return {gke_type_of(model, *machine)};
         }
     }

@@ -77,11 +77,12 @@ void read_ec2_name(std::string_view name, Sheet& sheet) {
 
 void add_ec2_devices(const catalog::Machine& machine, const catalog::Model& model,
                      const catalog::Ec2Facts& facts, Sheet& sheet) {
-    if (model.vendor == Vendor::Neuron) {
+    if (is_ec2_accelerator(model)) {
         // EC2's guide lists no chips for a trn2u, so its API may report none.
         const bool is_reported = !machine.name.starts_with("trn2u.");
         sheet.set("accelerator-name", model.karpenter, is_reported && !model.karpenter.empty());
-        sheet.set("accelerator-manufacturer", "aws", is_reported);
+        sheet.set("accelerator-manufacturer",
+                  model.vendor == Vendor::Neuron ? "aws" : catalog::vendors[model.vendor], is_reported);
         sheet.set("accelerator-count", std::to_string(machine.count), is_reported);
         return;
     }
@@ -185,7 +186,7 @@ void add_azure_labels(const catalog::Machine& machine, const catalog::Model& mod
 Sheet sheet_of(const catalog::Machine& machine, const catalog::Model& model, Provisioner provisioner) {
     Sheet sheet{provisioner,
                 {{std::string(kube::instance_type_label), std::string(machine.name)},
-                 {"kubernetes.io/arch", std::string(catalog::archs[machine.arch])},
+                 {std::string(kube::arch_label), std::string(catalog::archs[machine.arch])},
                  {"kubernetes.io/os", "linux"}}};
     if (provisioner == Provisioner::Azure) {
         if (machine.platform == catalog::Platform::Aks) {
@@ -205,6 +206,10 @@ const catalog::Model& model_of(const catalog::Machine& machine, const catalog::C
 }
 
 }  // namespace
+
+bool is_ec2_accelerator(const catalog::Model& model) {
+    return model.vendor == Vendor::Neuron || model.vendor == Vendor::Qualcomm;
+}
 
 kube::Labels machine_labels(const catalog::Machine& machine, const catalog::Model& model,
                             Provisioner provisioner) {

@@ -51,7 +51,7 @@ void size_node(const spec::Pool& pool, AdvertisedNode& node) {
 /// A pool's size is nominal, so a pod of that same size would not fit.
 void note_reservations(const spec::Pool& pool, spec::Faults& faults) {
     const spec::Request& hardware = pool.hardware;
-    if (!hardware.machine || hardware.machine->cpus == 0) {
+    if (!hardware.machine || !hardware.machine->has_shape()) {
         return;
     }
     const catalog::Allocatable left = catalog::allocatable_of(*hardware.machine);

@@ -172,7 +172,10 @@ private:
             out_.set(Field::Platform, catalog::platforms[*hardware.platform], offset);
         }
         if (hardware.is_shared) {
-            out_.set(Field::Sharing, spec::sharings[hardware.sharing.value_or(Sharing::TimeSlicing)], offset);
+            out_.set(Field::Sharing,
+                     spec::sharings[hardware.sharing.value_or(avoids_time_slicing_ ? Sharing::Mps
+                                                                                   : Sharing::TimeSlicing)],
+                     offset);
         }
         if (hardware.clients) {
             out_.set(Field::MaxClients, std::to_string(*hardware.clients), offset);

@@ -70,11 +70,11 @@ void add_host_resources(const Resolver& resolver) {
             resolver.out.limits.set(key, amount->limit.to_string());
         }
     }
-    if (!request.machine || request.machine->cpus == 0) {
+    if (!request.machine) {
         return;
     }
     const auto check = [&](Field field, const std::optional<spec::Amount>& amount, Quantity nominal) {
-        if (amount && amount->request >= nominal) {
+        if (amount && !nominal.is_zero() && amount->request >= nominal) {
             resolver.faults.add(
                 unavailable_hardware, field,
                 fmt::format("a {} has {} of {} in all, and keeps some back for the system",

@@ -173,11 +173,6 @@ void check_names(const spec::Pool& pool, spec::Faults& faults) {
 }
 
 void check_sizes(const spec::Pool& pool, spec::Faults& faults) {
-    if (pool.hardware.machine_type.empty()) {
-        faults.add(spec::conflicting_settings, Field::Machine,
-                   fmt::format("the catalog has no AKS machine with the {}", pool.model().name),
-                   "name one with " + faults.spell(Field::Machine));
-    }
     if (pool.most_nodes() > most_nodes) {
         faults.add(platform::unsupported_request, pool.max_nodes ? Field::MaxNodes : Field::Nodes,
                    fmt::format("an AKS pool has at most {} nodes", most_nodes), "make several pools");
@@ -208,6 +203,7 @@ void check_mig(const spec::Pool& pool, spec::Faults& faults) {
 
 void check_aks_pool(const spec::Pool& pool, Objects& /*objects*/, spec::Faults& faults) {
     check_names(pool, faults);
+    check_machine(pool, faults);
     check_sizes(pool, faults);
     if (pool.has_mig()) {
         check_mig(pool, faults);

@@ -10,10 +10,13 @@
 namespace gpuspec::render {
 namespace {
 
+using catalog::Vendor;
 using document::unless_empty;
 using spec::Field;
 
 constexpr std::string_view capacity_type_label = "karpenter.sh/capacity-type";
+constexpr std::array known_keys{describe(Vendor::Nvidia).key, describe(Vendor::Amd).key,
+                                describe(Vendor::Neuron).key, describe(Vendor::Gaudi).key};
 
 Node one_of(std::string_view label, Strings values) {
     return values.empty() ? Node()
@@ -31,7 +34,7 @@ Node instance_types(const spec::Pool& pool) {
 /// Karpenter counts the physical devices under their vendor's key, and a part of a GPU as none.
 Quantity expected_devices(const spec::Pool& pool) {
     const bool is_part = pool.hardware.machine && pool.hardware.machine->divisor > 1;
-    const bool knows_key = pool.model().key == describe(pool.model().vendor).key;
+    const bool knows_key = is_among(pool.model().key, known_keys);
     return Quantity::of(is_part || !knows_key ? 0 : pool.hardware.quantity);
 }
 
@@ -82,25 +85,6 @@ bool is_restricted(std::string_view label) {
                                label.starts_with("karpenter.k8s.aws/capacity-reservation-");
     return label == kube::hostname_label ||
            (!is_well_known && (domain.ends_with("karpenter.sh") || domain.ends_with("karpenter.k8s.aws")));
-}
-
-void check_machine(const spec::Pool& pool, spec::Faults& faults) {
-    const spec::Request& hardware = pool.hardware;
-    const auto standing = hardware.machine ? hardware.machine->standing : catalog::Standing::Usual;
-    if (hardware.machine_type.empty()) {
-        faults.add(spec::conflicting_settings, Field::Machine,
-                   fmt::format("the catalog has no EKS machine with the {}", pool.model().name),
-                   "name one with " + faults.spell(Field::Machine));
-    } else if (standing == catalog::Standing::HyperPod) {
-        faults.add(platform::unsupported_request, Field::Machine,
-                   fmt::format("{} is a type of HyperPod, and an EC2 node class cannot start it",
-                               hardware.machine_type),
-                   "use " + hardware.machine_type.substr(hardware.machine_type.find('.') + 1));
-    } else if (standing == catalog::Standing::Retired) {
-        faults.add(platform::unconfirmed_setting, Field::Gpu,
-                   fmt::format("Karpenter's reference no longer lists the {}", hardware.machine_type),
-                   "check that your region has it, or leave the count and the machine out");
-    }
 }
 
 void check_auto_mode(const spec::Pool& pool, spec::Faults& faults) {

@@ -3,6 +3,7 @@
 
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/render/pools.hpp"
+#include "gpuspec/spec/rules.hpp"
 
 namespace gpuspec::render {
 
@@ -22,6 +23,26 @@ bool is_any_pool(const spec::Pool& /*pool*/) {
 
 bool has_model(const spec::Pool& pool) {
     return !pool.custom;
+}
+
+void check_machine(const spec::Pool& pool, spec::Faults& faults) {
+    using spec::Field;
+    const std::string& name = pool.hardware.machine_type;
+    const auto standing = pool.hardware.machine ? pool.hardware.machine->standing : catalog::Standing::Usual;
+    if (name.empty()) {
+        faults.add(spec::conflicting_settings, Field::Machine,
+                   fmt::format("the catalog has no {} machine with the {}",
+                               catalog::platform_titles[pool.target.platform], pool.model().name),
+                   "name one with " + faults.spell(Field::Machine));
+    } else if (standing == catalog::Standing::HyperPod) {
+        faults.add(platform::unsupported_request, Field::Machine,
+                   fmt::format("{} is a type of HyperPod, and an EC2 node class cannot start it", name),
+                   "use " + name.substr(catalog::hyperpod_prefix.size()));
+    } else if (standing == catalog::Standing::Retired) {
+        faults.add(platform::unconfirmed_setting, Field::Gpu,
+                   fmt::format("the {} is retired, or no longer listed", name),
+                   "check that your region still has it, or choose another count or model");
+    }
 }
 
 bool gathers_pools(spec::Kind kind) {

@@ -36,7 +36,7 @@ bool is_tpu_host(const catalog::Machine& machine) {
 bool has_resource(const catalog::Machine& machine) {
     const bool is_plain =
         machine.standing == catalog::Standing::Usual || machine.standing == catalog::Standing::Retired;
-    return is_plain && machine.divisor == 1 && machine.cpus > 0 && machine.memory_gib > 0 &&
+    return is_plain && machine.divisor == 1 && machine.has_shape() &&
            (!is_tpu_host(machine) || catalog::can_form(machine, {machine.count, 1}));
 }
 

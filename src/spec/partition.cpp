@@ -71,7 +71,7 @@ void read_topology(Faults& faults, const Value& value, Request& request) {
         faults.add(profile_not_on_model, value,
                    fmt::format("the {} has no topology {}", model.name, quote(topology)),
                    fmt::format("its topologies are {}{}", join(known, ", "),
-                               known.front() == "2x2x1" ? " and larger multiples of 4" : ""));
+                               is_among("2x2x1", known) ? " and larger multiples of 4" : ""));
     }
     Strings counts;
     for (const catalog::TpuSlice& slice : slices) {

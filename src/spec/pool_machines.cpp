@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "gpuspec/catalog/boards.hpp"
+#include "gpuspec/catalog/tpu.hpp"
 #include "gpuspec/spec/rules.hpp"
 
 namespace gpuspec::spec {
@@ -51,7 +52,7 @@ Machines machines_of(const Request& hardware, Platform platform) {
     Machines machines;
     for (const Machine* machine : catalog::machines_with(platform, model.name)) {
         if (machine->standing != catalog::Standing::HyperPod &&
-            (hardware.hosts == 1 || catalog::joins_slices(model, *machine))) {
+            can_form(*machine, catalog::TpuSlice{machine->count, hardware.hosts})) {
             machines.push_back(*machine);
         }
     }
@@ -83,7 +84,7 @@ void refuse_size(Faults& faults, const Request& hardware, const Machine& nearest
                  const Shortfall& shortfall) {
     const Machines all = machines_of(hardware, nearest.platform);
     const auto larger = std::ranges::find_if(all, [&](const Machine& machine) {
-        return machine.count >= nearest.count && machine.cpus > 0 && !shortfall_of(machine, hardware);
+        return machine.count >= nearest.count && machine.has_shape() && !shortfall_of(machine, hardware);
     });
     const std::string subject = hardware.machine_type.empty()
                                     ? fmt::format("the largest machine with {} of the {}, {},", nearest.count,
@@ -128,7 +129,7 @@ Machines named_machine(Faults& faults, Request& hardware) {
 /// Of machines that all have what the pool asks for, those that it takes unasked and whose nodes are alike.
 Machines usual_sizes(Machines machines, const Request& hardware) {
     prefer(machines, [](const Machine& machine) { return machine.standing == catalog::Standing::Usual; });
-    prefer(machines, [](const Machine& machine) { return machine.cpus > 0; });
+    prefer(machines, [](const Machine& machine) { return machine.has_shape(); });
     // Unless the CPUs are stated, attached GPUs get a few cores each.
     prefer(machines, [&](const Machine& machine) {
         return hardware.cpu || !catalog::platform_of_attachable(machine.name) ||
@@ -163,7 +164,7 @@ void choose_machines(Faults& faults, Pool& pool) {
         std::erase_if(machines, [&](const Machine& machine) { return machine.count != hardware.quantity; });
     }
     if (hardware.cpu || hardware.memory) {
-        prefer(machines, [](const Machine& machine) { return machine.cpus > 0; });
+        prefer(machines, [](const Machine& machine) { return machine.has_shape(); });
     }
     prefer(machines, [&](const Machine& machine) { return !shortfall_of(machine, hardware); });
     const Machine& largest = *std::ranges::max_element(

@@ -94,7 +94,12 @@ void read_machine(Faults& faults, const catalog::Catalog& catalog, Request& requ
     }
     request.machine = *machine;
     const catalog::Model* own = catalog.find(machine->model);
-    if (!request.models.empty() && !is_among(own, request.models)) {
+    // The Trn1n is a Trn1 with a faster network.
+    const auto is_its_chip = [&](const catalog::Model* model) {
+        return model == own || (own->vendor == Vendor::Neuron && !own->karpenter.empty() &&
+                                model->karpenter == own->karpenter);
+    };
+    if (!request.models.empty() && std::ranges::none_of(request.models, is_its_chip)) {
         faults.add(conflicting_settings, Field::Gpu,
                    fmt::format("the machine {} has the {}, not the {}", machine->name, own->name,
                                request.model_text()),

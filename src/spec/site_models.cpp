@@ -32,7 +32,7 @@ public:
             }
         }
         for (const Node& alias : fields["aliases"].items()) {
-            if (const catalog::Model* other = catalog_.find(alias.text());
+            if (const catalog::Model* other = catalog_.find_original(alias.text());
                 other != nullptr && other != &model) {
                 diagnostics_.push_back(diagnose(duplicate_name, source_.position(alias.offset()),
                                                 fmt::format("the alias {} of {} already names the {}",
@@ -107,6 +107,7 @@ private:
             if (const auto known = std::find_if(other.products.begin(), other.products.end(), is_same);
                 known != other.products.end()) {
                 product = *known;
+                product.aliases.clear();
                 model.family = other.family;
                 model.has_arm_host = other.has_arm_host;
                 model.compute_capability = other.compute_capability;

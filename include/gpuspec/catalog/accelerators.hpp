@@ -40,6 +40,9 @@ struct Model {
     std::vector<Product> products;
     std::string key;            ///< Its resource key.
     bool has_arm_host = false;  ///< It comes on one board with Arm cores.
+    /// The site's own, or one that the first release knew. A config file may be older than any other model,
+    /// or than a board's alias, so the spellings of these come first.
+    bool is_original = false;
 
     [[nodiscard]] bool is_nvidia() const { return vendor == Vendor::Nvidia; }
     [[nodiscard]] Partitioning partitioning() const { return describe(vendor).partitioning; }
@@ -75,6 +78,9 @@ public:
 
     /// Canonical names and short aliases, to suggest from.
     [[nodiscard]] Strings names() const;
+
+    /// The same, among the spellings that a site cannot give to a model of its own.
+    [[nodiscard]] const Model* find_original(std::string_view spelling) const;
 
     /// The model of that spelling, or a new one of that name.
     Model& declare(std::string_view name);

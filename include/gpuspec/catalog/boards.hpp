@@ -11,8 +11,6 @@ namespace gpuspec::catalog {
 const Product* board_of(const Model& model, const Machine& machine);
 /// GKE's accelerator type for that machine; empty if the model has none.
 std::string gke_type_of(const Model& model, const Machine& machine);
-/// Whether a TPU machine can be one of the hosts of a larger slice.
-bool joins_slices(const Model& model, const Machine& machine);
 
 /// Which boards of its models a request takes. Of a model that was never narrowed, it takes all.
 class Boards {

@@ -39,6 +39,8 @@ struct Machine {
     Standing standing = Standing::Usual;
     std::string_view board;     ///< A product name of its model; empty for the model's first.
     std::string_view gke_type;  ///< One of its model's accelerator types on GKE; empty for the first.
+
+    [[nodiscard]] bool has_shape() const { return cpus > 0 && memory_gib > 0; }
 };
 
 /// The machines that have accelerators built in.

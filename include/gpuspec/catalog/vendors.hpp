@@ -7,7 +7,7 @@
 
 namespace gpuspec::catalog {
 
-enum class Vendor { Nvidia, Amd, Tpu, Neuron, Gaudi, Intel };
+enum class Vendor { Nvidia, Amd, Tpu, Neuron, Gaudi, Intel, Qualcomm };
 
 /// What a partition of a vendor's devices is.
 enum class Partitioning {
@@ -49,6 +49,7 @@ inline constexpr std::array vendor_rows{
               .cloud = Platform::Eks},
     VendorRow{.name = "gaudi", .key = "habana.ai/gaudi"},
     VendorRow{.name = "intel", .key = "gpu.intel.com/i915", .other_key = "gpu.intel.com/xe"},
+    VendorRow{.name = "qualcomm", .key = "qualcomm.com/qaic"},
 };
 
 inline constexpr auto vendors = choices_of<Vendor>(vendor_rows, &VendorRow::name);

@@ -12,6 +12,9 @@ namespace gpuspec::platform {
 /// Karpenter on AWS, EKS Auto Mode, and Karpenter on Azure. Each has its own family of labels.
 enum class Provisioner { Karpenter, AutoMode, Azure };
 
+/// EC2 has one family of labels for GPUs, and one for other chips, which it calls accelerators.
+bool is_ec2_accelerator(const catalog::Model& model);
+
 /// The instance type, the architecture, Linux, and the provisioner's family. A label whose value no source
 /// gives is absent. A machine of another cloud, or of HyperPod, gets none of the family.
 kube::Labels machine_labels(const catalog::Machine& machine, const catalog::Model& model,

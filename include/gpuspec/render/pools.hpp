@@ -32,6 +32,9 @@ struct PoolKind {
 bool is_any_pool(const spec::Pool& pool);
 bool has_model(const spec::Pool& pool);
 
+/// For a kind that starts a cloud's machines: reports a machine that it cannot have, or may not.
+void check_machine(const spec::Pool& pool, spec::Faults& faults);
+
 std::span<const PoolKind* const> pool_kinds();
 /// Null if the kind does not apply to the pool's platform or allocator.
 const PoolKind* find_pool_kind(spec::Kind kind, const spec::Pool& pool);
