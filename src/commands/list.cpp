@@ -62,6 +62,8 @@ Listing list_topic(Topic topic, const spec::Site& site, const Invocation& invoca
         return list_gpus(catalog, filter);
     case Topic::Partitions:
         return list_partitions(catalog, filter);
+    case Topic::Machines:
+        return list_machines(catalog, filter);
     case Topic::Named:
         return list_named(site, filter);
     case Topic::Platforms:

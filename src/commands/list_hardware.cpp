@@ -1,6 +1,7 @@
 // The topics that come from the catalog.
 #include <fmt/core.h>
 
+#include "gpuspec/catalog/boards.hpp"
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/catalog/tpu.hpp"
 #include "gpuspec/platform/description.hpp"
@@ -171,6 +172,35 @@ Listing list_partitions(const catalog::Catalog& catalog, const Filter& filter) {
         } else if (has_amd_partitions(model) && !filter.models.empty()) {
             add_modes(listing, model, filter);
         }
+    }
+    return listing;
+}
+
+Listing list_machines(const catalog::Catalog& catalog, const Filter& filter) {
+    Listing listing{{{"NAME", "PLATFORM", "GPU", "COUNT", "CPUS", "MEMORY", "ARCH", "STANDING"}}};
+    for (const catalog::Machine& machine : catalog::machines()) {
+        const Model& model = *catalog.find(machine.model);
+        if (!filter.admits(&model) || !filter.admits(machine.name)) {
+            continue;
+        }
+        const catalog::Product* board = board_of(model, machine);
+        const std::string memory = machine.memory_gib > 0 ? fmt::format("{}Gi", machine.memory_gib) : "";
+        const std::string fraction = machine.divisor > 1 ? fmt::format("1/{}", machine.divisor) : "";
+        listing.rows.push_back({std::string(machine.name), std::string(catalog::platforms[machine.platform]),
+                                model.name, fraction.empty() ? std::to_string(machine.count) : fraction,
+                                machine.cpus > 0 ? std::to_string(machine.cpus) : "", memory,
+                                std::string(catalog::archs[machine.arch]),
+                                std::string(catalog::standings[machine.standing])});
+        listing.items.push(Node::map({{"name", machine.name},
+                                      {"platform", catalog::platforms[machine.platform]},
+                                      {"gpu", model.name},
+                                      {"product", board != nullptr ? board->name : Node::null()},
+                                      {"count", Node::number(machine.count)},
+                                      {"fraction", null_if_empty(fraction)},
+                                      {"cpus", positive_or_null(machine.cpus)},
+                                      {"memory", null_if_empty(memory)},
+                                      {"arch", catalog::archs[machine.arch]},
+                                      {"standing", catalog::standings[machine.standing]}}));
     }
     return listing;
 }

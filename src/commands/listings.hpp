@@ -26,6 +26,7 @@ struct Filter {
 Listing list_gpus(const catalog::Catalog& catalog, const Filter& filter);
 Listing list_partitions(const catalog::Catalog& catalog, const Filter& filter);
 Listing list_named(const spec::Site& site, const Filter& filter);
+Listing list_machines(const catalog::Catalog& catalog, const Filter& filter);
 Listing list_platforms(const Filter& filter);
 Listing list_rules(const Filter& filter);
 Listing list_cluster(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter);

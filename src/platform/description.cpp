@@ -70,13 +70,16 @@ std::optional<spec::Objection> object_to_cut(Platform platform, const catalog::M
 }
 
 Strings machine_names(Platform platform, const spec::Request& request) {
-    Strings names;
+    std::vector<const catalog::Machine*> machines;
     for (const catalog::Model* model : request.models) {
-        for (const catalog::Machine* machine : catalog::machines_with(platform, model->name)) {
-            if (request.boards.takes(*model, *machine)) {
-                names.emplace_back(machine->name);
-            }
-        }
+        std::ranges::copy_if(
+            catalog::machines_with(platform, model->name), std::back_inserter(machines),
+            [&](const catalog::Machine* machine) { return request.boards.takes(*model, *machine); });
+    }
+    std::ranges::stable_sort(machines, {}, &catalog::Machine::standing);
+    Strings names;
+    for (const catalog::Machine* machine : machines) {
+        names.emplace_back(machine->name);
     }
     return names;
 }

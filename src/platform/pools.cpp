@@ -67,10 +67,15 @@ void note_reservations(const spec::Pool& pool, spec::Faults& faults) {
     }
 }
 
-/// The labels of GPU Feature Discovery and the Operator that tell how a node's GPUs are cut and shared.
-bool tells_setup(std::string_view key, std::string_view value) {
-    return key.ends_with(sharing_suffix) || key.ends_with(replicas_suffix) || key == plugin_config_label ||
-           key == mig_config_label || (key == product_label && contains(value, "-MIG-"));
+/// Whether it is a label of GPU Feature Discovery or the Operator that tells how the node's GPUs are cut and
+/// shared.
+bool tells_setup(const kube::Labels& labels, const std::string& key) {
+    if (key.ends_with(sharing_suffix) || key.ends_with(replicas_suffix)) {
+        // A resource that the node does not advertise has no replicas.
+        return kube::value_of(labels, key.substr(0, key.rfind('.')).append(replicas_suffix)) != "0";
+    }
+    return key == plugin_config_label || key == mig_config_label ||
+           (key == product_label && contains(labels.at(key), "-MIG-"));
 }
 
 kube::Labels allocator_labels(const spec::Pool& pool) {
@@ -144,6 +149,23 @@ std::string node_name(std::string_view pool, std::int64_t index) {
     return fmt::format("{}-{}", pool, index);
 }
 
+bool has_several_sizes(const spec::Pool& pool) {
+    return describe(pool.target.platform).mixes_sizes && pool.sizes.size() > 1;
+}
+
+kube::Quantities largest_allocatable(const spec::Pool& pool) {
+    kube::Quantities most = advertise(pool, 0).allocatable;
+    spec::Pool other = pool;
+    for (const catalog::Machine& size :
+         has_several_sizes(pool) ? pool.sizes : std::vector<catalog::Machine>()) {
+        other.hardware.machine = size;
+        for (const auto& [resource, amount] : advertise(other, 0).allocatable) {
+            most[resource] = std::max(most[resource], amount);
+        }
+    }
+    return most;
+}
+
 kube::Taints pool_taints(const spec::Pool& pool) {
     return merged(automatic_taints(pool), declared_taints(pool));
 }
@@ -159,10 +181,11 @@ kube::Labels declared_labels(const spec::Pool& pool) {
     kube::Labels labels = pool.labels;
     labels.merge(allocator_labels(pool));
     const bool is_cut_or_shared = pool.has_mig() || pool.hardware.is_shared();
-    for (const auto& [key, value] : advertise(pool, 0).labels) {
+    const kube::Labels node = advertise(pool, 0).labels;
+    for (const auto& [key, value] : node) {
         const bool is_sites_own =
             key == pool.target.gpu_label && !platform_of_label(key) && !has_role(key, LabelRole::Machine);
-        if (is_sites_own || (is_cut_or_shared && tells_setup(key, value))) {
+        if (is_sites_own || (is_cut_or_shared && tells_setup(node, key))) {
             labels.emplace(key, value);
         }
     }
@@ -183,8 +206,7 @@ void join_pool(const spec::Pool& pool, const spec::Settings& settings, spec::Req
                spec::Target& target) {
     std::ranges::move(pool_taints(pool), std::back_inserter(target.seen.taints));
     const spec::Value machine = settings.find(Field::Machine);
-    if (describe(pool.target.platform).mixes_sizes && pool.sizes.size() > 1 && machine &&
-        machine.layer->rank == spec::Rank::Pool) {
+    if (has_several_sizes(pool) && machine && machine.layer->rank == spec::Rank::Pool) {
         request.machine.reset();
         request.machine_type.clear();
         for (const catalog::Machine& size : pool.sizes) {

@@ -28,6 +28,22 @@ Node object_of(const char* kind, const std::string& name, const std::string& nam
                       {"spec", unless_empty(std::move(spec))}});
 }
 
+/// Of a pool that has several, those that a flavor stands for.
+enum class Sizes { Smallest, All };
+
+/// A flavor has one value for a label. So where pods ask for a model by its instance types, and another pool
+/// has the same resource, only a flavor of one type keeps the other pool's pods out.
+Sizes sizes_of(const spec::Pool& pool, const std::vector<spec::Pool>& pools) {
+    const auto is_rival = [&](const spec::Pool& other) {
+        return !other.custom && &other.model() != &pool.model() && other.model().key == pool.model().key;
+    };
+    const bool is_told_by_type =
+        pool.target.gpu_label.empty() && pool.target.accounting() == spec::Accounting::Keys;
+    return platform::has_several_sizes(pool) && !(is_told_by_type && std::ranges::any_of(pools, is_rival))
+               ? Sizes::All
+               : Sizes::Smallest;
+}
+
 /// Whether it is a label by which a pod asks for a model, a partition or a way of sharing.
 bool is_asked_by(std::string_view label, const platform::Description& platform) {
     if (label == platform.model_label || platform::has_role(label, LabelRole::Partition) ||
@@ -42,9 +58,12 @@ bool is_asked_by(std::string_view label, const platform::Description& platform) 
 
 /// Kueue passes over a pod's selector on a key that the flavor lacks, so a flavor has those that pods select
 /// on. It adds them to the pods that it admits. The most telling come first.
-Node flavor_labels(const spec::Pool& pool) {
+Node flavor_labels(const spec::Pool& pool, Sizes sizes) {
     const platform::Description& platform = platform::describe(pool.target.platform);
-    const kube::Labels node = platform::advertise(pool, 0).labels;
+    kube::Labels node = platform::advertise(pool, 0).labels;
+    if (sizes == Sizes::All) {
+        node.erase(std::string(kube::instance_type_label));
+    }
     Node labels = Node::map();
     const auto take = [&](const kube::Labels& from, auto is_wanted) {
         for (const auto& [key, value] : from) {
@@ -75,46 +94,46 @@ kube::Tolerations flavor_tolerations(const spec::Pool& pool) {
     return tolerations;
 }
 
-void add_flavor(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
-    const Node labels = flavor_labels(pool);
-    const kube::Taints taints = platform::pool_taints(pool);
-    if (taints.size() > most_taints) {
-        faults.add(platform::unsupported_request, Field::Taints,
-                   fmt::format("the nodes have {} taints, and a flavor holds at most {}", taints.size(),
-                               most_taints),
-                   "remove some");
+void check_flavor(const spec::Pool& pool, Objects& /*objects*/, spec::Faults& faults) {
+    if (const std::size_t taints = platform::pool_taints(pool).size(); taints > most_taints) {
+        faults.add(
+            platform::unsupported_request, Field::Taints,
+            fmt::format("the nodes have {} taints, and a flavor holds at most {}", taints, most_taints),
+            "remove some");
     }
-    if (labels.is_empty()) {
+    if (flavor_labels(pool, Sizes::Smallest).is_empty()) {
         faults.add(platform::assumption, Field::Labels,
                    "no label tells this pool's nodes, so its flavor stands for any node",
                    "give the pool one with " + faults.spell(Field::Labels));
-    }
-    if (platform::describe(pool.target.platform).mixes_sizes && pool.sizes.size() > 1) {
-        faults.add(platform::assumption, Field::Machine,
-                   fmt::format("a flavor has one instance type, so its jobs run on the pool's smallest, {}",
-                               pool.hardware.machine_type),
-                   fmt::format("for a larger one, state {} or {}", faults.spell(Field::Cpu),
-                               faults.spell(Field::Memory)));
     }
     if (pool.target.accounting() == spec::Accounting::Claims) {
         faults.add(platform::assumption, Field::Allocator,
                    "the quota of DRA devices stands under the names of their classes",
                    "map each class to a resource of that name in Kueue's resources.deviceClassMappings");
     }
-    objects.push_back(
-        object_of("ResourceFlavor", pool.name, "",
-                  Node::map({{"nodeLabels", unless_empty(labels)},
-                             {"nodeTaints", unless_empty(kube::to_node(taints))},
-                             {"tolerations", unless_empty(kube::to_node(flavor_tolerations(pool)))}})));
+}
+
+Node flavor_of(const spec::Pool& pool, Sizes sizes, spec::Faults& faults) {
+    if (sizes == Sizes::Smallest && platform::has_several_sizes(pool)) {
+        faults.add(
+            platform::assumption, Field::Kind,
+            fmt::format("the flavor {} has only the pool's smallest size, {}: by that Kueue tells its model "
+                        "from the others",
+                        pool.name, pool.hardware.machine_type),
+            "state a larger one with the pool's cpu or memory; or keep all, and select models with gpuLabel");
+    }
+    return object_of("ResourceFlavor", pool.name, "",
+                     Node::map({{"nodeLabels", unless_empty(flavor_labels(pool, sizes))},
+                                {"nodeTaints", unless_empty(kube::to_node(platform::pool_taints(pool)))},
+                                {"tolerations", unless_empty(kube::to_node(flavor_tolerations(pool)))}}));
 }
 
 /// What all the nodes that the pool may have leave to pods. A size that nothing states is no limit.
-kube::Quantities quota_of(const spec::Pool& pool) {
+kube::Quantities quota_of(const spec::Pool& pool, Sizes sizes) {
     const platform::AdvertisedNode node = platform::advertise(pool, 0);
-    kube::Quantities quota = platform::offered_amounts(pool);
-    for (const char* resource : {"cpu", "memory", "ephemeral-storage"}) {
-        quota[resource] = node.allocatable.at(resource);
-    }
+    kube::Quantities quota = sizes == Sizes::All ? platform::largest_allocatable(pool) : node.allocatable;
+    quota.erase("pods");
+    quota.merge(platform::offered_amounts(pool));
     for (auto& amount : quota) {
         amount.second = amount.second * pool.most_nodes();
     }
@@ -136,7 +155,7 @@ Node resource_group(std::vector<spec::Pool> pools) {
     Strings covered{"cpu", "memory", "ephemeral-storage"};
     std::vector<kube::Quantities> quotas;
     for (const spec::Pool& pool : pools) {
-        for (const auto& amount : quotas.emplace_back(quota_of(pool))) {
+        for (const auto& amount : quotas.emplace_back(quota_of(pool, sizes_of(pool, pools)))) {
             append_unique(covered, amount.first);
         }
     }
@@ -152,7 +171,7 @@ Node resource_group(std::vector<spec::Pool> pools) {
     return Node::map({{"coveredResources", covered}, {"flavors", flavors}});
 }
 
-void add_queues(const std::vector<spec::Pool>& pools, Objects& objects, spec::Faults& faults) {
+void add_objects(const std::vector<spec::Pool>& pools, Objects& objects, spec::Faults& faults) {
     const std::string stated = spec::read_name(faults, Field::Name, dns_label_fault);
     const std::string name = stated.empty() ? "gpu" : stated;
     const Node group = resource_group(pools);
@@ -161,6 +180,9 @@ void add_queues(const std::vector<spec::Pool>& pools, Objects& objects, spec::Fa
                    fmt::format("a ClusterQueue holds at most {} flavors and {} resources", most_flavors,
                                most_resources),
                    "split the pools over several files, and render a queue from each");
+    }
+    for (const spec::Pool& pool : pools) {
+        objects.push_back(flavor_of(pool, sizes_of(pool, pools), faults));
     }
     objects.push_back(
         object_of("ClusterQueue", name, "",
@@ -172,6 +194,6 @@ void add_queues(const std::vector<spec::Pool>& pools, Objects& objects, spec::Fa
 }  // namespace
 
 extern const PoolKind queue_kind{
-    .kind = spec::Kind::Queue, .suits = is_any_pool, .add = add_flavor, .gather = add_queues};
+    .kind = spec::Kind::Queue, .suits = is_any_pool, .add = check_flavor, .gather = add_objects};
 
 }  // namespace gpuspec::render

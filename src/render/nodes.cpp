@@ -1,7 +1,6 @@
 // The Nodes of a pool.
 #include <fmt/core.h>
 
-#include "gpuspec/platform/description.hpp"
 #include "gpuspec/platform/pools.hpp"
 #include "gpuspec/render/pools.hpp"
 
@@ -9,20 +8,6 @@ namespace gpuspec::render {
 namespace {
 
 using document::unless_empty;
-
-/// A pool of several sizes starts a node as large as a pod needs.
-void take_largest_size(const spec::Pool& pool, platform::AdvertisedNode& node) {
-    if (!platform::describe(pool.target.platform).mixes_sizes) {
-        return;
-    }
-    spec::Pool larger = pool;
-    for (const catalog::Machine& size : pool.sizes) {
-        larger.hardware.machine = size;
-        for (const auto& [resource, amount] : platform::advertise(larger, 0).allocatable) {
-            node.allocatable[resource] = std::max(node.allocatable[resource], amount);
-        }
-    }
-}
 
 void add_nodes(const spec::Pool& pool, Objects& objects, spec::Faults& /*faults*/) {
     std::ranges::move(render_nodes(pool, pool.nodes), std::back_inserter(objects));
@@ -45,7 +30,7 @@ Objects render_nodes(const spec::Pool& pool, std::int64_t count, UnstatedSizes s
     for (std::int64_t index = 0; index < count; ++index) {
         platform::AdvertisedNode node = platform::advertise(pool, index);
         if (sizes == UnstatedSizes::Unlimited) {
-            take_largest_size(pool, node);
+            node.allocatable = platform::largest_allocatable(pool);
             for (const std::string& resource : node.assumed) {
                 node.allocatable[resource] = Quantity::of_mib(std::int64_t{1} << 30U);
             }

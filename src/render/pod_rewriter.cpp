@@ -69,13 +69,18 @@ void strip_selection(Node& spec, const Resolution& resolution, Predicate goes) {
 }
 
 /// A toleration of a GPU taint goes unless it is as wide as one that the new target needs.
-void strip_tolerations(Node& spec, const Resolution& resolution) {
+void strip_tolerations(Node& spec, const Change& change, const catalog::Catalog& catalog) {
+    const Resolution& resolution = change.after;
+    // Beside a GPU that only Arm hosts have, their taint is one of the GPU's.
+    const catalog::Model* old_model = catalog.find(change.before.get(spec::Field::Gpu).text());
+    const bool was_on_arm = old_model != nullptr && old_model->has_arm_host;
     erase_items(spec, "tolerations", [&](const Node& item) {
         const kube::Toleration own = kube::read_toleration(item);
         const auto is_served = [&](const kube::Toleration& needed) {
             return needed.key == own.key && (!own.value || own.value == needed.value);
         };
-        return platform::is_of_gpu_taint(own) &&
+        return (platform::is_of_gpu_taint(own) ||
+                (was_on_arm && own == kube::toleration_of(platform::arm_taint()))) &&
                std::none_of(resolution.tolerations.begin(), resolution.tolerations.end(), is_served);
     });
 }
@@ -348,7 +353,7 @@ void PodRewriter::strip_pod_fields(const Change& change, const Strings& freed_cl
     });
     strip_preferences(spec, first);
     check_runtime_class(first);
-    strip_tolerations(spec, first);
+    strip_tolerations(spec, change, reading_.catalog);
     if (change.before.needs_host_ipc && !first.host_ipc) {
         spec.erase("hostIPC");
     }

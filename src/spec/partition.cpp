@@ -55,6 +55,17 @@ std::string single_host_topology(Faults& faults, const Request& request) {
     return "";
 }
 
+void check_host(Faults& faults, const Request& request) {
+    if (request.machine && !can_form(*request.machine, catalog::TpuSlice{request.quantity, request.hosts})) {
+        faults.add(conflicting_settings, Field::Machine,
+                   fmt::format("a {} slice has {} of {}, and cannot be made of the {}", request.partition,
+                               count_of(request.hosts, "host"), count_of(request.quantity, "chip"),
+                               request.machine_type),
+                   fmt::format("leave the machine out, or give another topology with {}",
+                               faults.spell(Field::Partition)));
+    }
+}
+
 void read_topology(Faults& faults, const Value& value, Request& request) {
     if (request.models.size() != 1) {
         if (value || !request.models.empty()) {
@@ -64,6 +75,10 @@ void read_topology(Faults& faults, const Value& value, Request& request) {
         return;
     }
     const catalog::Model& model = *request.models.front();
+    if (request.machine && !request.quantity_is_stated) {
+        request.quantity = request.machine->count;
+        request.quantity_is_stated = true;
+    }
     const std::string topology = value ? to_lower(value->text()) : single_host_topology(faults, request);
     const auto slices = catalog::tpu_slices(model, topology);
     if (value && slices.empty()) {
@@ -80,6 +95,7 @@ void read_topology(Faults& faults, const Value& value, Request& request) {
             request.quantity = slice.chips_per_host;
             request.quantity_is_stated = true;
             request.hosts = slice.hosts;
+            check_host(faults, request);
             return;
         }
         counts.push_back(std::to_string(slice.chips_per_host));

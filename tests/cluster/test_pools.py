@@ -53,6 +53,8 @@ class Pools(ClusterCase):
     def test_other_vendors(self):
         self.check("--gpu MI300X --partition cpx_nps4", 1, 8)
         self.check("--gpu MI300X --partition cpx_nps4 --mig-strategy single", 1, 8)
+        self.check("--gpu MI300X --partition tpx_nps1", 1, 3)
+        self.check("--gpu MI300X --mig-strategy mixed", 2, 1)
         self.check("--gpu Inf2 --platform eks", 6, 1)
         self.check("--gpu V6E --partition 1x1", 1, 1)
 

@@ -4,6 +4,7 @@ $ gpuspec list-resources gpus 'a10*'
 | A10G       nvidia  24 GB   nvidia.com/gpu  -    generic,eks
 | A100-40GB  nvidia  40 GB   nvidia.com/gpu  yes  generic,gke,eks,aks
 | A100-80GB  nvidia  80 GB   nvidia.com/gpu  yes  generic,gke,eks,aks
+| A100X      nvidia  80 GB   nvidia.com/gpu  yes  generic
 $ gpuspec list-resources gpus --gpu T4 -o yaml
 | - name: T4
 |   vendor: nvidia
@@ -122,6 +123,8 @@ $ gpuspec resolve --help
 | Request:
 |   --gpu TYPE[:N]                The accelerator and a count: H100:8. L4,A10G means either. Default:
 |                                 any NVIDIA GPU
+|   --min-gpu-memory QUANTITY     Any NVIDIA GPU, or any of the listed models, with at least that much
+|                                 usable memory
 |   --quantity N                  Devices for the container, or a pool's GPUs on each node. Default 1
 |   --partition PROFILE           A MIG profile (1g.5gb), a TPU topology (2x2x1) or an AMD mode
 |                                 (cpx_nps4)
@@ -141,8 +144,8 @@ $ gpuspec resolve --help
 |   --disk Q[:LIMIT]              Ephemeral storage: request and limit
 |   --shm Q|auto                  A memory-backed /dev/shm
 |   --device KEY=N                Another device, such as vpc.amazonaws.com/efa=4 (repeatable)
-|   --machine TYPE                The cloud's machine type. A pool's default is the smallest with its
-|                                 GPUs
+|   --machine TYPE                The cloud's machine type. A pool's default is the smallest that
+|                                 suits it
 |
 | Target:
 |   --platform generic|gke|eks|aks
@@ -153,6 +156,8 @@ $ gpuspec resolve --help
 |   --rename-shared               The device plugin runs with renameByDefault
 |   --default-key KEY             The key to use in place of nvidia.com/gpu
 |   --gpu-label LABEL[=VALUE]     Select the model by this node label
+|   --no-guards                   Leave out the affinity that keeps a pod off shared and partitioned
+|                                 nodes
 |   --kube-version X.Y            Picks the DRA API version and its limits. Default 1.34
 |   --cluster FILE                Saved kubectl output, or a config file with pools (repeatable)
 |
@@ -176,3 +181,5 @@ $ gpuspec resolve --help
 |   -j, --jobs N                  Threads. Default: one for each core, up to 8
 |   --version                     Print the version
 |   -h, --help                    Print this help
+$ gpuspec list-resources machines --gpu V100
+$ gpuspec list-resources machines g6f.large -o json

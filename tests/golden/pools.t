@@ -94,7 +94,7 @@ $ gpuspec render --kind node-pool --platform eks --gpu L40S:4 --max-nodes 3
 |       requirements:
 |       - key: node.kubernetes.io/instance-type
 |         operator: In
-|         values: [g6e.12xlarge]
+|         values: [g6e.12xlarge, g6e.24xlarge]
 |       - key: karpenter.sh/capacity-type
 |         operator: In
 |         values: [on-demand]
@@ -286,10 +286,38 @@ $ gpuspec render --kind resource-slice --gpu B200:16 --dynamic-mig --kube-versio
 |  16 devices:
 
 # Impossible pools.
-$ gpuspec render --kind node-pool --gpu A100 --platform aks
-! error: the kind node-pool does not apply to this pool on AKS under device-plugin [unsupported-request]
-!   help: the kinds that apply are device-plugin-config, mig-config and node; node-pool is for gke and eks
-? 1
+$ gpuspec render --kind node-pool --gpu A100-80GB --platform aks --partition 1g.10gb --spot --zone eastus-1 --max-nodes 4
+$ gpuspec render --kind node-pool --gpu T4 --platform aks --name t4 --max-clients 2 --spot --zone 1 --zone 2 --max-nodes 4 -o az
+$ gpuspec render --kind node-pool --gpu GB200 --platform gke --spot --disk 200Gi
+
+# Upstream's CRDs accept the outputs for these two files, under --validate=strict.
+$ gpuspec render --kind node-pool -f eks-pools.yaml 2>/dev/null
+$ gpuspec render --kind node-overlay -f eks-pools.yaml 2>/dev/null
+$ gpuspec render --kind compute-class -f gke-pools.yaml 2>/dev/null
+$ gpuspec render --kind queue -f gke-pools.yaml --name research -n ml 2>/dev/null
+$ gpuspec render --kind queue -f eks-pools.yaml --only shared
+
+# The project file's pools stand for those of -f, unless the flags name hardware.
+$ gpuspec render --kind node --config eks-pools.yaml | grep '^  name:'
+$ gpuspec render --kind node --config eks-pools.yaml --gpu T4 | grep '^  name:'
+$ gpuspec render --kind nodepool -f eks-pools.yaml --max-nodes 3 -o hcl
+$ gpuspec validate --kind nodepool eks-pools.yaml gke-pools.yaml --max-nodes 3
+$ gpuspec render --kind node-pool --gpu A100
+| variable "cluster_id" {
+|   description = "The cluster's resource ID"
+|   type        = string
+| }
+|
+| resource "azurerm_kubernetes_cluster_node_pool" "a100-40gb" {
+|   name                  = "a10040gb"
+|   kubernetes_cluster_id = var.cluster_id
+|   vm_size               = "Standard_ND96asr_v4"
+|   gpu_driver            = "Install"
+|   node_count            = 1
+|   node_taints           = ["nvidia.com/gpu=present:NoSchedule", "sku=gpu:NoSchedule"]
+| }
+! note: AKS installs the driver for this pool, but no device plugin [assumption]
+!   help: install the vendor's, with tolerations for the pool's taints
 $ gpuspec render --kind node-pool --gpu A100:3 --platform gke
 ! error: a node on GKE has 1, 2, 4, 8 or 16 of the A100-40GB, not 3 [conflicting-settings]
 !   help: change the count, or leave it out

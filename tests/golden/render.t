@@ -127,7 +127,7 @@ $ gpuspec render --gpu H100:8 --kind job --replicas 2 --name train -n ml --image
 |             - matchExpressions:
 |               - key: node.kubernetes.io/instance-type
 |                 operator: In
-|                 values: [p5.4xlarge, p5.48xlarge]
+|                 values: [p5.4xlarge, ml.p5.4xlarge, p5.48xlarge, ml.p5.48xlarge]
 |               - key: nvidia.com/gpu.sharing-strategy
 |                 operator: NotIn
 |                 values: [time-slicing, mps]
@@ -229,8 +229,11 @@ $ gpuspec render --gpu A10 --platform aks --image i -o json
 |                   "key": "node.kubernetes.io/instance-type",
 |                   "operator": "In",
 |                   "values": [
+|                     "Standard_NC8ads_A10_v4",
+|                     "Standard_NC16ads_A10_v4",
 |                     "Standard_NV36ads_A10_v5",
 |                     "Standard_NV36adms_A10_v5",
+|                     "Standard_NC32ads_A10_v4",
 |                     "Standard_NV72ads_A10_v5"
 |                   ]
 |                 },
@@ -327,7 +330,7 @@ $ gpuspec __complete render --arg --platform --ima | cut -f1
 $ gpuspec render --image i -o xml -o json --jobs 0 --jobs 1000 | head -n 1
 | {
 $ gpuspec render -o json -o xml
-! gpuspec: --output takes yaml, json, hcl, tfvars or gcloud, not 'xml'
+! gpuspec: --output takes yaml, json, hcl, tfvars, gcloud or az, not 'xml'
 ? 2
 $ gpuspec render --color=
 ! gpuspec: --color takes auto, always or never, not ''
@@ -430,6 +433,8 @@ $ gpuspec resolve --gpu T4 --sharing mps --gpu-cores 25 --gpu-memory 4Gi --alloc
 |           expression: device.attributes['gpu.nvidia.com'].productName == 'Tesla T4'
 |       - cel:
 |           expression: "!('shares' in device.capacity['gpu.nvidia.com'])"
+|       - cel:
+|           expression: "!has(dyn(device).allowMultipleAllocations) || !dyn(device).allowMultipleAllocations"
 |     config:
 |     - opaque:
 |         driver: gpu.nvidia.com

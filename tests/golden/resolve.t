@@ -128,7 +128,7 @@ $ gpuspec resolve --gpu A10 --allocator hami --gpu-memory 8Gi --gpu-cores 30 -o 
 |   operator: Exists
 |   effect: NoSchedule
 | annotations:
-|   nvidia.com/nouse-gputype: NVIDIA A10G,NVIDIA A100
+|   nvidia.com/nouse-gputype: NVIDIA A10G,NVIDIA A100,NVIDIA A100X
 |   nvidia.com/use-gputype: NVIDIA A10
 | hostIPC: false
 | claim: null
@@ -154,15 +154,15 @@ $ for gpu in big-card 'rtx 4090'; do gpuspec resolve --config site.yaml --gpu "$
 # Bad input.
 $ gpuspec resolve --gpu H1000
 ! error: unknown accelerator 'H1000' [unknown-name]
-!   help: did you mean H100?
+!   help: did you mean H100 or T1000?
 ? 1
 $ gpuspec resolve --gpu H100 --partition 1g.5gb
-! error: 1g.5gb is a profile of the A100-40GB, not of the H100 [profile-not-on-model]
+! error: 1g.5gb is a profile of the A100-40GB and A800-40GB, not of the H100 [profile-not-on-model]
 !   help: the H100 has 1g.10gb, 1g.10gb+me, 1g.20gb, 2g.20gb, 3g.40gb, 4g.40gb and 7g.80gb
 ? 1
 $ gpuspec resolve --gpu T4 --partition 1g.5gb
 ! error: the T4 has no MIG, so it cannot be cut into 1g.5gb [profile-not-on-model]
-!   help: ask for a whole GPU, share one by time-slicing, or use the A100-40GB
+!   help: ask for a whole GPU, share one by time-slicing, or use the A100-40GB or A800-40GB
 ? 1
 $ gpuspec resolve --gpu T4:0.5
 ! error: --gpu 'T4:0.5' asks for part of a device, but counts are whole numbers [invalid-setting]
@@ -181,8 +181,8 @@ $ gpuspec render --quantity 0 --key a/b/c --name My_Job --memory 16GB
 $ gpuspec resolve --gpu A10G --platform gke --memory 16GB
 ! error: --memory '16GB' is not a Kubernetes quantity [invalid-setting]
 !   help: write 16G (powers of 1000) or 16Gi (powers of 1024)
-! error: GKE has no A10G [unavailable-hardware]
-!   help: it is on generic and eks; 'gpuspec list-resources gpus' shows the platforms of each model
+! error: GKE has no A10G in the catalog [unavailable-hardware]
+!   help: it is on generic and eks; if GKE has it by now, name its machine with --machine, or give a snapshot
 ? 1
 $ gpuspec resolve --gpu T4:2 --quantity 3
 ! error: --quantity '3' disagrees with --gpu 'T4:2' [conflicting-settings]
@@ -220,7 +220,7 @@ $ printf 'apiVersion: gpuspec/v1\nworkloads:\n  - {name: é, quantiy: 2, gpu: H1
 ! bad.yaml:3:32: error: Workload/é: unknown accelerator 'H1000' [unknown-name]
 !     3 |   - {name: é, quantiy: 2, gpu: H1000}
 !       |                                ^
-!   help: did you mean H100?
+!   help: did you mean H100 or T1000?
 ? 1
 
 # What cannot run is exit 2.

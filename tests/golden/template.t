@@ -52,7 +52,7 @@ $ gpuspec render --template job.yaml --allocator dra | tee dra.yaml
 | apiVersion: resource.k8s.io/v1
 | kind: ResourceClaimTemplate
 | metadata:
-|   name: train-7f5d4a76
+|   name: train-f8ce8bd4
 |   namespace: research
 | spec:
 |   spec:
@@ -67,6 +67,8 @@ $ gpuspec render --template job.yaml --allocator dra | tee dra.yaml
 |               expression: device.attributes['gpu.nvidia.com'].productName in ['NVIDIA A100-SXM4-40GB', 'NVIDIA A100-PCIE-40GB', 'NVIDIA A100-PG509-200']
 |           - cel:
 |               expression: "!('shares' in device.capacity['gpu.nvidia.com'])"
+|           - cel:
+|               expression: "!has(dyn(device).allowMultipleAllocations) || !dyn(device).allowMultipleAllocations"
 | ---
 | apiVersion: batch/v1
 | kind: Job
@@ -91,7 +93,7 @@ $ gpuspec render --template job.yaml --allocator dra | tee dra.yaml
 |           - name: gpu
 |       resourceClaims:
 |       - name: gpu
-|         resourceClaimTemplateName: train-7f5d4a76
+|         resourceClaimTemplateName: train-f8ce8bd4
 |       tolerations:
 |       - key: nvidia.com/gpu
 |         operator: Exists
@@ -283,7 +285,7 @@ $ cat > workflow.yaml <<'END'
 >   templates: [{name: train, container: {image: app, resources: {limits: {nvidia.com/gpu: 1}}}}]
 > END
 $ gpuspec render --template workflow.yaml --platform eks | grep 'gke\|g6.xlarge'
-|               values: [g6.xlarge, g6.2xlarge, g6.4xlarge, g6.8xlarge, g6.16xlarge, g6.12xlarge,
+|               values: [g6.xlarge, ml.g6.xlarge, g6.2xlarge, ml.g6.2xlarge, g6.4xlarge, gr6.4xlarge,
 $ gpuspec render --template workflow.yaml --platform eks --container main | grep -A1 nodeSelector:
 |   nodeSelector:
 |     cloud.google.com/gke-accelerator: nvidia-l4
@@ -339,6 +341,7 @@ $ gpuspec render --template machine.yaml --quantity 4 | grep 'g5\.'
 |         node.kubernetes.io/instance-type: g5.12xlarge
 $ gpuspec render --template machine.yaml --quantity 8 | grep -o g5.48xlarge
 | g5.48xlarge
+| g5.48xlarge
 $ gpuspec render --template job.yaml --gpu V6E --partition 2x2 | grep 'tpu\|nvidia'
 |         cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice
 |         cloud.google.com/gke-tpu-topology: 2x2
@@ -365,10 +368,10 @@ $ gpuspec render --template job.yaml --gpu T4 --select job/trian
 
 # What the new target cannot express.
 $ sed s/NVIDIA-A100-SXM4-40GB/NVIDIA-A10G/ job.yaml | gpuspec render --template - --platform gke
-! <stdin>:13:21: error: Job/train: GKE has no A10G [unavailable-hardware]
+! <stdin>:13:21: error: Job/train: GKE has no A10G in the catalog [unavailable-hardware]
 !    13 |       nodeSelector: {team: red, nvidia.com/gpu.product: NVIDIA-A10G}
 !       |                     ^
-!   help: it is on generic and eks; 'gpuspec list-resources gpus' shows the platforms of each model; this was read from the template, and --gpu overrides it
+!   help: it is on generic and eks; if GKE has it by now, name its machine with --machine, or give a snapshot; this was read from the template, and --gpu overrides it
 ? 1
 $ sed s/NVIDIA-A100-SXM4-40GB/NVIDIA-RTX-9090/ job.yaml | gpuspec render --template - --platform gke
 ! <stdin>:13:33: error: Job/train: cannot read back the selector nvidia.com/gpu.product=NVIDIA-RTX-9090, so it cannot be carried over [unreadable-request]
@@ -404,7 +407,7 @@ $ gpuspec render --gpu A100 --partition 1g.5gb --image app | gpuspec render --te
 ! <stdin>:16:9: error: Pod/a100-40gb-1g-5gb: the T4 has no MIG, so it cannot be cut into 1g.5gb [profile-not-on-model]
 !    16 |         nvidia.com/mig-1g.5gb: "1"
 !       |         ^
-!   help: ask for a whole GPU, share one by time-slicing, or use the A100-40GB; this was read from the template, and --partition none overrides it
+!   help: ask for a whole GPU, share one by time-slicing, or use the A100-40GB or A800-40GB; this was read from the template, and --partition none overrides it
 ? 1
 $ gpuspec render --template job.yaml --node-selector nvidia.com/gpu.product=Tesla-T4
 ! error: the node selector nvidia.com/gpu.product=Tesla-T4 contradicts the request, which needs nvidia.com/gpu.product in (NVIDIA-A100-SXM4-40GB, NVIDIA-A100-PCIE-40GB, NVIDIA-A100-PG509-200) [conflicting-settings]

@@ -117,7 +117,7 @@ $ gpuspec validate '<a&b>.yaml' -o sarif --ignore visible-devices-override | gre
 $ gpuspec validate --gpu v6e --partition 4x4
 | 0 errors, 0 warnings
 $ gpuspec validate --kind node-pool --gpu A100 --platform gke --partition 2g.20gb
-| error: 2g.20gb is a profile of the A100-80GB and H100, not of the A100-40GB [profile-not-on-model]
+| error: 2g.20gb is a profile of the A100-80GB, A100X, A800-80GB, H100 and H800, not of the A100-40GB [profile-not-on-model]
 |   help: the A100-40GB has 1g.5gb, 1g.5gb+me, 1g.10gb, 2g.10gb, 3g.20gb, 4g.20gb and 7g.40gb
 | 1 error, 0 warnings
 ? 1

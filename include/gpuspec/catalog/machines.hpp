@@ -22,6 +22,7 @@ enum class Standing {
     Retired,   ///< Taken only where no usual machine has the model.
     HyperPod,  ///< SageMaker's name for an EC2 machine, which no NodePool can start.
 };
+inline constexpr Choices<Standing, 4> standings{{"usual", "variant", "retired", "hyperpod"}};
 
 enum class Arch { Amd64, Arm64 };
 inline constexpr Choices<Arch, 2> archs{{"amd64", "arm64"}};

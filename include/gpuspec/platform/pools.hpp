@@ -21,6 +21,10 @@ struct AdvertisedNode {
 std::string node_name(std::string_view pool, std::int64_t index);
 AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index);
 
+/// Whether its nodes differ in size, each as large as its pods need.
+bool has_several_sizes(const spec::Pool& pool);
+/// The most of each resource that one of its nodes leaves to pods.
+kube::Quantities largest_allocatable(const spec::Pool& pool);
 /// The platform's GPU taints and the pool's own.
 kube::Taints pool_taints(const spec::Pool& pool);
 
