@@ -44,6 +44,37 @@ constexpr std::string_view amd_domain = "amd.com/";
 constexpr std::string_view similar_real_keys[] = {"volcano.sh/gpu-number", "volcano.sh/gpu-memory",
                                                   "nvidia.com/vgpumem", "nvidia.com/vgpucores"};
 
+// Sources: the device config of HAMi's chart, and Intel's GPU plugin and its labeller.
+// clang-format off
+constexpr std::string_view undescribed_keys[] = {
+    "amd.com/gpumem", "amd.com/gpucores",
+    "birentech.com/gpu",
+    "cambricon.com/vmlu", "cambricon.com/mlu.smlu.vmemory", "cambricon.com/mlu.smlu.vcore",
+    "enflame.com/gcu", "enflame.com/drs-gcu", "enflame.com/gcu-memory", "enflame.com/gcu-core",
+    "gpu.intel.com/dxg", "gpu.intel.com/millicores", "gpu.intel.com/memory.max", "gpu.intel.com/tiles",
+    "gpu.intel.com/monitoring", "gpu.intel.com/i915_monitoring", "gpu.intel.com/xe_monitoring",
+    "huawei.com/Ascend310P", "huawei.com/Ascend310P-memory", "huawei.com/Ascend310P-core",
+    "huawei.com/Ascend910A", "huawei.com/Ascend910A-memory", "huawei.com/Ascend910A-core",
+    "huawei.com/Ascend910B2", "huawei.com/Ascend910B2-memory", "huawei.com/Ascend910B2-core",
+    "huawei.com/Ascend910B3", "huawei.com/Ascend910B3-memory", "huawei.com/Ascend910B3-core",
+    "huawei.com/Ascend910B4", "huawei.com/Ascend910B4-memory", "huawei.com/Ascend910B4-core",
+    "huawei.com/Ascend910B4-1", "huawei.com/Ascend910B4-1-memory", "huawei.com/Ascend910B4-1-core",
+    "huawei.com/Ascend910C", "huawei.com/Ascend910C-memory", "huawei.com/Ascend910C-core",
+    "hygon.com/dcunum", "hygon.com/dcumem", "hygon.com/dcucores",
+    "iluvatar.ai/BI-V100-vgpu", "iluvatar.ai/BI-V100.vMem", "iluvatar.ai/BI-V100.vCore",
+    "iluvatar.ai/BI-V150-vgpu", "iluvatar.ai/BI-V150.vMem", "iluvatar.ai/BI-V150.vCore",
+    "iluvatar.ai/MR-V100-vgpu", "iluvatar.ai/MR-V100.vMem", "iluvatar.ai/MR-V100.vCore",
+    "iluvatar.ai/MR-V50-vgpu", "iluvatar.ai/MR-V50.vMem", "iluvatar.ai/MR-V50.vCore",
+    "kunlunxin.com/xpu", "kunlunxin.com/vxpu", "kunlunxin.com/vxpu-memory",
+    "metax-tech.com/gpu", "metax-tech.com/sgpu", "metax-tech.com/vcore", "metax-tech.com/vmemory",
+    "mthreads.com/vgpu", "mthreads.com/sgpu-memory", "mthreads.com/sgpu-core",
+    "vastaitech.com/va",
+};
+// clang-format on
+
+/// These go on with the name of a model, and there are more models than the list above has.
+constexpr std::string_view undescribed_prefixes[] = {"huawei.com/Ascend", "iluvatar.ai/"};
+
 std::string letters_and_digits(std::string_view text) {
     std::string kept = to_lower(text);
     std::erase_if(kept, [](char c) { return !is_alnum(c); });
@@ -59,12 +90,11 @@ bool is_typo_of_name(std::string_view written, std::string_view real) {
         return true;
     }
     const std::size_t distance = edit_distance(a, b);
-    if (b.size() > 4) {
+    if (b.size() > 3) {
         return distance <= (b.size() > 10 ? 2 : 1);
     }
-    return distance == 1 && b.size() > 2 &&
-           (a.size() == b.size() - 1 || a == b + b.back() ||
-            std::is_permutation(a.begin(), a.end(), b.begin(), b.end()));
+    return distance == 1 && ((a.size() == b.size() - 1 && b.size() > 2) || a == b + b.back() ||
+                             std::is_permutation(a.begin(), a.end(), b.begin(), b.end()));
 }
 
 bool is_typo_of_domain(std::string_view written, std::string_view real) {
@@ -74,6 +104,32 @@ bool is_typo_of_domain(std::string_view written, std::string_view real) {
     const bool names_company =
         is_among(company, split(lower, '.')) || (company == "amazon" && lower.starts_with("aws"));
     return names_company || (real.size() > 8 && edit_distance(lower, real) <= 2);
+}
+
+/// Another first letter (`vgpu`, `sgpu`) or another model number (`Ascend910B`) makes another device.
+bool is_same_word(std::string_view written, std::string_view real) {
+    const auto number_of = [](std::string_view word) {
+        return word.substr(std::min(word.find_first_of("0123456789"), word.size()));
+    };
+    return written == real || (real.size() > 2 && written.starts_with(real.front()) &&
+                               number_of(written) == number_of(real) && is_typo_of_name(written, real));
+}
+
+/// These vendors have more keys than gpuspec lists, so a slip must keep every word of a listed one.
+std::optional<std::string> intended_undescribed_key(std::string_view key) {
+    const auto spaced = [](std::string_view text) {
+        std::string words = to_lower(text);
+        std::ranges::replace_if(words, [](char c) { return !is_alnum(c); }, ' ');
+        return words;
+    };
+    const std::string written = spaced(key);
+    for (const std::string_view real : undescribed_keys) {
+        if (written.starts_with(real.front()) &&
+            std::ranges::equal(split(written, ' '), split(spaced(real), ' '), is_same_word)) {
+            return std::string(real);
+        }
+    }
+    return std::nullopt;
 }
 
 std::optional<std::string> intended_mig_key(std::string_view key) {
@@ -138,9 +194,16 @@ std::optional<KeyInfo> describe_key(std::string_view key) {
     return std::nullopt;
 }
 
+bool is_undescribed_key(std::string_view key) {
+    return is_among(key, undescribed_keys) ||
+           std::ranges::any_of(undescribed_prefixes,
+                               [&](std::string_view prefix) { return key.starts_with(prefix); });
+}
+
 std::optional<std::string> intended_key(std::string_view key) {
     constexpr std::size_t longest_key = 100;
-    if (key.size() > longest_key || describe_key(key) || is_among(key, similar_real_keys)) {
+    if (key.size() > longest_key || describe_key(key) || is_among(key, similar_real_keys) ||
+        is_among(key, undescribed_keys)) {
         return std::nullopt;
     }
     const auto slash = key.rfind('/');
@@ -156,6 +219,9 @@ std::optional<std::string> intended_key(std::string_view key) {
         if (is_typo) {
             return std::string(row.key);
         }
+    }
+    if (auto meant = intended_undescribed_key(key)) {
+        return meant;
     }
     return intended_mig_key(key);
 }

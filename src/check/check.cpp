@@ -121,7 +121,7 @@ bool Context::is_accelerator_key(std::string_view key) const {
         return false;
     }
     return catalog::mentions_accelerator(key) || key == target.default_key ||
-           catalog::intended_key(key).has_value();
+           catalog::is_undescribed_key(key) || catalog::intended_key(key).has_value();
 }
 
 void check_object(const Subject& subject, const Premises& premises, Diagnostics& diagnostics, Links& links) {

@@ -22,6 +22,9 @@ constexpr std::string_view volcano_count_key = "volcano.sh/vgpu-number";
 constexpr std::string_view volcano_memory_key = "volcano.sh/vgpu-memory";
 constexpr std::string_view volcano_cores_key = "volcano.sh/vgpu-cores";
 
+/// The setting with which NVIDIA's plugin refuses a container that asks for several shared replicas.
+constexpr std::string_view one_replica_setting = "failRequestsGreaterThanOne";
+
 enum class KeyRole { Devices, HamiSetting, Volcano };
 
 enum class KeyUnit { Count, Cores, Mebibytes, Percent };
@@ -41,6 +44,9 @@ struct KeyInfo {
 
 /// Nothing for a key that no known plugin advertises.
 std::optional<KeyInfo> describe_key(std::string_view key);
+
+/// Whether it is a real key of some accelerator, of which no more is known than its name.
+bool is_undescribed_key(std::string_view key);
 
 std::string mig_key(std::string_view profile);
 /// Under the mixed strategy.
