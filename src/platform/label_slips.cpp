@@ -23,6 +23,13 @@ std::string_view digits_of(std::string_view text) {
     return first == std::string_view::npos || first == 0 ? text : text.substr(first - 1);
 }
 
+/// The words that tell one model from the next: "v5" of tpu-v5-lite-podslice.
+std::vector<std::string_view> numbered_words(std::string_view text) {
+    std::vector<std::string_view> words = split(text, '-');
+    std::erase_if(words, [](std::string_view word) { return std::ranges::none_of(word, is_digit); });
+    return words;
+}
+
 }  // namespace
 
 Cure cure_word(const std::string& value, const Strings& words) {
@@ -45,8 +52,10 @@ Cure cure_machine(const NodeLabel& label, const std::string& value, const catalo
 Cure cure_typo(const NodeLabel& label, std::string_view value, const catalog::Catalog& catalog) {
     // A slip in the letters is a typo; one in the digits may be another model.
     for (const std::string& known : all_values(label, catalog)) {
-        if (known.size() > 8 && digits_of(known) == digits_of(value) &&
-            edit_distance(known, value.substr(0, 100)) == 1) {
+        const bool is_same_model =
+            digits_of(known) == digits_of(value) ||
+            (to_lower(known) == known && numbered_words(known) == numbered_words(value));
+        if (known.size() > 8 && is_same_model && edit_distance(known, value.substr(0, 100)) == 1) {
             return fmt::format("did you mean {}?", known);
         }
     }
@@ -72,8 +81,11 @@ Cure cure_model(const NodeLabel& label, const std::string& value, const catalog:
 Cure cure_lower_case_model(const NodeLabel& label, const std::string& value,
                            const catalog::Catalog& catalog) {
     const catalog::Model* model = catalog.find(value);
-    return model != nullptr && value != to_lower(value) ? cure_spelling(label, *model)
-                                                        : cure_model(label, value, catalog);
+    if (model == nullptr || value == to_lower(value)) {
+        return cure_model(label, value, catalog);
+    }
+    return label.values(*model).empty() ? "this label's values are in lower case"
+                                        : cure_spelling(label, *model);
 }
 
 std::optional<std::string> cure_label_value(const std::string& label, const std::string& value,
