@@ -256,6 +256,8 @@ void Links::append(Links other) {
         define_claim(key, std::move(claim));
     }
     std::ranges::move(other.uses, std::back_inserter(uses));
+    std::ranges::move(other.mps_asks, std::back_inserter(mps_asks));
+    allows_several_mps_replicas = allows_several_mps_replicas || other.allows_several_mps_replicas;
     for (auto& [name, part] : other.pools) {
         SlicePool& pool = pools[name];
         pool.slices += part.slices;
@@ -275,6 +277,9 @@ void check_links(const Links& links, Diagnostics& diagnostics) {
     }
     for (const Links::ClaimUse& use : links.uses) {
         check_use(links, unused, use, diagnostics);
+    }
+    for (const Links::MpsAsk& ask : links.mps_asks) {
+        diagnostics.push_back(links.allows_several_mps_replicas ? ask.if_allowed : ask.if_refused);
     }
     for (const auto& [name, pool] : links.pools) {
         for (const Links::CounterUse& use : pool.uses) {

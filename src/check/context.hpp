@@ -19,6 +19,7 @@ extern const Rule invalid_gpu_fraction;
 extern const Rule share_without_scheduler;
 extern const Rule malformed_dra_object;
 extern const Rule undeclared_counter;
+extern const Rule invalid_selector;
 
 using Rules = std::vector<const Rule*>;
 
@@ -39,6 +40,13 @@ public:
     }
     void report(const Rule& rule, Severity severity, Offset offset, std::string message,
                 std::string help) const;
+
+    /// A finding that is not reported yet.
+    [[nodiscard]] Diagnostic finding(const Rule& rule, Offset offset, std::string message,
+                                     std::string help) const {
+        return {&rule,       rule.severity,      subject.source.position(offset),
+                subject.ref, std::move(message), std::move(help)};
+    }
 
     /// Whether a text is one that no rule can judge. Says so if it is.
     [[nodiscard]] bool is_opaque(std::string_view text, Offset offset) const;
@@ -115,10 +123,16 @@ void check_advertised(const Context& context, const GpuPod& pod);
 bool check_amount_placement(const Context& context, const kube::PodView& pod);
 void check_field_placement(const Context& context, const kube::PodView& pod);
 void check_selectors(const Context& context, const kube::PodView& pod);
+/// Reports a number or a boolean. Returns whether the value is a string.
+bool check_string(const Context& context, const Node& value, std::string_view place);
+/// Reports the values, one of which a node must have, that the label never has.
+void check_label_values(const Context& context, const std::string& key, std::span<const Node> values);
 void check_hardware(const Context& context, const GpuPod& pod);
 void check_sharing(const Context& context, const GpuPod& pod);
 /// Whether an allocator of whole cards takes the pod, so that the device plugin's limits do not hold.
 bool takes_cards(const Context& context, const GpuPod& pod);
+/// Whether HAMi's webhook lets the pod through unchecked.
+bool bypasses_hami(const kube::PodView& pod);
 void check_hami(const Context& context, const GpuPod& pod);
 void check_volcano(const Context& context, const GpuPod& pod);
 void check_kai(const Context& context, const GpuPod& pod);
@@ -128,13 +142,18 @@ void check_claim_references(const Context& context, const kube::PodView& pod);
 void check_hidden_keys(const Context& context);
 void check_dra_object(const Context& context);
 void check_driver_claim(const Context& context, const kube::ClaimSpec& claim);
+/// A claim's or a DeviceClass's list `config`.
+void check_driver_configs(const Context& context, const Node& configs);
 void check_slice(const Context& context, kube::DraApi api);
 void check_quota(const Context& context);
 void check_node_config(const Context& context);
+void check_cluster_policy(const Context& context);
+void check_compute_class(const Context& context);
+void check_node_pool(const Context& context);
+void check_resource_flavor(const Context& context);
 
-/// Whether no GPU has the profile, in the catalog or known outside it.
-bool is_unknown_profile(const Context& context, const std::string& profile);
-spec::Objection object_to_unknown_profile(const Context& context, const std::string& profile);
+/// The real key behind a name in a quota or a limit; empty if it is not about a known accelerator.
+std::string key_of_quota(const Context& context, std::string_view name);
 
 /// Reports the keys of a DRA map that are near misses of `known`.
 void check_dra_fields(const Context& context, const Node& map, const Strings& known);

@@ -5,7 +5,7 @@
 #include "gpuspec/cel/expression.hpp"
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/platform/dra.hpp"
-#include "gpuspec/spec/rules.hpp"
+#include "partitions.hpp"
 
 namespace gpuspec::check {
 namespace {
@@ -16,11 +16,12 @@ using platform::nvidia_driver;
 
 const Rule unpublished_attribute({
     .name = "unpublished-attribute",
-    .summary = "A claim depends on something that NVIDIA's driver does not publish",
+    .summary = "A claim depends on something that the vendor's driver does not publish",
     .explanation =
         "A selector on a missing attribute fails, and one on a value in another spelling matches nothing. "
-        "Names that gpuspec cannot relate to a real one are warnings, since a newer driver may have them.",
-    .source = "NVIDIA's DRA driver",
+        "Names that gpuspec cannot relate to a real one are warnings, since a newer driver may have them. So "
+        "are product names, and near misses of NVIDIA's and Intel's device classes.",
+    .source = "NVIDIA's and Intel's DRA drivers",
     .failing = "apiVersion: resource.k8s.io/v1\n"
                "kind: ResourceClaim\n"
                "metadata: {name: gpu}\n"
@@ -32,7 +33,7 @@ const Rule unpublished_attribute({
                "        deviceClassName: gpu.nvidia.com\n"
                "        selectors:\n"
                "        - cel:\n"
-               "            expression: device.attributes['gpu.nvidia.com'].productName == 'NVIDIA-L4'\n",
+               "            expression: device.attributes['gpu.nvidia.com'].product == 'NVIDIA L4'\n",
     .passing = "apiVersion: resource.k8s.io/v1\n"
                "kind: ResourceClaim\n"
                "metadata: {name: gpu}\n"
@@ -47,43 +48,6 @@ const Rule unpublished_attribute({
                "            expression: device.attributes['gpu.nvidia.com'].productName == 'NVIDIA L4'\n",
 });
 
-const Rule invalid_driver_config({
-    .name = "invalid-driver-config",
-    .summary = "NVIDIA's DRA driver cannot read a claim's parameters",
-    .explanation = "The API server passes them through, and the pod fails when the node prepares the claim.",
-    .source = "NVIDIA's DRA driver",
-    .failing =
-        "apiVersion: resource.k8s.io/v1\n"
-        "kind: ResourceClaim\n"
-        "metadata: {name: gpu}\n"
-        "spec:\n"
-        "  devices:\n"
-        "    requests:\n"
-        "    - name: gpu\n"
-        "      exactly:\n"
-        "        deviceClassName: gpu.nvidia.com\n"
-        "    config:\n"
-        "    - opaque:\n"
-        "        driver: gpu.nvidia.com\n"
-        "        parameters: {apiVersion: resource.nvidia.com/v1beta1, kind: GpuConfig, sharing: {strategy: "
-        "time-slicing}}\n",
-    .passing =
-        "apiVersion: resource.k8s.io/v1\n"
-        "kind: ResourceClaim\n"
-        "metadata: {name: gpu}\n"
-        "spec:\n"
-        "  devices:\n"
-        "    requests:\n"
-        "    - name: gpu\n"
-        "      exactly:\n"
-        "        deviceClassName: gpu.nvidia.com\n"
-        "    config:\n"
-        "    - opaque:\n"
-        "        driver: gpu.nvidia.com\n"
-        "        parameters: {apiVersion: resource.nvidia.com/v1beta1, kind: GpuConfig, sharing: {strategy: "
-        "TimeSlicing}}\n",
-});
-
 void report_unknown_name(const Context& context, const cel::Reference& reference, const Strings& known,
                          Offset offset) {
     const std::string& name = reference.name;
@@ -96,12 +60,20 @@ void report_unknown_name(const Context& context, const cel::Reference& reference
                                    : fmt::format("did you mean {}?", nearest.front()));
 }
 
+/// `partition4` numbers the group of four linked GPUs that a GPU is in.
+bool is_fabric_partition(std::string_view name) {
+    constexpr std::string_view stem = "partition";
+    return name.starts_with(stem) && parse_integer(name.substr(stem.size())) > 0;
+}
+
 void check_name(const Context& context, const cel::Reference& reference, std::string_view device_class,
                 Offset offset) {
     static const Strings attributes{
         "type",          "productName",       "brand",          "architecture", "cudaComputeCapability",
         "driverVersion", "cudaDriverVersion", "addressingMode", "uuid",         "profile",
-        "parentUUID"};
+        "parentUUID",    "gpuModuleID"};
+    static const Strings of_passthrough{"deviceID", "vendorID", "iommuFDEnabled", "numa",
+                                        "addressableMemory"};
     static const Strings capacities{"memory",   "multiprocessors", "copyEngines", "decoders",
                                     "encoders", "jpegEngines",     "ofaEngines",  "shares"};
     const auto refuse = [&](Severity severity, std::string message, std::string help) {
@@ -128,7 +100,9 @@ void check_name(const Context& context, const cel::Reference& reference, std::st
     } else if (device_class == gpu_class && (name == "profile" || name == "parentUUID")) {
         refuse(Severity::Error, fmt::format("whole GPUs have no attribute {}", name),
                fmt::format("use the class {} for MIG devices", mig_class));
-    } else if (!is_among(name, own) && !name.starts_with("memorySlice")) {
+    } else if (!is_among(name, own) && !name.starts_with("memorySlice") &&
+               (is_capacity || !is_fabric_partition(name)) &&
+               (device_class == gpu_class || device_class == mig_class || !is_among(name, of_passthrough))) {
         report_unknown_name(context, reference, own, offset);
     }
 }
@@ -156,20 +130,40 @@ std::optional<std::string> cure_value(const Context& context, const std::string&
         return fmt::format("write '{}'", profile->to_string());
     }
     return name == "profile" && is_unknown_profile(context, value)
-               ? std::optional(object_to_unknown_profile(context, value).help)
+               ? std::optional(unknown_profile_fault(context, value, 0).help)
                : std::nullopt;
+}
+
+/// Whether a value that has a cure may still be that of a card which the catalog lacks.
+bool may_be_new(const std::string& name, const std::string& value) {
+    const auto profile = catalog::ProfileName::parse(value);
+    return name == "productName" ||
+           (name == "profile" && profile && profile->to_string() == value && may_be_new_profile(value));
+}
+
+void check_class(const Context& context, const kube::DeviceRequest& request) {
+    constexpr std::pair<std::string_view, std::string_view> classes[] = {{gpu_class, "NVIDIA"},
+                                                                         {mig_class, "NVIDIA"},
+                                                                         {"gpu.intel.com", "Intel"},
+                                                                         {"gpu-vfio.intel.com", "Intel"},
+                                                                         {"gaudi.intel.com", "Intel"}};
+    const std::string& written = request.device_class;
+    for (const auto& [real, maker] : classes) {
+        // Another letter in front (`vgpu`, `npu`) may well be another device.
+        const bool is_other_device = written.ends_with(real.substr(1)) && written.size() >= real.size() &&
+                                     !to_lower(written).starts_with(real.front());
+        if (written != real && !is_other_device &&
+            edit_distance(to_lower(written.substr(0, 100)), real) <= 1) {
+            context.report(unpublished_attribute, Severity::Warning, request.offset,
+                           fmt::format("{}'s driver installs no DeviceClass {}", maker, written),
+                           fmt::format("did you mean {}?", real));
+        }
+    }
 }
 
 void check_request(const Context& context, const kube::DeviceRequest& request) {
     if (request.device_class != gpu_class && request.device_class != mig_class) {
-        if (const Strings nearest =
-                nearest_names(request.device_class, {std::string(gpu_class), std::string(mig_class)});
-            !nearest.empty() && edit_distance(request.device_class, nearest.front()) == 1 &&
-            !request.device_class.starts_with('v')) {
-            context.report(unpublished_attribute, Severity::Warning, request.offset,
-                           "NVIDIA's driver installs no DeviceClass " + request.device_class,
-                           fmt::format("did you mean {}?", nearest.front()));
-        }
+        check_class(context, request);
         return;
     }
     catalog::Models models;
@@ -189,8 +183,12 @@ void check_request(const Context& context, const kube::DeviceRequest& request) {
             if (cure && std::ranges::all_of(values, [&](const std::string& value) {
                     return cure_value(context, equality.name, value).has_value();
                 })) {
-                context.report(unpublished_attribute, selector.offset,
-                               fmt::format("no device has the {} {}", equality.name, quote(values.front())),
+                const bool is_doubtful = std::ranges::any_of(
+                    values, [&](const std::string& value) { return may_be_new(equality.name, value); });
+                context.report(unpublished_attribute, is_doubtful ? Severity::Warning : Severity::Error,
+                               selector.offset,
+                               fmt::format("no {}device has the {} {}", is_doubtful ? "known " : "",
+                                           equality.name, quote(values.front())),
                                *cure);
             } else if (equality.name == "profile" && values.size() == 1) {
                 profile = {values.front(), selector.offset};
@@ -200,33 +198,10 @@ void check_request(const Context& context, const kube::DeviceRequest& request) {
             }
         }
     }
-    const auto may_have_it = [&](const catalog::Model* model) {
-        return model == nullptr || model->family.empty() || model->has_profile(profile->first);
-    };
-    if (profile && !models.empty() && !context.catalog.with_profile(profile->first).empty() &&
-        std::ranges::none_of(models, may_have_it)) {
-        spec::Objection objection = spec::object_to_profile(profile->first, *models.front(), context.catalog);
-        context.report(spec::profile_not_on_model, profile->second, std::move(objection.message),
-                       std::move(objection.help));
-    }
-}
-
-void check_parameters(const Context& context, const Node& parameters) {
-    const auto check_word = [&](const Node& value, std::string_view what, const Strings& words) {
-        if (value.is_set() && !is_among(value.text(), words) && !context.is_opaque(value)) {
-            context.report(invalid_driver_config, value.offset(),
-                           fmt::format("the driver knows no {} {}", what, quote(value.text())),
-                           "write " + enumerate(words));
+    if (profile && is_judged_profile(profile->first) && !models.empty() && !is_among(nullptr, models)) {
+        if (const auto fault = profile_fault(context, models, profile->first, profile->second)) {
+            fault->report(context);
         }
-    };
-    const Node& sharing = parameters["sharing"];
-    check_word(parameters["kind"], "kind", {"GpuConfig", "MigDeviceConfig", "VfioDeviceConfig"});
-    check_word(sharing["strategy"], "strategy", {"TimeSlicing", "MPS"});
-    check_word(sharing["timeSlicingConfig"]["interval"], "interval", {"Default", "Short", "Medium", "Long"});
-    if (const Node& percentage = sharing["mpsConfig"]["defaultActiveThreadPercentage"];
-        percentage.integer() > 100 || percentage.integer().value_or(0) < 0) {
-        context.report(invalid_driver_config, percentage.offset(),
-                       "the thread percentage is outside 0 to 100", "write at most 100");
     }
 }
 
@@ -260,11 +235,7 @@ void check_driver_claim(const Context& context, const kube::ClaimSpec& claim) {
                     constraint.attribute.substr(slash + 1)},
                    classes.size() == 1 ? classes.front() : "", constraint.offset);
     }
-    for (const Node& config : claim.config.items()) {
-        if (config["opaque"]["driver"].text() == nvidia_driver) {
-            check_parameters(context, config["opaque"]["parameters"]);
-        }
-    }
+    check_driver_configs(context, claim.config);
 }
 
 }  // namespace gpuspec::check

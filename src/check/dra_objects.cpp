@@ -288,6 +288,7 @@ void check_dra_object(const Context& context) {
         check_slice(context, *api);
     } else if (api && kind == "DeviceClass") {
         check_cel(context, context.object["spec"]);
+        check_driver_configs(context, context.object["spec"]["config"]);
     } else if (api) {
         check_claim(context, *api);
         context.links.define_claim(kube::claim_key(context.object, context.namespace_name()),

@@ -13,8 +13,8 @@ const Rule denied_by_hami({
     .name = "denied-by-hami",
     .summary = "HAMi's webhook denies the pod, or leaves it to a scheduler that cannot place it",
     .explanation =
-        "It denies GPU pods with a privileged container or a `nodeName`, and skips those that name another "
-        "scheduler.",
+        "It denies GPU pods that have a `nodeName` or any privileged container, be it a sidecar or an init "
+        "container. It lets those that name another scheduler through unchecked.",
     .source = "HAMi 2.10",
     .failing = "spec:\n"
                "  containers:\n"
@@ -127,13 +127,17 @@ void check_annotation_place(const Context& context, const kube::PodView& pod) {
     }
 }
 
-void check_webhook(const Context& context, const GpuPod& pod) {
+bool names_other_scheduler(const kube::PodView& pod) {
+    const std::string scheduler = pod.scheduler();
+    return !scheduler.empty() && scheduler != "default-scheduler" && !contains(scheduler, "hami");
+}
+
+bool opts_out(const kube::PodView& pod) {
+    return (*pod.metadata)["labels"]["hami.io/webhook"].text() == "ignore";
+}
+
+void check_memory_keys(const Context& context, const GpuPod& pod) {
     for (const Ask& ask : pod.asks) {
-        if (privileged_flag(*ask.container).is_true()) {
-            context.report(denied_by_hami, privileged_flag(*ask.container).offset(),
-                           "HAMi's webhook denies a GPU pod with a privileged container",
-                           "remove privileged: true");
-        }
         if (ask.entry->key == catalog::hami_percentage_key &&
             ask.container->amount(catalog::hami_memory_key).is_set()) {
             context.report(share_out_of_range, Severity::Warning, ask.entry->offset,
@@ -141,25 +145,48 @@ void check_webhook(const Context& context, const GpuPod& pod) {
                            "keep one of them");
         }
     }
-    const std::string scheduler = pod.view.scheduler();
-    if (const Node& node = pod.view.field("nodeName"); node.is_set()) {
+}
+
+void check_webhook(const Context& context, const GpuPod& pod) {
+    if (names_other_scheduler(pod.view)) {
+        if (pod.sizes_a_share() && !kube::is_placeholder(pod.view.scheduler())) {
+            context.report(
+                denied_by_hami, Severity::Warning, pod.asks.front().entry->offset,
+                fmt::format(
+                    "HAMi's webhook skips a pod that names the scheduler {}, which may not know HAMi's keys",
+                    pod.view.scheduler()),
+                "remove schedulerName");
+        }
+        return;
+    }
+    // Neither a MIG profile's key nor a priority makes it a GPU pod to the webhook.
+    if (std::ranges::none_of(pod.asks, [](const Ask& ask) {
+            return ask.entry->key == catalog::nvidia_key || (ask.key.role == catalog::KeyRole::HamiSetting &&
+                                                             ask.entry->key != catalog::hami_priority_key);
+        })) {
+        return;
+    }
+    for (const kube::Container& container : pod.view.containers) {
+        if (privileged_flag(container).is_true()) {
+            context.report(denied_by_hami, privileged_flag(container).offset(),
+                           "HAMi's webhook denies a GPU pod with a privileged container",
+                           "remove privileged: true");
+        }
+    }
+    if (const Node& node = pod.view.field("nodeName"); !node.text().empty()) {
         context.report(denied_by_hami, node.offset(), "HAMi's webhook denies a GPU pod with a nodeName",
                        "select the node by its label kubernetes.io/hostname instead");
-    } else if (!scheduler.empty() && scheduler != "default-scheduler" && !contains(scheduler, "hami") &&
-               pod.sizes_a_share()) {
-        context.report(
-            denied_by_hami, Severity::Warning, pod.asks.front().entry->offset,
-            fmt::format(
-                "HAMi's webhook skips a pod that names the scheduler {}, which may not know HAMi's keys",
-                scheduler),
-            "remove schedulerName");
     }
 }
 
 }  // namespace
 
+bool bypasses_hami(const kube::PodView& pod) {
+    return opts_out(pod) || names_other_scheduler(pod);
+}
+
 bool takes_cards(const Context& context, const GpuPod& pod) {
-    if ((*pod.view.metadata)["labels"]["hami.io/webhook"].text() == "ignore") {
+    if (opts_out(pod.view)) {
         return false;
     }
     if (!context.target.allocator) {
@@ -176,6 +203,7 @@ void check_hami(const Context& context, const GpuPod& pod) {
     check_types(context, pod.view.annotations());
     check_policies(context, pod.view.annotations());
     if (takes_cards(context, pod)) {
+        check_memory_keys(context, pod);
         check_webhook(context, pod);
     }
 }

@@ -3,21 +3,9 @@
 
 #include "context.hpp"
 #include "gpuspec/catalog/tpu.hpp"
-#include "gpuspec/core/suggest.hpp"
-#include "gpuspec/spec/rules.hpp"
+#include "partitions.hpp"
 
 namespace gpuspec::check {
-
-const Rule unknown_mig_profile({
-    .name = "unknown-mig-profile",
-    .summary = "No GPU has that MIG profile",
-    .explanation =
-        "No node can advertise it. Names that older drivers or cards outside the catalog use are not errors, "
-        "and neither is a profile of a model that the catalog lacks.",
-    .source = "NVIDIA's MIG user guide and GPU Operator",
-    .failing = "resources: {limits: {nvidia.com/mig-5g.50gb: 1}}\n",
-    .passing = "resources: {limits: {nvidia.com/mig-4g.40gb: 1}}\n",
-});
 
 namespace {
 
@@ -69,19 +57,6 @@ const Rule partial_tpu_slice({
                "    resources: {limits: {google.com/tpu: 4}}\n",
 });
 
-/// Names from older drivers, and from cards that the catalog lacks.
-constexpr std::array<std::string_view, 17> other_profiles{
-    "3g.95gb", "4g.95gb", "7g.189gb", "7g.79gb", "3g.39gb", "4g.39gb", "1g.11gb", "2g.22gb", "3g.44gb",
-    "4g.44gb", "7g.88gb", "1g.16gb",  "2g.32gb", "2g.24gb", "4g.48gb", "2g.72gb", "1g.19gb"};
-
-struct Fault {
-    const Rule* rule;
-    Offset offset;
-    std::string message;
-    std::string help;
-    Severity severity = Severity::Error;
-};
-
 bool excludes(const kube::Requirement& first, const kube::Requirement& second) {
     if (first.key != second.key || second.op == kube::Operator::Invalid ||
         std::ranges::any_of(second.values, kube::is_placeholder)) {
@@ -93,6 +68,23 @@ bool excludes(const kube::Requirement& first, const kube::Requirement& second) {
     return !first.values.empty() && std::ranges::none_of(first.values, [&](const std::string& value) {
         return kube::is_placeholder(value) || second.accepts(&value);
     });
+}
+
+/// Whether it picks nodes by how their NVIDIA GPUs are cut or shared, without telling into how many.
+bool may_multiply_gpus(const kube::Requirement& requirement) {
+    const std::string& key = requirement.key;
+    if (requirement.op == kube::Operator::DoesNotExist || !key.starts_with("nvidia.com/")) {
+        return false;
+    }
+    if (key == platform::mig_config_label || key == platform::plugin_config_label) {
+        return true;
+    }
+    const auto allows_other_than = [&](const std::string& unshared) {
+        return requirement.values != Strings{unshared} || requirement.op != kube::Operator::In;
+    };
+    return (key.ends_with(platform::sharing_suffix) && allows_other_than("none")) ||
+           (key.ends_with(platform::replicas_suffix) && allows_other_than("1")) ||
+           (key == "nvidia.com/mps.capable" && allows_other_than("false"));
 }
 
 /// The most devices that a selected node has.
@@ -199,35 +191,13 @@ private:
 
     [[nodiscard]] std::optional<Fault> partition_fault(const std::string& partition, Offset offset) const {
         if (!models_.empty() && models_.front()->partitioning() == Partitioning::Topology) {
-            const bool exists =
-                kube::is_placeholder(partition) || std::ranges::any_of(models_, [&](const catalog::Model* m) {
-                    return !catalog::tpu_slices(*m, partition).empty();
-                });
-            return exists ? std::optional<Fault>()
-                          : Fault{&spec::profile_not_on_model, offset,
-                                  fmt::format("the {} has no topology {}", models_.front()->name, partition),
-                                  "its topologies include " +
-                                      enumerate(catalog::tpu_topologies(*models_.front()), "and")};
+            return topology_fault(models_, partition, offset);
         }
-        const auto name = catalog::ProfileName::parse(partition);
-        if (!name || hardware_.has_unknown_model || is_among(partition, other_profiles) ||
-            name->compute_instance != name->slices) {
+        if (hardware_.has_unknown_model || !is_judged_profile(partition)) {
             return std::nullopt;
         }
-        if (context_.catalog.with_profile(partition).empty() && models_.empty()) {
-            spec::Objection objection = object_to_unknown_profile(context_, partition);
-            return Fault{&unknown_mig_profile, offset, std::move(objection.message),
-                         std::move(objection.help)};
-        }
-        if (!models_.empty() && std::ranges::none_of(models_, [&](const catalog::Model* m) {
-                return m->has_profile(partition);
-            })) {
-            spec::Objection objection =
-                spec::object_to_profile(partition, *models_.front(), context_.catalog);
-            const bool is_sites_own = models_.front()->family.empty();
-            return is_sites_own ? std::optional<Fault>()
-                                : Fault{&spec::profile_not_on_model, offset, std::move(objection.message),
-                                        std::move(objection.help)};
+        if (auto fault = profile_fault(context_, models_, partition, offset)) {
+            return fault;
         }
         return cut_fault(partition, offset);
     }
@@ -401,7 +371,8 @@ private:
         const bool may_be_multiplied = hardware_.is_shared || ask.key.is_shared || pod_.sizes_a_share() ||
                                        context_.target.accounting() == Accounting::Cards ||
                                        ask.key.unit == catalog::KeyUnit::Cores || has_mode ||
-                                       hardware_.partitions.size() > 1;
+                                       hardware_.partitions.size() > 1 ||
+                                       (ask.key.is_nvidia() && std::ranges::any_of(term_, may_multiply_gpus));
         const auto [most, node] = node_size(ask);
         // A snapshot shows the real amounts, which sharing may have multiplied.
         if (may_be_multiplied || most == 0 || total_of(ask) <= most ||
@@ -423,26 +394,6 @@ private:
 
 }  // namespace
 
-spec::Objection object_to_unknown_profile(const Context& context, const std::string& profile) {
-    Strings known;
-    for (const catalog::Model& model : context.catalog.models()) {
-        for (std::string& name : model.profiles()) {
-            append_unique(known, std::move(name));
-        }
-    }
-    const Strings nearest = nearest_names(profile, known);
-    return {
-        "no GPU has the MIG profile " + profile,
-        fmt::format("{}see 'gpuspec list-resources partitions'",
-                    nearest.empty() ? "" : fmt::format("the nearest are {}; ", enumerate(nearest, "and")))};
-}
-
-bool is_unknown_profile(const Context& context, const std::string& profile) {
-    const auto name = catalog::ProfileName::parse(profile);
-    return !name || (name->compute_instance == name->slices && !is_among(profile, other_profiles) &&
-                     context.catalog.with_profile(profile).empty());
-}
-
 void check_hardware(const Context& context, const GpuPod& pod) {
     // Terms are alternatives: the pod is at fault only if each of them is.
     std::vector<std::vector<Fault>> by_term;
@@ -453,8 +404,13 @@ void check_hardware(const Context& context, const GpuPod& pod) {
             return;
         }
     }
+    const auto is_certain = [](const Fault& fault) { return fault.severity == Severity::Error; };
+    const bool may_match = std::ranges::any_of(
+        by_term, [&](const std::vector<Fault>& faults) { return std::ranges::none_of(faults, is_certain); });
+    std::ranges::stable_partition(by_term.front(), is_certain);
     Rules told;
-    for (const Fault& fault : by_term.front()) {
+    for (Fault& fault : by_term.front()) {
+        fault.severity = may_match ? Severity::Warning : fault.severity;
         const auto has_its_like = [&](const std::vector<Fault>& faults) {
             return std::ranges::count(faults, fault.rule, &Fault::rule) > 0;
         };
@@ -463,9 +419,7 @@ void check_hardware(const Context& context, const GpuPod& pod) {
         }
         Rules causes = context.errors(fault.offset);
         std::ranges::copy(told, std::back_inserter(causes));
-        context.behind(causes, [&] {
-            context.report(*fault.rule, fault.severity, fault.offset, fault.message, fault.help);
-        });
+        context.behind(causes, [&] { fault.report(context); });
         told.push_back(fault.rule);
     }
 }

@@ -64,7 +64,8 @@ void check_isolation(const Context& context, const GpuPod& pod) {
         const bool has_gpu = std::ranges::any_of(pod.asks, [&](const Ask& ask) {
             return ask.container == &container && describe(ask.key.vendor).privileged_sees_all;
         });
-        if (has_gpu && privileged_flag(container).is_true() && !takes_cards(context, pod)) {
+        if (has_gpu && privileged_flag(container).is_true() &&
+            (bypasses_hami(pod.view) || !takes_cards(context, pod))) {
             context.report(
                 privileged_gpu_container, privileged_flag(container).offset(),
                 fmt::format("the privileged container {} sees every GPU of its node, not only its own",

@@ -4,6 +4,7 @@
 #include "context.hpp"
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/spec/rules.hpp"
+#include "partitions.hpp"
 
 namespace gpuspec::check {
 namespace {
@@ -93,6 +94,11 @@ public:
                    "a node has one way of sharing, and mps wins over timeSlicing",
                    "keep one block in each file");
         }
+        if (const Node& refuses = sharing["mps"][catalog::one_replica_setting];
+            (refuses.kind() == document::Kind::Bool && !refuses.is_true()) ||
+            kube::is_placeholder(refuses.text())) {
+            context_.links.allows_several_mps_replicas = true;
+        }
         if (sharing.has("mps") && strategy.text() == "mixed") {
             report(invalid_node_config, strategy.offset(),
                    "the device plugin does not start with MPS under the mixed strategy",
@@ -149,7 +155,7 @@ private:
     }
 
     void check_method(const Entry& method, const std::string& strategy) const {
-        check_keys(method.value, {"renameByDefault", "failRequestsGreaterThanOne", "resources"},
+        check_keys(method.value, {"renameByDefault", std::string(catalog::one_replica_setting), "resources"},
                    discarded_plugin_setting);
         if (method.value["resources"].items().empty() && !method.value.is_empty()) {
             report(invalid_node_config, method.offset, method.key + " lists no resources",
@@ -212,10 +218,9 @@ private:
         catalog::Layout layout;
         for (const Entry& instance : instances.entries()) {
             // The Operator's own file has profiles of every card, for filters that name them.
-            if (is_unknown_profile(context_, instance.key) && !entry.has("device-filter")) {
-                spec::Objection objection = object_to_unknown_profile(context_, instance.key);
-                report(unknown_mig_profile, instance.offset, std::move(objection.message),
-                       std::move(objection.help));
+            if (!kube::is_placeholder(instance.key) && is_unknown_profile(context_, instance.key) &&
+                !entry.has("device-filter")) {
+                unknown_profile_fault(context_, instance.key, outer(instance.offset)).report(context_);
             }
             const auto count = instance.value.integer();
             if (!count || context_.catalog.with_profile(instance.key).empty()) {
@@ -236,11 +241,13 @@ private:
             }
         }
         if (nearest != nullptr || !entry.has("device-filter")) {
-            report(spec::mig_layout_does_not_fit, instances.offset(),
-                   nearest != nullptr
-                       ? "the layout fits on no GPU: it " + catalog::explain_misfit(*nearest, layout)
-                       : "no GPU has all the profiles of this layout",
-                   "'gpuspec list-resources partitions --gpu MODEL' draws where each profile can sit");
+            context_.report(
+                spec::mig_layout_does_not_fit, nearest != nullptr ? Severity::Error : Severity::Warning,
+                outer(instances.offset()),
+                nearest != nullptr
+                    ? "the layout fits on no GPU: it " + catalog::explain_misfit(*nearest, layout)
+                    : "no known GPU has all the profiles of this layout",
+                "'gpuspec list-resources partitions --gpu MODEL' draws where each profile can sit");
         }
     }
 
@@ -257,7 +264,7 @@ void check_node_config(const Context& context) {
     for (const Entry& file : context.object["data"].entries()) {
         const std::string& text = file.value.text();
         const bool may_be_plugins =
-            contains(text, "migStrategy") ||
+            contains(text, "migStrategy") || contains(text, catalog::one_replica_setting) ||
             (contains(text, "sharing") && (contains(text, "nvidia") || contains(text, "timeSlicing")));
         const Node config =
             may_be_plugins || contains(text, "mig-configs") ? document::parse_embedded(text) : Node();

@@ -58,18 +58,10 @@ std::string_view without_prefix(std::string_view name) {
     return name;
 }
 
-/// The real key behind a name in a quota; empty if it is not about a known accelerator.
-std::string real_key(const Context& context, std::string_view key) {
-    if (catalog::describe_key(key) || context.is_vouched_for(key)) {
-        return contains(key, "/") ? std::string(key) : "";
-    }
-    return catalog::intended_key(key).value_or(std::string(catalog::successor_of(key).value_or("")));
-}
-
 void check_resource_quota(const Context& context) {
     const Node& hard = context.object["spec"]["hard"];
     for (const Entry& entry : hard.entries()) {
-        const std::string key = real_key(context, without_prefix(entry.key));
+        const std::string key = key_of_quota(context, entry.key);
 
         // An allocator of whole cards keeps such quotas itself.
         const platform::AllocatorDescription* allocator = platform::allocator_of_key(key);
@@ -115,7 +107,7 @@ void check_resource_group(const Context& context, const Node& group) {
     Rules causes;
     for (const Node& name : group["coveredResources"].items()) {
         // Kueue can map DRA classes to names without a domain, such as `gpu`.
-        if (const std::string key = real_key(context, without_prefix(name.text()));
+        if (const std::string key = key_of_quota(context, name.text());
             !key.empty() && key != name.text() && contains(name.text(), "/")) {
             context.report(ineffective_quota, name.offset(),
                            fmt::format("no pod asks for {}, so this quota covers nothing", name.text()),
@@ -129,6 +121,14 @@ void check_resource_group(const Context& context, const Node& group) {
 }
 
 }  // namespace
+
+std::string key_of_quota(const Context& context, std::string_view name) {
+    const std::string_view key = without_prefix(name);
+    if (catalog::describe_key(key) || context.is_vouched_for(key)) {
+        return contains(key, "/") ? std::string(key) : "";
+    }
+    return catalog::intended_key(key).value_or(std::string(catalog::successor_of(key).value_or("")));
+}
 
 void check_quota(const Context& context) {
     if (kube::is_kind(context.object, "", "ResourceQuota")) {

@@ -11,7 +11,9 @@ const Rule share_out_of_range({
     .summary = "A share of a GPU is in the wrong unit or out of range",
     .explanation =
         "HAMi and Volcano count memory in MiB, as a plain number, and cores in percent. `8Gi` is over eight "
-        "billion MiB. HAMi lowers a percentage above 100 to 100, so that is a warning.",
+        "billion MiB. HAMi's webhook denies a percentage of memory above 100. One of cores is lowered to "
+        "100, "
+        "so that is a warning.",
     .source = "HAMi 2.10, and Volcano's vGPU plugin",
     .failing = "resources: {limits: {nvidia.com/gpu: 1, nvidia.com/gpumem: 8Gi}}\n",
     .passing = "resources: {limits: {nvidia.com/gpu: 1, nvidia.com/gpumem: 8192}}\n",
@@ -195,7 +197,8 @@ std::int64_t check_count(const Context& context, const kube::PodView& pod, const
     return amount->units();
 }
 
-bool check_share(const Context& context, const Entry& entry, catalog::KeyUnit unit, std::int64_t amount) {
+bool check_share(const Context& context, const kube::PodView& pod, const Entry& entry, catalog::KeyUnit unit,
+                 std::int64_t amount) {
     if (unit == catalog::KeyUnit::Mebibytes && amount >= most_share_mib) {
         context.report(
             share_out_of_range, entry.value.offset(),
@@ -204,7 +207,9 @@ bool check_share(const Context& context, const Entry& entry, catalog::KeyUnit un
         return false;
     }
     if (unit == catalog::KeyUnit::Percent && amount > 100) {
-        context.report(share_out_of_range, Severity::Warning, entry.value.offset(),
+        const bool is_denied = entry.key == catalog::hami_percentage_key && !bypasses_hami(pod);
+        context.report(share_out_of_range, is_denied ? Severity::Error : Severity::Warning,
+                       entry.value.offset(),
                        fmt::format("{} is a percentage of one GPU, and {} is over 100", entry.key, amount),
                        "write at most 100, and ask for more GPUs with their own key");
     }
@@ -231,7 +236,7 @@ std::vector<Ask> check_resources(const Context& context, const kube::PodView& po
         }
         const std::int64_t count = check_count(context, pod, container, *entry);
         if (const auto key = count > 0 ? catalog::describe_key(entry->key) : std::nullopt;
-            key && check_share(context, *entry, key->unit, count)) {
+            key && check_share(context, pod, *entry, key->unit, count)) {
             asks.push_back({&container, entry, *key, count});
         }
     }

@@ -29,10 +29,6 @@ const Rule label_of_another_platform({
                "    resources: {limits: {nvidia.com/gpu: 1}}\n",
 });
 
-namespace {
-
-using kube::Operator;
-
 const Rule invalid_selector({
     .name = "invalid-selector",
     .summary = "A node selector or a toleration is not well formed",
@@ -55,13 +51,17 @@ const Rule invalid_selector({
                "    resources: {limits: {nvidia.com/gpu: 1}}\n",
 });
 
+namespace {
+
+using kube::Operator;
+
 const Rule unknown_label_value({
     .name = "unknown-label-value",
     .summary = "A node label never has that value",
     .explanation =
         "Each platform has its own spelling of a model, a partition or a way of sharing. Values that gpuspec "
         "cannot relate to a real one are left alone. Where another value or term can still match, this is a "
-        "warning.",
+        "warning. So it is for a product name or a machine type, since new ones appear all the time.",
     .source = "GKE's, Karpenter's and GPU Feature Discovery's labels",
     .failing = "spec:\n"
                "  nodeSelector: {cloud.google.com/gke-accelerator: nvidia-tesla-h100}\n"
@@ -119,17 +119,6 @@ const Rule non_string_value({
                "    resources: {limits: {nvidia.com/gpu: 1}}\n",
 });
 
-/// Whether a value is a string that can be judged.
-bool check_string(const Context& context, const Node& value, std::string_view place) {
-    if (value.is_scalar() && !value.is_string()) {
-        context.report(non_string_value, value.offset(),
-                       fmt::format("kubectl reads {} as {}, but {} is a string", value.text(),
-                                   describe(value.kind()), place),
-                       fmt::format("quote it: \"{}\"", value.text()));
-    }
-    return value.is_string();
-}
-
 class SelectorCheck {
 public:
     explicit SelectorCheck(const Context& context) : context_(context) {}
@@ -148,6 +137,11 @@ public:
         const bool needs_label = op != Operator::NotIn && op != Operator::DoesNotExist;
         const Severity severity = is_only_way ? Severity::Error : Severity::Warning;
         const Rules causes = needs_label ? check_key(key, key_offset, severity) : Rules();
+        check_values(key, op, values, severity, causes);
+    }
+
+    void check_values(const std::string& key, Operator op, std::span<const Node> values, Severity severity,
+                      const Rules& causes = {}) const {
         UnknownValues unknown;
         for (const Node& value : values) {
             if (!check_string(context_, value, "a label value") || context_.is_opaque(value) ||
@@ -216,9 +210,13 @@ private:
     using UnknownValues = std::vector<std::pair<const Node*, std::string>>;
 
     void report_values(const std::string& key, const UnknownValues& values, Severity severity) const {
+        const platform::NodeLabel* label = platform::find_label(key);
+        const bool may_be_new = label != nullptr && label->is_open_ended;
         for (const auto& [value, cure] : values) {
-            context_.report(unknown_label_value, severity, value->offset(),
-                            fmt::format("no node has the label {}={}", key, value->text()), cure);
+            context_.report(
+                unknown_label_value, may_be_new ? Severity::Warning : severity, value->offset(),
+                fmt::format("no {}node has the label {}={}", may_be_new ? "known " : "", key, value->text()),
+                cure);
         }
     }
 
@@ -275,6 +273,20 @@ private:
 };
 
 }  // namespace
+
+bool check_string(const Context& context, const Node& value, std::string_view place) {
+    if (value.is_scalar() && !value.is_string()) {
+        context.report(non_string_value, value.offset(),
+                       fmt::format("kubectl reads {} as {}, but {} is a string", value.text(),
+                                   describe(value.kind()), place),
+                       fmt::format("quote it: \"{}\"", value.text()));
+    }
+    return value.is_string();
+}
+
+void check_label_values(const Context& context, const std::string& key, std::span<const Node> values) {
+    SelectorCheck(context).check_values(key, Operator::In, values, Severity::Error);
+}
 
 void check_selectors(const Context& context, const kube::PodView& pod) {
     const SelectorCheck check(context);

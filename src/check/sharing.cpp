@@ -61,6 +61,7 @@ void check_replicas(const Context& context, const GpuPod& pod, const Ask& ask) {
         };
     };
     const char* cure = "ask for 1; for different GPUs, use whole ones, DRA with distinctAttribute, or HAMi";
+    const std::string doubt = fmt::format("these {} shared replicas may all be one GPU", ask.count);
     if (pod.always(refuses(Sharing::TimeSlicing))) {
         const platform::DevicePlugin& plugin = platform::describe(pod.alternatives.front().platform).plugin;
         context.report(
@@ -69,13 +70,20 @@ void check_replicas(const Context& context, const GpuPod& pod, const Ask& ask) {
                         plugin.sharings[Sharing::TimeSlicing], ask.entry->key, ask.count),
             cure);
     } else if (pod.always(refuses(Sharing::Mps))) {
-        context.report(platform::refused_device_count, offset,
-                       fmt::format("under MPS sharing, the node refuses a container that asks for {} of {}",
-                                   ask.count, ask.entry->key),
-                       cure);
+        std::string refusal =
+            fmt::format("under MPS sharing, the node refuses a container that asks for {} of {}", ask.count,
+                        ask.entry->key);
+        if (pod.always([](const SelectedHardware& h) {
+                return !platform::describe(h.platform).plugin.is_operators;
+            })) {
+            context.report(platform::refused_device_count, offset, std::move(refusal), cure);
+        } else {
+            context.links.mps_asks.push_back(
+                {context.finding(platform::refused_device_count, offset, std::move(refusal), cure),
+                 context.finding(platform::shared_replicas_as_gpus, offset, doubt, cure)});
+        }
     } else if (ask.key.is_shared || pod.always([](const SelectedHardware& h) { return h.is_shared; })) {
-        context.report(platform::shared_replicas_as_gpus, offset,
-                       fmt::format("these {} shared replicas may all be one GPU", ask.count), cure);
+        context.report(platform::shared_replicas_as_gpus, offset, doubt, cure);
     }
 }
 

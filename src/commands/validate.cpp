@@ -3,6 +3,7 @@
 #include "check_settings.hpp"
 #include "configs.hpp"
 #include "findings.hpp"
+#include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "rendering.hpp"
@@ -54,6 +55,15 @@ void link_to_causes(Diagnostics& of_verdicts, const Diagnostics& of_checks) {
                 (earlier.rule == diagnostic.rule && earlier.position.line == diagnostic.position.line)) {
                 diagnostic.causes.push_back(earlier.rule);
             }
+        }
+    }
+}
+
+/// Tells each pod's allocator what the input's config of the device plugin says.
+void allow_several_mps_replicas(std::vector<verdict::Workload>& workloads) {
+    for (verdict::Workload& workload : workloads) {
+        for (verdict::PodSet& pod_set : workload.pod_sets) {
+            pod_set.pod.allocator_annotations.emplace(catalog::one_replica_setting, "false");
         }
     }
 }
@@ -140,6 +150,9 @@ Outcome run(const Invocation& invocation) {
     append(report.diagnostics, std::move(scan.diagnostics));
     check::check_links(scan.links, report.diagnostics);
 
+    if (scan.links.allows_several_mps_replicas) {
+        allow_several_mps_replicas(scan.workloads);
+    }
     const auto judge = make_judge(cluster.get(), invocation);
     if (judge) {
         judge_manifests(*judge, scan, invocation, premises, report);

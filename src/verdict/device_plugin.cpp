@@ -8,7 +8,9 @@
 namespace gpuspec::verdict {
 
 PluginFilter::PluginFilter(const Cluster& cluster, const Pod& pod, const DeviceFilter& devices)
-    : cluster_(cluster), devices_(devices) {
+    : cluster_(cluster),
+      devices_(devices),
+      allows_several_(kube::value_of(pod.allocator_annotations, catalog::one_replica_setting) == "false") {
     for (const cluster::ContainerAsk& ask : pod.asks) {
         for (const auto& [key, count] : ask.amounts) {
             if (count > 1) {
@@ -33,6 +35,10 @@ std::optional<Explanation> PluginFilter::refusal(std::size_t node) const {
     const cluster::ClusterNode& host = cluster_.nodes()[node];
     const std::string_view key = repeated_share(node);
     if (key.empty() || !platform::gives_only_one(host.labels, key, host.amount_of(key))) {
+        return std::nullopt;
+    }
+    const platform::DevicePlugin& own = platform::describe(platform::platform_of_node(host.labels)).plugin;
+    if (allows_several_ && (own.is_operators || !host.labels.contains(own.sharing_label))) {
         return std::nullopt;
     }
     const bool is_mps = platform::sharing_of(host.labels, key) == spec::Sharing::Mps;

@@ -53,9 +53,17 @@ struct Links {
         bool is_ambiguous = false;  ///< The input has another, different one.
     };
 
+    /// A container that asks NVIDIA's plugin for several MPS replicas.
+    struct MpsAsk {
+        Diagnostic if_refused;
+        Diagnostic if_allowed;
+    };
+
     std::map<kube::ClaimKey, ClaimDefinition> claims;
     std::vector<ClaimUse> uses;
     std::map<std::string, SlicePool> pools;
+    std::vector<MpsAsk> mps_asks;
+    bool allows_several_mps_replicas = false;  ///< By some config of the plugin, which any node may use.
 
     void define_claim(const kube::ClaimKey& key, ClaimDefinition definition);
     void append(Links other);
