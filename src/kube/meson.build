@@ -3,11 +3,13 @@ sources += files(
   'kind_readers.cpp',
   'kserve.cpp',
   'neighbours.cpp',
+  'node_pool.cpp',
   'object.cpp',
   'pod.cpp',
   'rendezvous.cpp',
   'requests.cpp',
   'scheduling.cpp',
   'training_kinds.cpp',
+  'value_set.cpp',
   'workload_kinds.cpp',
 )
