@@ -51,10 +51,12 @@ const Rule doubtful_hami_annotation({
 Strings unmeant_models(const Context& context, const Node& annotations, std::string_view word) {
     Strings others;
     for (const catalog::Model& model : context.catalog.models()) {
-        // Sizes of one chip, such as both A100s, are what a bare name means, and so is its superchip.
+        // Sizes of one chip, such as both A100s, are what a bare name means, and so are its superchip and its
+        // board with a DPU, such as the A100X.
         const auto is_named = [&](std::string_view other) {
             const catalog::Model* named = context.catalog.find(trim(other));
-            return named != nullptr && split(named->name, '-').front() == split(model.name, '-').front();
+            const std::string chip(named != nullptr ? split(named->name, '-').front() : "");
+            return named != nullptr && (chip == split(model.name, '-').front() || chip + "X" == model.name);
         };
         const auto is_accepted = [&](const catalog::Product& product) {
             return platform::hami_accepts(product.name, word, annotations[platform::hami_avoid_types].text());

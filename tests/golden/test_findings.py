@@ -183,6 +183,9 @@ class Allocators(Graded):
         self.grade("warning:denied-by-hami", pod(self.SHARE, nodeName="a", schedulerName="volcano"))
         self.grade("", pod(self.SHARE, nodeName="a", schedulerName="${SCHEDULER}"))
 
+    def test_a_type_means_every_board_of_its_chip(self):
+        self.grade("", pod(annotations={"nvidia.com/use-gputype": "A100,V100"}))
+
     def test_percentages(self):
         memory = "nvidia.com/gpumem-percentage"
         self.grade("error:share-out-of-range", pod(GPU | {memory: 101}))
