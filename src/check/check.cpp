@@ -133,6 +133,10 @@ void check_object(const Subject& subject, const Premises& premises, Diagnostics&
     check_dra_object(context);
     check_quota(context);
     check_node_config(context);
+    check_cluster_policy(context);
+    check_compute_class(context);
+    check_node_pool(context);
+    check_resource_flavor(context);
 }
 
 }  // namespace gpuspec::check

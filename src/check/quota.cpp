@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/core.h>
 
 #include "context.hpp"
@@ -81,31 +83,48 @@ void check_resource_quota(const Context& context) {
     }
 }
 
-void check_flavor(const Context& context, const Node& flavor, const Strings& covered) {
-    Strings listed;
+bool is_of_accelerator(const Context& context, const std::string& name) {
+    return !kube::is_placeholder(name) && context.is_accelerator_key(name);
+}
+
+/// `covered` holds the group's accelerator keys, and `is_complete` says that it has no others.
+void check_flavor(const Context& context, const Node& flavor, const std::set<std::string>& covered,
+                  bool is_complete) {
+    std::set<std::string> listed;
     for (const Node& resource : flavor["resources"].items()) {
-        const std::string& name = listed.emplace_back(resource["name"].text());
-        if (catalog::mentions_accelerator(name) && !is_among(name, covered) && !covered.empty()) {
+        const std::string& name = resource["name"].text();
+        if (kube::is_placeholder(name)) {
+            return;
+        }
+        listed.insert(name);
+        if (is_complete && is_of_accelerator(context, name) && !covered.contains(name)) {
+            const std::string key = key_of_quota(context, name);
             context.report(uncovered_quota_resource, resource["name"].offset(),
                            fmt::format("the flavor {} has a quota for {}, which coveredResources lacks",
                                        flavor["name"].text(), name),
-                           "list the same resources in both");
+                           covered.contains(key) ? "write " + key : "list the same resources in both");
             return;
         }
     }
-    for (const std::string& name : covered) {
-        if (catalog::mentions_accelerator(name) && !is_among(name, listed)) {
-            context.report(uncovered_quota_resource, flavor.offset(),
-                           fmt::format("the flavor {} has no quota for the covered resource {}",
-                                       flavor["name"].text(), name),
-                           "add it, with a nominalQuota of 0 if the flavor has none");
-        }
+    const auto lacking =
+        std::ranges::find_if(covered, [&](const std::string& name) { return !listed.contains(name); });
+    if (lacking != covered.end()) {
+        context.report(uncovered_quota_resource, flavor.offset(),
+                       fmt::format("the flavor {} has no quota for the covered resource {}",
+                                   flavor["name"].text(), *lacking),
+                       "add it, with a nominalQuota of 0 if the flavor has none");
     }
 }
 
 void check_resource_group(const Context& context, const Node& group) {
     Rules causes;
+    std::set<std::string> covered;
+    const Strings names = group["coveredResources"].texts();
+    const bool is_complete = !names.empty() && std::ranges::none_of(names, kube::is_placeholder);
     for (const Node& name : group["coveredResources"].items()) {
+        if (is_of_accelerator(context, name.text())) {
+            covered.insert(name.text());
+        }
         // Kueue can map DRA classes to names without a domain, such as `gpu`.
         if (const std::string key = key_of_quota(context, name.text());
             !key.empty() && key != name.text() && contains(name.text(), "/")) {
@@ -116,13 +135,16 @@ void check_resource_group(const Context& context, const Node& group) {
         }
     }
     for (const Node& flavor : group["flavors"].items()) {
-        context.behind(causes, [&] { check_flavor(context, flavor, group["coveredResources"].texts()); });
+        context.behind(causes, [&] { check_flavor(context, flavor, covered, is_complete); });
     }
 }
 
 }  // namespace
 
 std::string key_of_quota(const Context& context, std::string_view name) {
+    if (kube::is_placeholder(name)) {
+        return "";
+    }
     const std::string_view key = without_prefix(name);
     if (catalog::describe_key(key) || context.is_vouched_for(key)) {
         return contains(key, "/") ? std::string(key) : "";
@@ -133,7 +155,8 @@ std::string key_of_quota(const Context& context, std::string_view name) {
 void check_quota(const Context& context) {
     if (kube::is_kind(context.object, "", "ResourceQuota")) {
         check_resource_quota(context);
-    } else if (kube::is_kind(context.object, "kueue.x-k8s.io", "ClusterQueue")) {
+    } else if (kube::is_kind(context.object, "kueue.x-k8s.io", "ClusterQueue") ||
+               kube::is_kind(context.object, "kueue.x-k8s.io", "Cohort")) {
         for (const Node& group : context.object["spec"]["resourceGroups"].items()) {
             check_resource_group(context, group);
         }
