@@ -141,6 +141,21 @@ bool may_be_new(const std::string& name, const std::string& value) {
            (name == "profile" && profile && profile->to_string() == value && may_be_new_profile(value));
 }
 
+/// Returns whether some device has one of the values, of which there is at least one.
+bool check_values(const Context& context, const std::string& name, const Strings& values, Offset offset) {
+    if (std::ranges::any_of(values,
+                            [&](const std::string& value) { return !cure_value(context, name, value); })) {
+        return true;
+    }
+    const bool is_doubtful =
+        std::ranges::any_of(values, [&](const std::string& value) { return may_be_new(name, value); });
+    context.report(
+        unpublished_attribute, is_doubtful ? Severity::Warning : Severity::Error, offset,
+        fmt::format("no {}device has the {} {}", is_doubtful ? "known " : "", name, quote(values.front())),
+        cure_value(context, name, values.front()).value_or(""));
+    return false;
+}
+
 void check_class(const Context& context, const kube::DeviceRequest& request) {
     constexpr std::pair<std::string_view, std::string_view> classes[] = {{gpu_class, "NVIDIA"},
                                                                          {mig_class, "NVIDIA"},
@@ -179,18 +194,10 @@ void check_request(const Context& context, const kube::DeviceRequest& request) {
                 std::ranges::any_of(values, kube::is_placeholder)) {
                 continue;
             }
-            const auto cure = cure_value(context, equality.name, values.front());
-            if (cure && std::ranges::all_of(values, [&](const std::string& value) {
-                    return cure_value(context, equality.name, value).has_value();
-                })) {
-                const bool is_doubtful = std::ranges::any_of(
-                    values, [&](const std::string& value) { return may_be_new(equality.name, value); });
-                context.report(unpublished_attribute, is_doubtful ? Severity::Warning : Severity::Error,
-                               selector.offset,
-                               fmt::format("no {}device has the {} {}", is_doubtful ? "known " : "",
-                                           equality.name, quote(values.front())),
-                               *cure);
-            } else if (equality.name == "profile" && values.size() == 1) {
+            if (!check_values(context, equality.name, values, selector.offset)) {
+                continue;
+            }
+            if (equality.name == "profile" && values.size() == 1) {
                 profile = {values.front(), selector.offset};
             } else if (equality.name == "productName") {
                 std::ranges::transform(values, std::back_inserter(models),
