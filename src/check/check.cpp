@@ -121,7 +121,7 @@ bool Context::is_accelerator_key(std::string_view key) const {
         return false;
     }
     return catalog::mentions_accelerator(key) || key == target.default_key ||
-           catalog::intended_key(key).has_value();
+           catalog::is_undescribed_key(key) || catalog::intended_key(key).has_value();
 }
 
 void check_object(const Subject& subject, const Premises& premises, Diagnostics& diagnostics, Links& links) {
@@ -133,6 +133,10 @@ void check_object(const Subject& subject, const Premises& premises, Diagnostics&
     check_dra_object(context);
     check_quota(context);
     check_node_config(context);
+    check_cluster_policy(context);
+    check_compute_class(context);
+    check_node_pool(context);
+    check_resource_flavor(context);
 }
 
 }  // namespace gpuspec::check
