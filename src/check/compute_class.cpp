@@ -32,8 +32,6 @@ const Rule impossible_compute_class({
                "  - {machineFamily: g2, gpu: {type: nvidia-l4, count: 1}}\n",
 });
 
-constexpr std::string_view tpu_label = "cloud.google.com/gke-tpu-accelerator";
-
 std::string_view family_of(std::string_view machine_type) {
     return machine_type.substr(0, machine_type.find('-'));
 }
@@ -58,7 +56,7 @@ public:
 
     void check() const {
         check_type();
-        if (!models_.empty() && check_machine() && check_count() && label_ == tpu_label) {
+        if (!models_.empty() && check_machine() && check_count() && label_ == platform::gke_tpu_label) {
             check_topology();
         }
         check_settings();
@@ -71,10 +69,7 @@ private:
     }
 
     [[nodiscard]] std::string type_of(const catalog::Machine& machine) const {
-        const catalog::Model* model = context_.catalog.find(machine.model);
-        return !machine.gke_type.empty() || model == nullptr || model->gke_types.empty()
-                   ? std::string(machine.gke_type)
-                   : model->gke_types.front();
+        return gke_type_of(*context_.catalog.find(machine.model), machine);
     }
 
     /// Those with the type built in, and those that take it as an attachment.
@@ -99,10 +94,11 @@ private:
         if (type.text().empty() || !models_.empty() || context_.is_opaque(type)) {
             return;
         }
-        const bool is_tpu = label_ == tpu_label;
+        const bool is_tpu = label_ == platform::gke_tpu_label;
         const std::string message =
             fmt::format("GKE has no {} type {}", is_tpu ? "TPU" : "GPU", quote(type_));
-        if (!platform::read_label(is_tpu ? platform::gke_model_label : tpu_label, type_, context_.catalog)
+        if (!platform::read_label(is_tpu ? platform::gke_model_label : platform::gke_tpu_label, type_,
+                                  context_.catalog)
                  .models.empty()) {
             report(type, message, fmt::format("move it under {}", is_tpu ? "gpu" : "tpu"));
         } else if (auto cure = platform::cure_label_value(std::string(label_), type_, context_.catalog)) {
@@ -201,7 +197,7 @@ private:
 
     void check_settings() const {
         const Node& sharing = fields_["gpuSharing"];
-        check_word(fields_["driverVersion"], "driverVersion", {"default", "latest", "autoinstall-disabled"});
+        check_word(fields_["driverVersion"], "driverVersion", platform::gke_driver_words.all());
         check_word(sharing["sharingStrategy"], "sharingStrategy", {"TIME_SHARING", "MPS"});
         if (const Node& clients = sharing["maxSharedClientsPerGPU"];
             clients.integer() > platform::gke_most_clients) {
@@ -249,7 +245,8 @@ void check_compute_class(const Context& context) {
         return;
     }
     for (const Node& priority : context.object["spec"]["priorities"].items()) {
-        for (const auto& [field, label] : {std::pair{"gpu", platform::gke_model_label}, {"tpu", tpu_label}}) {
+        for (const auto& [field, label] :
+             {std::pair{"gpu", platform::gke_model_label}, {"tpu", platform::gke_tpu_label}}) {
             if (priority[field].is_map()) {
                 Accelerator(context, priority, priority[field], label).check();
             }

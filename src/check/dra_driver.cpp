@@ -134,21 +134,14 @@ std::optional<std::string> cure_value(const Context& context, const std::string&
                : std::nullopt;
 }
 
-/// Whether a value that has a cure may still be that of a card which the catalog lacks.
-bool may_be_new(const std::string& name, const std::string& value) {
-    const auto profile = catalog::ProfileName::parse(value);
-    return name == "productName" ||
-           (name == "profile" && profile && profile->to_string() == value && may_be_new_profile(value));
-}
-
 /// Returns whether some device has one of the values, of which there is at least one.
 bool check_values(const Context& context, const std::string& name, const Strings& values, Offset offset) {
     if (std::ranges::any_of(values,
                             [&](const std::string& value) { return !cure_value(context, name, value); })) {
         return true;
     }
-    const bool is_doubtful =
-        std::ranges::any_of(values, [&](const std::string& value) { return may_be_new(name, value); });
+    // It may be that of a card which the catalog lacks.
+    const bool is_doubtful = name == "productName";
     context.report(
         unpublished_attribute, is_doubtful ? Severity::Warning : Severity::Error, offset,
         fmt::format("no {}device has the {} {}", is_doubtful ? "known " : "", name, quote(values.front())),

@@ -9,6 +9,9 @@
 namespace gpuspec::check {
 namespace {
 
+/// With it, the plugin refuses a container that asks for several shared replicas.
+constexpr std::string_view one_replica_setting = "failRequestsGreaterThanOne";
+
 const Rule discarded_plugin_setting({
     .name = "discarded-plugin-setting",
     .severity = Severity::Warning,
@@ -94,7 +97,7 @@ public:
                    "a node has one way of sharing, and mps wins over timeSlicing",
                    "keep one block in each file");
         }
-        if (const Node& refuses = sharing["mps"][catalog::one_replica_setting];
+        if (const Node& refuses = sharing["mps"][one_replica_setting];
             (refuses.kind() == document::Kind::Bool && !refuses.is_true()) ||
             kube::is_placeholder(refuses.text())) {
             context_.links.allows_several_mps_replicas = true;
@@ -155,7 +158,7 @@ private:
     }
 
     void check_method(const Entry& method, const std::string& strategy) const {
-        check_keys(method.value, {"renameByDefault", std::string(catalog::one_replica_setting), "resources"},
+        check_keys(method.value, {"renameByDefault", std::string(one_replica_setting), "resources"},
                    discarded_plugin_setting);
         if (method.value["resources"].items().empty() && !method.value.is_empty()) {
             report(invalid_node_config, method.offset, method.key + " lists no resources",
@@ -264,7 +267,7 @@ void check_node_config(const Context& context) {
     for (const Entry& file : context.object["data"].entries()) {
         const std::string& text = file.value.text();
         const bool may_be_plugins =
-            contains(text, "migStrategy") || contains(text, catalog::one_replica_setting) ||
+            contains(text, "migStrategy") || contains(text, one_replica_setting) ||
             (contains(text, "sharing") && (contains(text, "nvidia") || contains(text, "timeSlicing")));
         const Node config =
             may_be_plugins || contains(text, "mig-configs") ? document::parse_embedded(text) : Node();

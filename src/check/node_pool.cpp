@@ -153,7 +153,7 @@ constexpr ProvisionerRow provisioner_rows[] = {
 };
 
 constexpr std::string_view common_labels[] = {kube::instance_type_label, "karpenter.sh/capacity-type",
-                                              "kubernetes.io/arch", kube::zone_label,
+                                              kube::arch_label, kube::zone_label,
                                               "topology.kubernetes.io/region"};
 
 /// The CRD allows 100 requirements and 100 labels.

@@ -14,9 +14,8 @@ const Rule unknown_mig_profile({
     .name = "unknown-mig-profile",
     .summary = "No GPU has that MIG profile",
     .explanation =
-        "No node can advertise a name that is malformed, or that has a number of slices which MIG does not "
-        "offer. Any other name that the catalog lacks is a warning, since a new card may have it. A profile "
-        "of a model that the catalog lacks is left alone.",
+        "No node can advertise it. Names that older drivers or cards outside the catalog use are not errors, "
+        "and neither is a profile of a model that the catalog lacks.",
     .source = "NVIDIA's MIG user guide and GPU Operator",
     .failing = "resources: {limits: {nvidia.com/mig-5g.50gb: 1}}\n",
     .passing = "resources: {limits: {nvidia.com/mig-4g.40gb: 1}}\n",
@@ -25,12 +24,10 @@ const Rule unknown_mig_profile({
 namespace {
 
 /// Names from older drivers, and from cards that the catalog lacks.
-constexpr std::array<std::string_view, 17> other_profiles{
-    "3g.95gb", "4g.95gb", "7g.189gb", "7g.79gb", "3g.39gb", "4g.39gb", "1g.11gb", "2g.22gb", "3g.44gb",
-    "4g.44gb", "7g.88gb", "1g.16gb",  "2g.32gb", "2g.24gb", "4g.48gb", "2g.72gb", "1g.19gb"};
-
-/// The sizes of a GPU instance that NVML defines.
-constexpr std::array slice_counts{1, 2, 3, 4, 6, 7, 8};
+constexpr std::string_view other_profiles[] = {
+    "7g.79gb", "3g.39gb", "4g.39gb",     "1g.11gb",    "2g.22gb",    "3g.44gb",
+    "4g.44gb", "7g.88gb", "1g.16gb",     "2g.32gb",    "2g.24gb",    "4g.48gb",
+    "2g.72gb", "1g.19gb", "1g.12gb+gfx", "1g.12gb-me", "2g.24gb-me", "4g.48gb+gfx"};
 
 /// Whether the catalog's list for a model may be short of a profile that no model there has.
 bool may_gain(const catalog::Model& model, const std::string& profile) {
@@ -49,16 +46,6 @@ bool may_have_mig(const catalog::Model& model) {
     return model.compute_capability >= hopper && model.profiles().empty();
 }
 
-/// Whether it has as many sides as the TPU's topologies, each of a length that hosts can make up.
-bool may_be_new_topology(const catalog::Model& model, const std::string& topology) {
-    const std::vector<std::string_view> sides = split(topology, 'x');
-    return std::ssize(sides) == std::ranges::count(catalog::tpu_topologies(model).front(), 'x') + 1 &&
-           std::ranges::all_of(sides, [](std::string_view text) {
-               const std::int64_t side = parse_integer(text).value_or(0);
-               return side > 0 && !text.starts_with('0') && (side == 1 || side % 2 == 0);
-           });
-}
-
 }  // namespace
 
 bool is_judged_profile(const std::string& profile) {
@@ -71,11 +58,6 @@ bool is_unknown_profile(const Context& context, const std::string& profile) {
            (is_judged_profile(profile) && context.catalog.with_profile(profile).empty());
 }
 
-bool may_be_new_profile(const std::string& profile) {
-    const auto name = catalog::ProfileName::parse(profile);
-    return name && is_among(name->slices, slice_counts) && name->gigabytes >= name->slices;
-}
-
 Fault unknown_profile_fault(const Context& context, const std::string& profile, Offset offset) {
     Strings known;
     for (const catalog::Model& model : context.catalog.models()) {
@@ -84,13 +66,10 @@ Fault unknown_profile_fault(const Context& context, const std::string& profile, 
         }
     }
     const Strings nearest = nearest_names(profile, known);
-    const bool may_be_new = may_be_new_profile(profile);
     return {
-        &unknown_mig_profile, offset,
-        fmt::format("no {}GPU has the MIG profile {}", may_be_new ? "known " : "", profile),
+        &unknown_mig_profile, offset, "no GPU has the MIG profile " + profile,
         fmt::format("{}see 'gpuspec list-resources partitions'",
-                    nearest.empty() ? "" : fmt::format("the nearest are {}; ", enumerate(nearest, "and"))),
-        may_be_new ? Severity::Warning : Severity::Error};
+                    nearest.empty() ? "" : fmt::format("the nearest are {}; ", enumerate(nearest, "and")))};
 }
 
 std::optional<Fault> profile_fault(const Context& context, const catalog::Models& models,
@@ -105,10 +84,9 @@ std::optional<Fault> profile_fault(const Context& context, const catalog::Models
         })) {
         return std::nullopt;
     }
-    const bool may_be_new =
-        may_be_new_profile(profile) && std::ranges::any_of(models, [&](const catalog::Model* model) {
-            return may_have_mig(*model) || (is_unknown && may_gain(*model, profile));
-        });
+    const bool may_be_new = std::ranges::any_of(models, [&](const catalog::Model* model) {
+        return may_have_mig(*model) || (is_unknown && may_gain(*model, profile));
+    });
     spec::Objection objection = spec::object_to_profile(profile, *models.front(), context.catalog);
     if (may_be_new) {
         objection.message =
@@ -125,13 +103,9 @@ std::optional<Fault> topology_fault(const catalog::Models& models, const std::st
         })) {
         return std::nullopt;
     }
-    const bool may_be_new = std::ranges::any_of(
-        models, [&](const catalog::Model* model) { return may_be_new_topology(*model, topology); });
     return Fault{&spec::profile_not_on_model, offset,
-                 fmt::format("the {} has no {}topology {}", models.front()->name, may_be_new ? "known " : "",
-                             topology),
-                 "its topologies include " + enumerate(catalog::tpu_topologies(*models.front()), "and"),
-                 may_be_new ? Severity::Warning : Severity::Error};
+                 fmt::format("the {} has no topology {}", models.front()->name, topology),
+                 "its topologies include " + enumerate(catalog::tpu_topologies(*models.front()), "and")};
 }
 
 }  // namespace gpuspec::check

@@ -19,8 +19,7 @@ struct Fault {
 bool is_judged_profile(const std::string& profile);
 /// Whether no GPU has the profile, in the catalog or known outside it.
 bool is_unknown_profile(const Context& context, const std::string& profile);
-/// Whether MIG's geometry leaves room for a card with that profile.
-bool may_be_new_profile(const std::string& profile);
+
 Fault unknown_profile_fault(const Context& context, const std::string& profile, Offset offset);
 
 /// For a judged profile on any of the models; without models, on any GPU.

@@ -7,8 +7,6 @@ namespace {
 
 using platform::Provisioner;
 
-constexpr std::string_view arch_label = "kubernetes.io/arch";
-
 // Each of these follows the provisioner's stem.
 constexpr std::string_view device_labels[] = {
     "gpu-name",         "gpu-manufacturer",         "gpu-count",        "gpu-memory",
@@ -56,12 +54,6 @@ std::optional<std::string> misfit_of_all(const std::optional<Strings>& names, Mi
 
 }  // namespace
 
-std::string_view label_stem(Provisioner provisioner) {
-    constexpr Choices<Provisioner, 3> stems{
-        {"karpenter.k8s.aws/instance-", "eks.amazonaws.com/instance-", "karpenter.azure.com/sku-"}};
-    return stems[provisioner];
-}
-
 const PoolMachines& PoolMachines::of(Provisioner provisioner) {
     static const std::array all{PoolMachines(Provisioner::Karpenter), PoolMachines(Provisioner::AutoMode),
                                 PoolMachines(Provisioner::Azure)};
@@ -85,7 +77,7 @@ std::string PoolMachines::key(std::string_view name) const {
 bool PoolMachines::is_judged(std::string_view key) const {
     const std::string_view stem = label_stem(provisioner_);
     const std::string_view name = key.starts_with(stem) ? key.substr(stem.size()) : "";
-    return key == kube::instance_type_label || key == arch_label || is_among(name, device_labels) ||
+    return key == kube::instance_type_label || key == kube::arch_label || is_among(name, device_labels) ||
            is_among(name, shape_labels);
 }
 

@@ -6,9 +6,6 @@
 
 namespace gpuspec::check {
 
-/// "karpenter.k8s.aws/instance-", with which the provisioner's labels of a machine begin.
-std::string_view label_stem(platform::Provisioner provisioner);
-
 class PoolMachines {
 public:
     /// Built on first use. A site's own models change no label of a cloud's.

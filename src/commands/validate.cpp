@@ -3,7 +3,6 @@
 #include "check_settings.hpp"
 #include "configs.hpp"
 #include "findings.hpp"
-#include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "rendering.hpp"
@@ -59,11 +58,10 @@ void link_to_causes(Diagnostics& of_verdicts, const Diagnostics& of_checks) {
     }
 }
 
-/// Tells each pod's allocator what the input's config of the device plugin says.
 void allow_several_mps_replicas(std::vector<verdict::Workload>& workloads) {
     for (verdict::Workload& workload : workloads) {
         for (verdict::PodSet& pod_set : workload.pod_sets) {
-            pod_set.pod.allocator_annotations.emplace(catalog::one_replica_setting, "false");
+            pod_set.pod.may_take_several_replicas = true;
         }
     }
 }

@@ -82,7 +82,7 @@ NodePool read_node_pool(const Node& object) {
 
 std::string_view stable_label(std::string_view key) {
     constexpr std::pair<std::string_view, std::string_view> aliases[] = {
-        {"beta.kubernetes.io/arch", "kubernetes.io/arch"},
+        {"beta.kubernetes.io/arch", arch_label},
         {"beta.kubernetes.io/os", "kubernetes.io/os"},
         {"beta.kubernetes.io/instance-type", instance_type_label},
         {"failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"},

@@ -62,9 +62,8 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
         labels.merge(labels_of_name(pool.hardware.machine_type, provisioner));
     }
     if (!pool.model().karpenter.empty()) {
-        const std::string stem =
-            fmt::format("{}/instance-{}-", pool.auto_mode ? "eks.amazonaws.com" : "karpenter.k8s.aws",
-                        is_ec2_accelerator(pool.model()) ? "accelerator" : "gpu");
+        const std::string stem = fmt::format("{}{}-", label_stem(provisioner),
+                                             is_ec2_accelerator(pool.model()) ? "accelerator" : "gpu");
         labels[stem + "name"] = pool.model().karpenter;
         labels[stem + "count"] = std::to_string(pool.hardware.quantity);
         if (pool.model().karpenter == "a100") {

@@ -46,7 +46,7 @@ Cure cure_clients(const NodeLabel& label, const std::string& value, const catalo
 }
 
 Cure cure_driver(const NodeLabel& /*label*/, const std::string& value, const catalog::Catalog& /*catalog*/) {
-    return cure_word(value, {"default", "latest"});
+    return cure_word(value, gke_driver_words.all());
 }
 
 constexpr NodeLabel node_labels[] = {

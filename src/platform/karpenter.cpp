@@ -207,6 +207,10 @@ const catalog::Model& model_of(const catalog::Machine& machine, const catalog::C
 
 }  // namespace
 
+std::string_view label_stem(Provisioner provisioner) {
+    return stems[provisioner];
+}
+
 bool is_ec2_accelerator(const catalog::Model& model) {
     return model.vendor == Vendor::Neuron || model.vendor == Vendor::Qualcomm;
 }

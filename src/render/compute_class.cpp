@@ -15,7 +15,6 @@ using document::unless_empty;
 using spec::Field;
 
 constexpr std::string_view class_label = "cloud.google.com/compute-class";
-constexpr Choices<spec::DriverVersion, 3> driver_words{{"default", "latest", "autoinstall-disabled"}};
 
 /// The schema's pattern is narrower than Kubernetes' own.
 bool is_taint_value(std::string_view value) {
@@ -51,10 +50,11 @@ Node priority_of(const spec::Pool& pool) {
     const Node sharing = Node::map({{"sharingStrategy", gke.sharing_constant},
                                     {"maxSharedClientsPerGPU", gke.clients},
                                     {"gpuPartitionSize", gke.partition}});
-    const Node gpu = Node::map({{"type", gke.gpu_type},
-                                {"count", gke.gpu_count},
-                                {"driverVersion", driver_words[platform::gke_driver_version(pool)]},
-                                {"gpuSharing", unless_empty(sharing)}});
+    const Node gpu =
+        Node::map({{"type", gke.gpu_type},
+                   {"count", gke.gpu_count},
+                   {"driverVersion", platform::gke_driver_words[platform::gke_driver_version(pool)]},
+                   {"gpuSharing", unless_empty(sharing)}});
     const Node tpu = Node::map({{"type", gke.tpu_type},
                                 {"count", Node::number(pool.hardware.quantity)},
                                 {"topology", pool.hardware.partition}});

@@ -69,18 +69,23 @@ void strip_selection(Node& spec, const Resolution& resolution, Predicate goes) {
 }
 
 /// A toleration of a GPU taint goes unless it is as wide as one that the new target needs.
-void strip_tolerations(Node& spec, const Change& change, const catalog::Catalog& catalog) {
+void strip_tolerations(Node& spec, const Change& change, const platform::Reading& reading) {
     const Resolution& resolution = change.after;
-    // Beside a GPU that only Arm hosts have, their taint is one of the GPU's.
-    const catalog::Model* old_model = catalog.find(change.before.get(spec::Field::Gpu).text());
-    const bool was_on_arm = old_model != nullptr && old_model->has_arm_host;
+    // Beside a GPU that only Arm hosts have, their taint is one of the GPU's. A claim does not show which
+    // platform
+    // its pod is for, so only a stated one can tell that the taint is gone.
+    const catalog::Model* old_model = reading.catalog.find(change.before.get(spec::Field::Gpu).text());
+    const bool leaves_arm_taint =
+        old_model != nullptr && old_model->has_arm_host &&
+        (reading.stated.has(spec::Field::Platform) ||
+         std::ranges::none_of(resolution.request.models, &catalog::Model::has_arm_host));
     erase_items(spec, "tolerations", [&](const Node& item) {
         const kube::Toleration own = kube::read_toleration(item);
         const auto is_served = [&](const kube::Toleration& needed) {
             return needed.key == own.key && (!own.value || own.value == needed.value);
         };
         return (platform::is_of_gpu_taint(own) ||
-                (was_on_arm && own == kube::toleration_of(platform::arm_taint()))) &&
+                (leaves_arm_taint && own == kube::toleration_of(platform::arm_taint()))) &&
                std::none_of(resolution.tolerations.begin(), resolution.tolerations.end(), is_served);
     });
 }
@@ -353,7 +358,7 @@ void PodRewriter::strip_pod_fields(const Change& change, const Strings& freed_cl
     });
     strip_preferences(spec, first);
     check_runtime_class(first);
-    strip_tolerations(spec, change, reading_.catalog);
+    strip_tolerations(spec, change, reading_);
     if (change.before.needs_host_ipc && !first.host_ipc) {
         spec.erase("hostIPC");
     }

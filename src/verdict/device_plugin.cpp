@@ -8,9 +8,7 @@
 namespace gpuspec::verdict {
 
 PluginFilter::PluginFilter(const Cluster& cluster, const Pod& pod, const DeviceFilter& devices)
-    : cluster_(cluster),
-      devices_(devices),
-      allows_several_(kube::value_of(pod.allocator_annotations, catalog::one_replica_setting) == "false") {
+    : cluster_(cluster), devices_(devices), allows_several_(pod.may_take_several_replicas) {
     for (const cluster::ContainerAsk& ask : pod.asks) {
         for (const auto& [key, count] : ask.amounts) {
             if (count > 1) {

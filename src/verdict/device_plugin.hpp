@@ -20,8 +20,7 @@ public:
 private:
     const Cluster& cluster_;
     const DeviceFilter& devices_;
-    bool
-        allows_several_;  ///< By the input's config of NVIDIA's plugin, which a platform's own does not read.
+    bool allows_several_;
     Strings keys_asked_several_times_;
 };
 

@@ -48,7 +48,8 @@ class ClusterCase(unittest.TestCase):
         """Creates nodes, slices and classes, and waits until the scheduler has seen the last node."""
         ordered = sorted(items, key=lambda item: item["kind"] == "Node")
         for item in ordered:
-            self.plane.create(item)
+            if item["kind"] != "DeviceClass" or item["metadata"]["name"] not in self.names_of(item):
+                self.plane.create(item)
         term = {"matchFields": [{"key": "metadata.name", "operator": "In",
                                  "values": [ordered[-1]["metadata"]["name"]]}]}
         affinity = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}

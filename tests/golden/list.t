@@ -100,7 +100,7 @@ $ gpuspec --help
 |   resolve         Print the resource key for a GPU request
 |   render          Print manifests for a workload or a pool, or change existing ones
 |   validate        Check manifests, config files or a request, offline
-|   list-resources  List GPUs, partitions, named resources, platforms, rules or a cluster's stock
+|   list-resources  List GPUs, partitions, machines, named resources, platforms, rules or a cluster's stock
 |
 | Examples:
 |   gpuspec resolve --gpu A100 --partition 1g.5gb
@@ -182,4 +182,28 @@ $ gpuspec resolve --help
 |   --version                     Print the version
 |   -h, --help                    Print this help
 $ gpuspec list-resources machines --gpu V100
+| NAME                PLATFORM  GPU   COUNT  CPUS  MEMORY  ARCH   STANDING
+| p3.2xlarge          eks       V100  1      8     61Gi    amd64  retired
+| p3.8xlarge          eks       V100  4      32    244Gi   amd64  retired
+| p3.16xlarge         eks       V100  8      64    488Gi   amd64  retired
+| p3dn.24xlarge       eks       V100  8      96    768Gi   amd64  usual
+| Standard_NC6s_v3    aks       V100  1      6     112Gi   amd64  retired
+| Standard_NC12s_v3   aks       V100  2      12    224Gi   amd64  retired
+| Standard_NC24s_v3   aks       V100  4      24    448Gi   amd64  retired
+| Standard_NC24rs_v3  aks       V100  4      24    448Gi   amd64  retired
+| Standard_ND40rs_v2  aks       V100  8      40    672Gi   amd64  usual
 $ gpuspec list-resources machines g6f.large -o json
+| [
+|   {
+|     "name": "g6f.large",
+|     "platform": "eks",
+|     "gpu": "L4",
+|     "product": "NVIDIA L4",
+|     "count": 1,
+|     "fraction": "1/8",
+|     "cpus": 2,
+|     "memory": "8Gi",
+|     "arch": "amd64",
+|     "standing": "usual"
+|   }
+| ]

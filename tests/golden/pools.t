@@ -287,37 +287,539 @@ $ gpuspec render --kind resource-slice --gpu B200:16 --dynamic-mig --kube-versio
 
 # Impossible pools.
 $ gpuspec render --kind node-pool --gpu A100-80GB --platform aks --partition 1g.10gb --spot --zone eastus-1 --max-nodes 4
-$ gpuspec render --kind node-pool --gpu T4 --platform aks --name t4 --max-clients 2 --spot --zone 1 --zone 2 --max-nodes 4 -o az
-$ gpuspec render --kind node-pool --gpu GB200 --platform gke --spot --disk 200Gi
-
-# Upstream's CRDs accept the outputs for these two files, under --validate=strict.
-$ gpuspec render --kind node-pool -f eks-pools.yaml 2>/dev/null
-$ gpuspec render --kind node-overlay -f eks-pools.yaml 2>/dev/null
-$ gpuspec render --kind compute-class -f gke-pools.yaml 2>/dev/null
-$ gpuspec render --kind queue -f gke-pools.yaml --name research -n ml 2>/dev/null
-$ gpuspec render --kind queue -f eks-pools.yaml --only shared
-
-# The project file's pools stand for those of -f, unless the flags name hardware.
-$ gpuspec render --kind node --config eks-pools.yaml | grep '^  name:'
-$ gpuspec render --kind node --config eks-pools.yaml --gpu T4 | grep '^  name:'
-$ gpuspec render --kind nodepool -f eks-pools.yaml --max-nodes 3 -o hcl
-$ gpuspec validate --kind nodepool eks-pools.yaml gke-pools.yaml --max-nodes 3
-$ gpuspec render --kind node-pool --gpu A100
 | variable "cluster_id" {
 |   description = "The cluster's resource ID"
 |   type        = string
 | }
 |
-| resource "azurerm_kubernetes_cluster_node_pool" "a100-40gb" {
-|   name                  = "a10040gb"
+| resource "azurerm_kubernetes_cluster_node_pool" "a100-80gb-1g-10gb" {
+|   name                  = "a10080gb1g10"
 |   kubernetes_cluster_id = var.cluster_id
-|   vm_size               = "Standard_ND96asr_v4"
+|   vm_size               = "Standard_NC24ads_A100_v4"
+|   gpu_instance          = "MIG1g"
 |   gpu_driver            = "Install"
+|   zones                 = ["1"]
 |   node_count            = 1
-|   node_taints           = ["nvidia.com/gpu=present:NoSchedule", "sku=gpu:NoSchedule"]
+|   auto_scaling_enabled  = true
+|   min_count             = 0
+|   max_count             = 4
+|   priority              = "Spot"
+|   eviction_policy       = "Delete"
+|   spot_max_price        = -1
+|   node_taints           = ["kubernetes.azure.com/scalesetpriority=spot:NoSchedule", "nvidia.com/gpu=present:NoSchedule", "sku=gpu:NoSchedule"]
+|   node_labels = {
+|     "kubernetes.azure.com/scalesetpriority"   = "spot"
+|     "nvidia.com/mig-1g.10gb.replicas"         = "1"
+|     "nvidia.com/mig-1g.10gb.sharing-strategy" = "none"
+|   }
+|
+|   lifecycle {
+|     ignore_changes = [node_count]
+|   }
 | }
 ! note: AKS installs the driver for this pool, but no device plugin [assumption]
-!   help: install the vendor's, with tolerations for the pool's taints
+!   help: install one that tolerates its taints, with the configuration of --kind device-plugin-config
+$ gpuspec render --kind node-pool --gpu T4 --platform aks --name t4 --max-clients 2 --spot --zone 1 --zone 2 --max-nodes 4 -o az
+| az aks nodepool add \
+|   --resource-group "${RESOURCE_GROUP:?}" \
+|   --cluster-name "${CLUSTER:?}" \
+|   --name t4 \
+|   --node-vm-size Standard_NC4as_T4_v3 \
+|   --zones 1 2 \
+|   --node-count 1 \
+|   --enable-cluster-autoscaler --min-count 0 --max-count 4 \
+|   --priority Spot --eviction-policy Delete --spot-max-price -1 \
+|   --node-taints nvidia.com/gpu=present:NoSchedule,sku=gpu:NoSchedule \
+|   --labels nvidia.com/device-plugin.config=t4 nvidia.com/gpu.replicas=2 nvidia.com/gpu.sharing-strategy=time-slicing
+! note: AKS installs the driver for this pool, but no device plugin [assumption]
+!   help: install one that tolerates its taints, with the configuration of --kind device-plugin-config
+$ gpuspec render --kind node-pool --gpu GB200 --platform gke --spot --disk 200Gi
+| variable "cluster" {
+|   description = "The cluster's name or ID"
+|   type        = string
+| }
+|
+| variable "location" {
+|   description = "The cluster's region or zone"
+|   type        = string
+|   default     = null
+| }
+|
+| variable "project" {
+|   description = "The cluster's project"
+|   type        = string
+|   default     = null
+| }
+|
+| variable "gb200_workload_policy" {
+|   description = "The name of the pool's workload policy"
+|   type        = string
+|   default     = "gb200-policy"
+| }
+|
+| resource "google_container_node_pool" "gb200" {
+|   name       = "gb200"
+|   cluster    = var.cluster
+|   location   = var.location
+|   project    = var.project
+|   node_count = 1
+|
+|   placement_policy {
+|     type        = "COMPACT"
+|     policy_name = var.gb200_workload_policy
+|   }
+|
+|   node_config {
+|     machine_type = "a4x-highgpu-4g"
+|     disk_size_gb = 359
+|     spot         = true
+|
+|     guest_accelerator {
+|       type  = "nvidia-gb200"
+|       count = 4
+|
+|       gpu_driver_installation_config {
+|         gpu_driver_version = "DEFAULT"
+|       }
+|     }
+|   }
+| }
+! note: a pool of a4x-highgpu-4g needs a workload policy, here named gb200-policy [assumption]
+!   help: create it first: gcloud compute resource-policies create workload-policy gb200-policy --type HIGH_THROUGHPUT --accelerator-topology 1x72 --region REGION
+
+# Upstream's CRDs accept the outputs for these two files, under --validate=strict.
+$ gpuspec render --kind node-pool -f eks-pools.yaml 2>/dev/null
+| apiVersion: karpenter.sh/v1
+| kind: NodePool
+| metadata:
+|   name: whole
+| spec:
+|   template:
+|     metadata:
+|       labels:
+|         team: red
+|     spec:
+|       nodeClassRef:
+|         group: karpenter.k8s.aws
+|         kind: EC2NodeClass
+|         name: default
+|       requirements:
+|       - key: node.kubernetes.io/instance-type
+|         operator: In
+|         values: [g5.12xlarge, g5.24xlarge]
+|       - key: karpenter.sh/capacity-type
+|         operator: In
+|         values: [spot]
+|       - key: topology.kubernetes.io/zone
+|         operator: In
+|         values: [us-east-1a]
+|       taints:
+|       - key: nvidia.com/gpu
+|         value: "true"
+|         effect: NoSchedule
+|       - key: team
+|         value: red
+|         effect: NoSchedule
+|   limits:
+|     nvidia.com/gpu: "12"
+| ---
+| apiVersion: karpenter.sh/v1
+| kind: NodePool
+| metadata:
+|   name: shared
+| spec:
+|   template:
+|     metadata:
+|       labels:
+|         nvidia.com/device-plugin.config: shared
+|         nvidia.com/gpu.replicas: "4"
+|         nvidia.com/gpu.sharing-strategy: time-slicing
+|     spec:
+|       nodeClassRef:
+|         group: karpenter.k8s.aws
+|         kind: EC2NodeClass
+|         name: default
+|       requirements:
+|       - key: node.kubernetes.io/instance-type
+|         operator: In
+|         values: [g6.8xlarge, gr6.8xlarge, g6.16xlarge]
+|       - key: karpenter.sh/capacity-type
+|         operator: In
+|         values: [on-demand]
+|       taints:
+|       - key: nvidia.com/gpu
+|         value: "true"
+|         effect: NoSchedule
+|   limits:
+|     cpu: "256"
+|     nodes: "4"
+| ---
+| apiVersion: karpenter.sh/v1
+| kind: NodePool
+| metadata:
+|   name: cut
+| spec:
+|   template:
+|     metadata:
+|       labels:
+|         nvidia.com/mig-1g.5gb.replicas: "1"
+|         nvidia.com/mig-1g.5gb.sharing-strategy: none
+|         nvidia.com/mig-3g.20gb.replicas: "1"
+|         nvidia.com/mig-3g.20gb.sharing-strategy: none
+|         nvidia.com/mig.config: cut
+|     spec:
+|       nodeClassRef:
+|         group: karpenter.k8s.aws
+|         kind: EC2NodeClass
+|         name: large
+|       requirements:
+|       - key: node.kubernetes.io/instance-type
+|         operator: In
+|         values: [p4d.24xlarge]
+|       - key: karpenter.sh/capacity-type
+|         operator: In
+|         values: [on-demand]
+|       taints:
+|       - key: nvidia.com/gpu
+|         value: "true"
+|         effect: NoSchedule
+|   limits:
+|     cpu: "192"
+| ---
+| apiVersion: karpenter.sh/v1
+| kind: NodePool
+| metadata:
+|   name: auto
+| spec:
+|   template:
+|     spec:
+|       nodeClassRef:
+|         group: eks.amazonaws.com
+|         kind: NodeClass
+|         name: default
+|       requirements:
+|       - key: node.kubernetes.io/instance-type
+|         operator: In
+|         values: [p5.48xlarge]
+|       - key: karpenter.sh/capacity-type
+|         operator: In
+|         values: [on-demand]
+|       taints:
+|       - key: nvidia.com/gpu
+|         value: "true"
+|         effect: NoSchedule
+|   limits:
+|     nvidia.com/gpu: "16"
+$ gpuspec render --kind node-overlay -f eks-pools.yaml 2>/dev/null
+| apiVersion: karpenter.sh/v1alpha1
+| kind: NodeOverlay
+| metadata:
+|   name: shared
+| spec:
+|   requirements:
+|   - key: karpenter.sh/nodepool
+|     operator: In
+|     values: [shared]
+|   - key: node.kubernetes.io/instance-type
+|     operator: In
+|     values: [g6.8xlarge, gr6.8xlarge, g6.16xlarge]
+|   capacity:
+|     nvidia.com/gpu: "0"
+|     nvidia.com/gpu.shared: "4"
+| ---
+| apiVersion: karpenter.sh/v1alpha1
+| kind: NodeOverlay
+| metadata:
+|   name: cut
+| spec:
+|   requirements:
+|   - key: karpenter.sh/nodepool
+|     operator: In
+|     values: [cut]
+|   - key: node.kubernetes.io/instance-type
+|     operator: In
+|     values: [p4d.24xlarge]
+|   capacity:
+|     nvidia.com/gpu: "0"
+|     nvidia.com/mig-1g.5gb: "32"
+|     nvidia.com/mig-3g.20gb: "8"
+$ gpuspec render --kind compute-class -f gke-pools.yaml 2>/dev/null
+| apiVersion: cloud.google.com/v1
+| kind: ComputeClass
+| metadata:
+|   name: whole
+| spec:
+|   priorities:
+|   - machineType: g2-standard-16
+|     gpu:
+|       type: nvidia-l4
+|       count: 1
+|       driverVersion: default
+|     spot: true
+|     location:
+|       zones:
+|       - us-central1-a
+|   - machineType: g2-standard-32
+|     gpu:
+|       type: nvidia-l4
+|       count: 1
+|       driverVersion: default
+|     spot: true
+|     location:
+|       zones:
+|       - us-central1-a
+|   nodePoolAutoCreation:
+|     enabled: true
+|   nodePoolConfig:
+|     nodeLabels:
+|       team: red
+|     taints:
+|     - key: team
+|       value: red
+|       effect: NoSchedule
+|   whenUnsatisfiable: DoNotScaleUp
+| ---
+| apiVersion: cloud.google.com/v1
+| kind: ComputeClass
+| metadata:
+|   name: cut
+| spec:
+|   priorities:
+|   - machineType: a2-highgpu-1g
+|     gpu:
+|       type: nvidia-tesla-a100
+|       count: 1
+|       driverVersion: latest
+|       gpuSharing:
+|         sharingStrategy: TIME_SHARING
+|         maxSharedClientsPerGPU: 2
+|         gpuPartitionSize: 1g.5gb
+|     storage:
+|       bootDiskSize: 222
+|   nodePoolAutoCreation:
+|     enabled: true
+|   whenUnsatisfiable: DoNotScaleUp
+| ---
+| apiVersion: cloud.google.com/v1
+| kind: ComputeClass
+| metadata:
+|   name: slice
+| spec:
+|   priorities:
+|   - tpu:
+|       type: tpu7x
+|       count: 4
+|       topology: 2x2x2
+|     placement:
+|       policyName: slice-policy
+|   nodePoolAutoCreation:
+|     enabled: true
+|   whenUnsatisfiable: DoNotScaleUp
+$ gpuspec render --kind queue -f gke-pools.yaml --name research -n ml 2>/dev/null
+| apiVersion: kueue.x-k8s.io/v1beta2
+| kind: ResourceFlavor
+| metadata:
+|   name: whole
+| spec:
+|   nodeLabels:
+|     cloud.google.com/gke-accelerator: nvidia-l4
+|     cloud.google.com/gke-nodepool: whole
+|     team: red
+|   nodeTaints:
+|   - key: nvidia.com/gpu
+|     value: present
+|     effect: NoSchedule
+|   - key: team
+|     value: red
+|     effect: NoSchedule
+|   tolerations:
+|   - key: nvidia.com/gpu
+|     operator: Equal
+|     value: present
+|     effect: NoSchedule
+| ---
+| apiVersion: kueue.x-k8s.io/v1beta2
+| kind: ResourceFlavor
+| metadata:
+|   name: cut
+| spec:
+|   nodeLabels:
+|     cloud.google.com/gke-accelerator: nvidia-tesla-a100
+|     cloud.google.com/gke-gpu-partition-size: 1g.5gb
+|     cloud.google.com/gke-gpu-sharing-strategy: time-sharing
+|     cloud.google.com/gke-max-shared-clients-per-gpu: "2"
+|     cloud.google.com/gke-nodepool: cut
+|   nodeTaints:
+|   - key: nvidia.com/gpu
+|     value: present
+|     effect: NoSchedule
+|   tolerations:
+|   - key: nvidia.com/gpu
+|     operator: Equal
+|     value: present
+|     effect: NoSchedule
+| ---
+| apiVersion: kueue.x-k8s.io/v1beta2
+| kind: ResourceFlavor
+| metadata:
+|   name: slice
+| spec:
+|   nodeLabels:
+|     cloud.google.com/gke-nodepool: slice
+|     cloud.google.com/gke-tpu-accelerator: tpu7x
+|     cloud.google.com/gke-tpu-topology: 2x2x2
+|   nodeTaints:
+|   - key: google.com/tpu
+|     value: present
+|     effect: NoSchedule
+|   tolerations:
+|   - key: google.com/tpu
+|     operator: Equal
+|     value: present
+|     effect: NoSchedule
+| ---
+| apiVersion: kueue.x-k8s.io/v1beta2
+| kind: ClusterQueue
+| metadata:
+|   name: research
+| spec:
+|   namespaceSelector: {}
+|   resourceGroups:
+|   - coveredResources:
+|     - cpu
+|     - memory
+|     - ephemeral-storage
+|     - nvidia.com/gpu
+|     - google.com/tpu
+|     flavors:
+|     - name: cut
+|       resources:
+|       - name: cpu
+|         nominalQuota: 23800m
+|       - name: memory
+|         nominalQuota: 147020Mi
+|       - name: ephemeral-storage
+|         nominalQuota: 200Gi
+|       - name: nvidia.com/gpu
+|         nominalQuota: "28"
+|       - name: google.com/tpu
+|         nominalQuota: "0"
+|     - name: whole
+|       resources:
+|       - name: cpu
+|         nominalQuota: 15890m
+|       - name: memory
+|         nominalQuota: 54908Mi
+|       - name: ephemeral-storage
+|         nominalQuota: 1Pi
+|       - name: nvidia.com/gpu
+|         nominalQuota: "1"
+|       - name: google.com/tpu
+|         nominalQuota: "0"
+|     - name: slice
+|       resources:
+|       - name: cpu
+|         nominalQuota: 446740m
+|       - name: memory
+|         nominalQuota: 1824566Mi
+|       - name: ephemeral-storage
+|         nominalQuota: 1Pi
+|       - name: nvidia.com/gpu
+|         nominalQuota: "0"
+|       - name: google.com/tpu
+|         nominalQuota: "8"
+| ---
+| apiVersion: kueue.x-k8s.io/v1beta2
+| kind: LocalQueue
+| metadata:
+|   name: research
+|   namespace: ml
+| spec:
+|   clusterQueue: research
+$ gpuspec render --kind queue -f eks-pools.yaml --only shared
+| apiVersion: kueue.x-k8s.io/v1beta2
+| kind: ResourceFlavor
+| metadata:
+|   name: shared
+| spec:
+|   nodeLabels:
+|     karpenter.k8s.aws/instance-gpu-name: l4
+|     karpenter.sh/nodepool: shared
+|     nvidia.com/gpu.replicas: "4"
+|     nvidia.com/gpu.sharing-strategy: time-slicing
+|   nodeTaints:
+|   - key: nvidia.com/gpu
+|     value: "true"
+|     effect: NoSchedule
+|   tolerations:
+|   - key: nvidia.com/gpu
+|     operator: Equal
+|     value: "true"
+|     effect: NoSchedule
+| ---
+| apiVersion: kueue.x-k8s.io/v1beta2
+| kind: ClusterQueue
+| metadata:
+|   name: gpu
+| spec:
+|   namespaceSelector: {}
+|   resourceGroups:
+|   - coveredResources:
+|     - cpu
+|     - memory
+|     - ephemeral-storage
+|     - nvidia.com/gpu.shared
+|     - vpc.amazonaws.com/efa
+|     flavors:
+|     - name: shared
+|       resources:
+|       - name: cpu
+|         nominalQuota: 255080m
+|       - name: memory
+|         nominalQuota: 957512Mi
+|       - name: ephemeral-storage
+|         nominalQuota: 1Pi
+|       - name: nvidia.com/gpu.shared
+|         nominalQuota: "16"
+|       - name: vpc.amazonaws.com/efa
+|         nominalQuota: "4"
+| ---
+| apiVersion: kueue.x-k8s.io/v1beta2
+| kind: LocalQueue
+| metadata:
+|   name: gpu
+| spec:
+|   clusterQueue: gpu
+! eks-pools.yaml:5:34: note: Pool/shared: a g6.8xlarge keeps some back for the system, and leaves 31850m of cpu to pods [assumption]
+!     5 |   - {name: shared, gpu: L4, cpu: 32, maxClients: 4, renameShared: true, maxNodes: 4}
+!       |                                  ^
+!   help: for a pod that asks for 32, state more
+
+# The project file's pools stand for those of -f, unless the flags name hardware.
+$ gpuspec render --kind node --config eks-pools.yaml | grep '^  name:'
+|   name: whole-0
+|   name: shared-0
+|   name: cut-0
+|   name: auto-0
+! eks-pools.yaml:5:34: note: Pool/shared: a g6.8xlarge keeps some back for the system, and leaves 31850m of cpu to pods [assumption]
+!     5 |   - {name: shared, gpu: L4, cpu: 32, maxClients: 4, renameShared: true, maxNodes: 4}
+!       |                                  ^
+!   help: for a pod that asks for 32, state more
+$ gpuspec render --kind node --config eks-pools.yaml --gpu T4 | grep '^  name:'
+|   name: t4-0
+$ gpuspec render --kind nodepool -f eks-pools.yaml --max-nodes 3 -o hcl
+! error: --kind 'nodepool' is none of pod, job, deployment, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice or node [invalid-setting]
+!   help: did you mean node-pool?
+? 1
+$ gpuspec validate --kind nodepool eks-pools.yaml gke-pools.yaml --max-nodes 3
+| error: --kind 'nodepool' is none of pod, job, deployment, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice or node [invalid-setting]
+|   help: did you mean node-pool?
+| 2 documents in 2 files: 1 error, 0 warnings
+? 1
+$ gpuspec render --kind node-pool --gpu A100
+! error: the kind node-pool does not apply to this pool on a generic cluster under device-plugin [unsupported-request]
+!   help: the kinds that apply are queue, device-plugin-config, mig-config and node; node-pool is for gke, eks and aks
+? 1
 $ gpuspec render --kind node-pool --gpu A100:3 --platform gke
 ! error: a node on GKE has 1, 2, 4, 8 or 16 of the A100-40GB, not 3 [conflicting-settings]
 !   help: change the count, or leave it out

@@ -127,7 +127,7 @@ $ gpuspec render --gpu H100:8 --kind job --replicas 2 --name train -n ml --image
 |             - matchExpressions:
 |               - key: node.kubernetes.io/instance-type
 |                 operator: In
-|                 values: [p5.4xlarge, ml.p5.4xlarge, p5.48xlarge, ml.p5.48xlarge]
+|                 values: [p5.4xlarge, p5.48xlarge, ml.p5.4xlarge, ml.p5.48xlarge]
 |               - key: nvidia.com/gpu.sharing-strategy
 |                 operator: NotIn
 |                 values: [time-slicing, mps]
@@ -229,12 +229,12 @@ $ gpuspec render --gpu A10 --platform aks --image i -o json
 |                   "key": "node.kubernetes.io/instance-type",
 |                   "operator": "In",
 |                   "values": [
-|                     "Standard_NC8ads_A10_v4",
-|                     "Standard_NC16ads_A10_v4",
 |                     "Standard_NV36ads_A10_v5",
 |                     "Standard_NV36adms_A10_v5",
-|                     "Standard_NC32ads_A10_v4",
-|                     "Standard_NV72ads_A10_v5"
+|                     "Standard_NV72ads_A10_v5",
+|                     "Standard_NC8ads_A10_v4",
+|                     "Standard_NC16ads_A10_v4",
+|                     "Standard_NC32ads_A10_v4"
 |                   ]
 |                 },
 |                 {

@@ -285,7 +285,8 @@ $ cat > workflow.yaml <<'END'
 >   templates: [{name: train, container: {image: app, resources: {limits: {nvidia.com/gpu: 1}}}}]
 > END
 $ gpuspec render --template workflow.yaml --platform eks | grep 'gke\|g6.xlarge'
-|               values: [g6.xlarge, ml.g6.xlarge, g6.2xlarge, ml.g6.2xlarge, g6.4xlarge, gr6.4xlarge,
+|               values: [g6.xlarge, g6.2xlarge, g6.4xlarge, gr6.4xlarge, g6.8xlarge, gr6.8xlarge,
+|                 g6.16xlarge, g6.12xlarge, g6.24xlarge, g6.48xlarge, ml.g6.xlarge, ml.g6.2xlarge,
 $ gpuspec render --template workflow.yaml --platform eks --container main | grep -A1 nodeSelector:
 |   nodeSelector:
 |     cloud.google.com/gke-accelerator: nvidia-l4

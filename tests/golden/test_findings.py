@@ -254,13 +254,14 @@ class AbsenceFromTheCatalog(Graded):
             self.grade("", pod(tpu, {GKE + "tpu-accelerator": name}))
 
     def test_profiles(self):
-        for profile, severity in (("1g.9gb", "warning"), ("8g.400gb", "warning"), ("5g.50gb", "error"),
-                                  ("10g.1gb", "error")):
-            expected = f"{severity}:unknown-mig-profile"
+        for profile in ("1g.12gb+gfx", "1g.12gb-me", "2g.24gb-me", "4g.48gb+gfx", "3g.95gb"):
+            self.grade("", pod({"nvidia.com/mig-" + profile.replace("+", "."): 1}))
+        for profile in ("1g.9gb", "5g.50gb", "10g.1gb"):
+            expected = "error:unknown-mig-profile"
             self.grade(expected, pod({"nvidia.com/mig-" + profile: 1}))
             layout = "version: v1\nmig-configs: {a: [{devices: all, mig-enabled: true, mig-devices: {%s: 1}}]}"
             self.grade(expected, config_map(layout % profile))
-            self.grade(f"{severity}:unpublished-attribute",
+            self.grade("error:unpublished-attribute",
                        claim(f"device.attributes['gpu.nvidia.com'].profile == '{profile}'", "mig.nvidia.com"))
         h200 = {self.PRODUCT: "NVIDIA-H200"}
         self.grade("warning:profile-not-on-model", pod({"nvidia.com/mig-7g.140gb": 1}, h200))
@@ -268,7 +269,7 @@ class AbsenceFromTheCatalog(Graded):
         self.grade("error:profile-not-on-model", pod({"nvidia.com/mig-1g.9gb": 1}, h200))
 
     def test_topologies(self):
-        for topology, severity in (("2x8", "warning"), ("3x3", "error"), ("2x2x1", "error"), ("2*2", "")):
+        for topology, severity in (("2x8", "error"), ("3x3", "error"), ("2x2x1", "error"), ("2*2", "")):
             selector = {GKE + "tpu-accelerator": "tpu-v6e-slice", GKE + "tpu-topology": topology}
             self.grade(f"{severity}:profile-not-on-model" if severity else "error:invalid-selector",
                        pod({"google.com/tpu": 4}, selector))

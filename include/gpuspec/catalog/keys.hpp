@@ -22,9 +22,6 @@ constexpr std::string_view volcano_count_key = "volcano.sh/vgpu-number";
 constexpr std::string_view volcano_memory_key = "volcano.sh/vgpu-memory";
 constexpr std::string_view volcano_cores_key = "volcano.sh/vgpu-cores";
 
-/// The setting with which NVIDIA's plugin refuses a container that asks for several shared replicas.
-constexpr std::string_view one_replica_setting = "failRequestsGreaterThanOne";
-
 enum class KeyRole { Devices, HamiSetting, Volcano };
 
 enum class KeyUnit { Count, Cores, Mebibytes, Percent };

@@ -15,6 +15,9 @@ constexpr std::string_view gke_tpu_label = "cloud.google.com/gke-tpu-accelerator
 /// Keeps GKE's own device plugin off a node.
 constexpr std::string_view gke_no_plugin_label = "gke-no-default-nvidia-gpu-device-plugin";
 constexpr int gke_most_clients = 48;
+/// As a ComputeClass and a pod's selector spell them.
+inline constexpr Choices<spec::DriverVersion, 3> gke_driver_words{
+    {"default", "latest", "autoinstall-disabled"}};
 
 /// GKE installs the driver from its device plugin's pod, so a pool without that plugin has none.
 spec::DriverVersion gke_driver_version(const spec::Pool& pool);

@@ -12,6 +12,9 @@ namespace gpuspec::platform {
 /// Karpenter on AWS, EKS Auto Mode, and Karpenter on Azure. Each has its own family of labels.
 enum class Provisioner { Karpenter, AutoMode, Azure };
 
+/// "karpenter.k8s.aws/instance-", with which the provisioner's labels of a machine begin.
+std::string_view label_stem(Provisioner provisioner);
+
 /// EC2 has one family of labels for GPUs, and one for other chips, which it calls accelerators.
 bool is_ec2_accelerator(const catalog::Model& model);
 
