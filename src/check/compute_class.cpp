@@ -118,6 +118,14 @@ private:
         for (const catalog::Machine& each : machines()) {
             append_unique(families, std::string(family_of(each.name)));
         }
+        if (const catalog::Machine* other = catalog::find_machine(named.text());
+            other != nullptr && other->platform != Platform::Gke) {
+            report(
+                named,
+                fmt::format("{} is a machine of {}", other->name, catalog::platform_titles[other->platform]),
+                fmt::format("name one of the family {}", enumerate(families)));
+            return false;
+        }
         if (machine_ != nullptr && type_of(*machine_) != type_) {
             report(named, fmt::format("{} has {}, not {}", machine_->name, type_of(*machine_), type_),
                    "leave the type out, or name a machine that has it");
@@ -154,6 +162,7 @@ private:
             counts.insert(each.count);
         }
         if (counts.empty() || counts.contains(count())) {
+            check_attachment();
             return true;
         }
         Strings words;
@@ -166,6 +175,22 @@ private:
                fmt::format("the count is that of one node: write {}", enumerate(words)),
                may_be_new ? Severity::Warning : Severity::Error);
         return false;
+    }
+
+    /// A larger N1 machine needs more GPUs.
+    void check_attachment() const {
+        const Node& named = priority_["machineType"];
+        Strings counts;
+        for (const catalog::Machine& each : machines()) {
+            if (each.name == named.text()) {
+                counts.push_back(std::to_string(each.count));
+            }
+        }
+        if (!counts.empty() && !is_among(std::to_string(count()), counts)) {
+            report(named,
+                   fmt::format("{} takes {} of {}, not {}", named.text(), enumerate(counts), type_, count()),
+                   "change the count, or name a smaller machine");
+        }
     }
 
     void check_topology() const {

@@ -192,6 +192,11 @@ spec::SeenNodes summarise(const Providers& providers) {
         if (all_name_products) {
             append_unique(seen.products, provider->offer.product);
         }
+        const kube::Labels& labels = provider->node->labels;
+        if (const platform::Description& cloud = platform::describe(platform::platform_of_node(labels));
+            cloud.is_cloud && labels.contains(cloud.model_label)) {
+            append_unique(seen.model_values, kube::value_of(labels, cloud.model_label));
+        }
         if (!machine_of(*provider->node).empty()) {
             append_unique(seen.machines, machine_of(*provider->node));
         }

@@ -1,8 +1,11 @@
+#include <set>
+
 #include <fmt/core.h>
 
 #include "configs.hpp"
 #include "findings.hpp"
 #include "gpuspec/document/writer.hpp"
+#include "gpuspec/platform/pools.hpp"
 #include "gpuspec/render/pools.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "rendering.hpp"
@@ -119,6 +122,7 @@ std::string write_pools(PoolOutput output, const std::string& format) {
 void render_pools(const spec::Site& site, const Invocation& invocation, Kind kind, Outcome& outcome) {
     PoolOutput output;
     Diagnostics inapplicable;
+    std::set<std::string> names;
     const auto flags = render::gathers_pools(kind) ? spec::Site::Flags::AllButName : spec::Site::Flags::All;
     for (const auto& entry : chosen_entries(site, invocation, Section::Pools, outcome.diagnostics)) {
         Task task(site, entry ? &*entry : nullptr, Section::Pools, outcome.diagnostics,
@@ -131,8 +135,9 @@ void render_pools(const spec::Site& site, const Invocation& invocation, Kind kin
         if (row == nullptr) {
             spec::Faults faults(task.settings, inapplicable);
             render::refuse_kind(kind, *pool, faults);
-        } else if (std::ranges::count(output.pools, pool->name, &spec::Pool::name) > 0) {
-            task.faults.add(spec::duplicate_name, Field::Name, "two pools are named " + pool->name,
+        } else if (const std::string name = platform::platform_name(*pool);
+                   !names.insert(pool->name).second || (name != pool->name && !names.insert(name).second)) {
+            task.faults.add(spec::duplicate_name, Field::Name, "two pools are named " + name,
                             "give each its own name");
         } else {
             append_unique(output.kinds, row);

@@ -33,7 +33,9 @@ Carryover carryover_of_machines(const kube::Requirement& requirement, const Reso
                                 bool moves) {
     const spec::Request& request = resolution.request;
     if (requirement.op != Operator::In && !requirement.values.empty()) {
-        return Carryover::Kept;
+        const bool is_said_anew =
+            !resolution.terms.empty() && is_among(requirement, resolution.terms.front());
+        return is_said_anew ? Carryover::Replaced : Carryover::Kept;
     }
     bool all_serve = request.machine_type.empty() && request.pool_machines.empty();
     for (const std::string& name : requirement.values) {

@@ -72,20 +72,19 @@ void select_by_own_label(const Resolver& resolver) {
     }
 }
 
-/// The platform's own selection of the models, which also takes the machines that a snapshot shows.
+/// The platform's own selection of the models, which also takes the nodes that a snapshot shows.
 kube::Terms platform_terms(const Resolver& resolver) {
     const Description& platform = describe(resolver.target.platform);
-    if (platform.model_label != kube::instance_type_label) {
-        const bool is_offered = std::ranges::all_of(
-            resolver.request.models, [&](const catalog::Model* m) { return platform.offers(*m); });
-        return is_offered ? platform.select_models(resolver.request) : kube::Terms();
+    kube::Terms terms = platform.select_models(resolver.request);
+    if (platform.is_cloud && !resolver.target.seen.model_values.empty()) {
+        if (terms.empty()) {
+            terms = {{{std::string(platform.model_label)}}};
+        }
+        for (const std::string& seen : resolver.target.seen.model_values) {
+            append_unique(terms.front().front().values, seen);
+        }
     }
-    Strings names = machine_names(resolver.target.platform, resolver.request);
-    for (const std::string& seen : resolver.target.seen.machines) {
-        append_unique(names, seen);
-    }
-    return names.empty() ? kube::Terms()
-                         : kube::Terms{{{std::string(platform.model_label), Operator::In, names}}};
+    return terms;
 }
 
 /// Returns whether it leaves the models to NVIDIA's product label.

@@ -169,6 +169,7 @@ extern const Description gke{.summary = "Google Kubernetes Engine, with its own 
                              .tolerates_requested_resources = true,
                              .taints_by_itself = true,
                              .taints_arm_nodes = true,
+                             .counts_nodes_by_zone = true,
                              .version_mark = "-gke.",
                              .taint_value = "present",
                              .pool_label = pool_label,

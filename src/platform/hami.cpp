@@ -168,10 +168,10 @@ void read_types(const Reading& reading, const Node& annotations, ReadBack& out) 
         return;
     }
     catalog::Models models;
+    const auto is_accepted = [&](const catalog::Product& product) {
+        return hami_accepts(product.name, use.text(), avoid.text());
+    };
     for (const catalog::Model& model : reading.catalog.models()) {
-        const auto is_accepted = [&](const catalog::Product& product) {
-            return hami_accepts(product.name, use.text(), avoid.text());
-        };
         if (model.is_nvidia() && std::any_of(model.products.begin(), model.products.end(), is_accepted)) {
             models.push_back(&model);
         }
@@ -189,6 +189,10 @@ void read_types(const Reading& reading, const Node& annotations, ReadBack& out) 
     const Offset offset = (use.is_set() ? use : avoid).offset();
     out.set(Field::Allocator, "hami", offset);
     out.set_models(models, offset);
+    out.boards.clear();
+    for (const catalog::Model* model : models) {
+        out.add_boards(*model, model->product_names(is_accepted));
+    }
     if (models.empty()) {
         out.obstruct(offset, "HAMi's list of GPU types, which matches no model of the catalog");
     }

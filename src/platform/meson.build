@@ -20,6 +20,7 @@ sources += files(
   'nvidia_nodes.cpp',
   'nvidia_plugin.cpp',
   'offered.cpp',
+  'pool_checks.cpp',
   'pools.cpp',
   'read_back.cpp',
   'read_claim.cpp',

@@ -65,7 +65,7 @@ void report_lacking(const catalog::Model& model, const spec::Request& request, P
 
 catalog::Models offered_models(const spec::Request& request, const spec::Target& target,
                                spec::Faults& faults) {
-    if ((!target.gpu_label.empty() && !request.is_any_model) || !request.machine_type.empty()) {
+    if (!request.machine_type.empty()) {
         return request.models;
     }
     catalog::Models offered;
@@ -74,8 +74,12 @@ catalog::Models offered_models(const spec::Request& request, const spec::Target&
         const bool is_uncut = request.is_any_model && !request.partition.empty() &&
                               target.accounting() == Accounting::Keys &&
                               object_to_cut(target.platform, *model, request.partition);
-        const bool is_there =
-            is_among(model, target.seen.models) || has_boards(target.platform, *model, request);
+        // A label of the site's may find a model that the catalog lacks there, but it tells no boards apart.
+        const bool has_own_label = !target.gpu_label.empty() && !request.is_any_model &&
+                                   (target.gpu_label_value || target.gpu_label == product_label ||
+                                    !describe(target.platform).offers(*model));
+        const bool is_there = has_own_label || is_among(model, target.seen.models) ||
+                              has_boards(target.platform, *model, request);
         (is_there && !is_uncut ? offered : lacking).push_back(model);
     }
     if (!request.is_any_model) {
@@ -89,6 +93,33 @@ catalog::Models offered_models(const spec::Request& request, const spec::Target&
                    "ask for less; elsewhere there is the " + enumerate(catalog::names_of(lacking)));
     }
     return offered.empty() ? request.models : offered;
+}
+
+void avoid_small_parts(const Resolver& resolver) {
+    const spec::Request& request = resolver.request;
+    if (!request.min_gpu_memory || !request.machine_type.empty()) {
+        return;
+    }
+    const auto may_be_selected = [&](const catalog::Machine& machine) {
+        const kube::Term first = resolver.out.terms.empty() ? kube::Term() : resolver.out.terms.front();
+        const std::string name(machine.name);
+        return (machine.platform == resolver.target.platform ||
+                is_among(name, resolver.target.seen.machines)) &&
+               std::ranges::all_of(first, [&](const kube::Requirement& requirement) {
+                   return requirement.key != kube::instance_type_label || requirement.accepts(&name);
+               });
+    };
+    Strings small;
+    for (const catalog::Machine& machine : catalog::machines()) {
+        const auto model = std::ranges::find(request.models, machine.model, &catalog::Model::name);
+        if (machine.divisor > 1 && model != request.models.end() && may_be_selected(machine) &&
+            request.usable_memory_mib(**model) / machine.divisor < request.min_gpu_memory->mib()) {
+            small.emplace_back(machine.name);
+        }
+    }
+    if (!small.empty()) {
+        resolver.require(kube::instance_type_label, Operator::NotIn, small);
+    }
 }
 
 void note_short_models(const Resolver& resolver) {

@@ -88,6 +88,8 @@ void check_explicit_key(const Resolver& resolver);
 catalog::Models offered_models(const spec::Request& request, const spec::Target& target,
                                spec::Faults& faults);
 
+/// Keeps a request for a least memory off the machines that have too small a part of a GPU.
+void avoid_small_parts(const Resolver& resolver);
 /// Tells of the models that a least memory leaves out although their nominal size is enough.
 void note_short_models(const Resolver& resolver);
 

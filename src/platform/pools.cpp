@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "gpuspec/core/names.hpp"
-#include "gpuspec/spec/rules.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
@@ -45,25 +44,6 @@ void size_node(const spec::Pool& pool, AdvertisedNode& node) {
     }
     for (const spec::Device& device : hardware.devices) {
         node.capacity[device.key] = std::max(node.capacity[device.key], Quantity::of(device.count));
-    }
-}
-
-/// A pool's size is nominal, so a pod of that same size would not fit.
-void note_reservations(const spec::Pool& pool, spec::Faults& faults) {
-    const spec::Request& hardware = pool.hardware;
-    if (!hardware.machine || !hardware.machine->has_shape()) {
-        return;
-    }
-    const catalog::Allocatable left = catalog::allocatable_of(*hardware.machine);
-    for (const auto& [field, stated, allocatable] :
-         {std::tuple{Field::Cpu, hardware.cpu, Quantity::of_milli(left.cpu_milli)},
-          {Field::Memory, hardware.memory, Quantity::of_mib(left.memory_mib)}}) {
-        if (stated && stated->request > allocatable) {
-            faults.add(assumption, field,
-                       fmt::format("a {} keeps some back for the system, and leaves {} of {} to pods",
-                                   hardware.machine_type, allocatable.to_string(), spec::info(field).key),
-                       fmt::format("for a pod that asks for {}, state more", stated->request.to_string()));
-        }
     }
 }
 
@@ -123,26 +103,11 @@ std::string device_uuid(std::string_view prefix, std::string_view node, std::str
                        hex.substr(16, 4), hex.substr(20));
 }
 
-void check_pool(const spec::Pool& pool, spec::Faults& faults) {
-    if (label_value_fault(node_name(pool.name, pool.most_nodes()))) {
-        faults.add(spec::invalid_setting, Field::Name,
-                   "the pool's name leaves no room for the number of a node",
-                   "shorten it: a node's hostname label has at most 63 characters");
-    }
-    if (pool.custom && pool.target.accounting() != Accounting::Claims) {
-        faults.add(unsupported_request, Field::Allocator, "only DRA can publish devices of your own",
-                   "use " + faults.spell(Field::Allocator, "dra"));
-        return;
-    }
-    if (pool.auto_mode && pool.target.platform != Platform::Eks) {
-        faults.add(unsupported_request, Field::AutoMode,
-                   fmt::format("Auto Mode is a mode of EKS, and the pool is for {}",
-                               catalog::platform_titles[pool.target.platform]),
-                   fmt::format("leave it out, or use {}", faults.spell(Field::Platform, "eks")));
-    }
-    offered_models(pool.hardware, pool.target, faults);
-    note_reservations(pool, faults);
-    describe(pool.target.allocator).check_pool(pool, faults);
+std::string platform_name(const spec::Pool& pool) {
+    kube::Labels labels;
+    const Description& platform = describe(pool.target.platform);
+    platform.label_node(pool, labels);
+    return platform.pool_label.empty() ? pool.name : std::string(kube::value_of(labels, platform.pool_label));
 }
 
 std::string node_name(std::string_view pool, std::int64_t index) {

@@ -54,6 +54,40 @@ bool is_gpu_class(std::string_view name) {
     return name == mig_class || catalog::mentions_accelerator(name);
 }
 
+/// The products of those machines, unless they are all that the platform has of the model.
+Strings products_of_machines(const SelectedHardware& hardware, const catalog::Model& model) {
+    const auto products_of = [&](const std::vector<const catalog::Machine*>& machines) {
+        Strings names;
+        for (const catalog::Machine* machine : machines) {
+            if (machine->model == model.name && !model.products.empty()) {
+                append_unique(names, board_of(model, *machine)->name);
+            }
+        }
+        return names;
+    };
+    Strings names = products_of(hardware.machines);
+    const Strings all =
+        products_of(catalog::machines_with(hardware.platform.value_or(Platform::Generic), model.name));
+    return names.size() < all.size() ? names : Strings();
+}
+
+/// Adds those boards of the model that a term selects.
+void read_boards(const kube::Term& term, const SelectedHardware& hardware, const catalog::Model& model,
+                 ReadBack& out) {
+    for (const kube::Requirement& requirement : term) {
+        Strings types = model.gke_types;
+        std::erase_if(types, [&](const std::string& type) { return !is_among(type, requirement.values); });
+        if (requirement.op == Operator::In && platform_of_label(requirement.key) == Platform::Gke &&
+            !types.empty() && types != model.gke_types) {
+            std::ranges::move(types, std::back_inserter(out.boards));
+            return;
+        }
+    }
+    const Strings products = model.product_names(
+        [&](const catalog::Product& product) { return is_among(&product, hardware.products); });
+    out.add_boards(model, products.empty() ? products_of_machines(hardware, model) : products);
+}
+
 class Reader {
 public:
     Reader(const Reading& reading, const kube::PodView& pod, const kube::Container& container)
@@ -131,6 +165,7 @@ private:
             takes_any = takes_any || !hardware.models;
             for (const catalog::Model* model : hardware.models.value_or(catalog::Models())) {
                 append_unique(models, model);
+                read_boards(term, hardware, *model, out_);
             }
             for (const std::string& partition : hardware.partitions) {
                 append_unique(partitions, partition);
@@ -149,6 +184,10 @@ private:
         if (catalog::names_of(models) == Strings{"MI250", "MI250X"} ||
             catalog::names_of(models) == Strings{"MI250X", "MI250"}) {
             models.resize(1);
+            out_.boards.clear();
+        }
+        if (takes_any) {
+            out_.boards.clear();
         }
         out_.set_models(takes_any ? catalog::Models() : models, offset);
     }
@@ -228,6 +267,17 @@ private:
         }
     }
 
+    /// Another platform or partition may need another board of the same model.
+    void keep_boards() {
+        const spec::Settings& stated = reading_.stated;
+        if (stated.has(Field::MinGpuMemory) && !stated.has(Field::Gpu)) {
+            out_.drop(Field::Gpu);
+        } else if (!out_.boards.empty() && out_.get(Field::Gpu).is_set() && !reading_.replaces_model() &&
+                   !stated.has(Field::Platform) && !stated.has(Field::Partition)) {
+            out_.set(Field::Gpu, join(out_.boards, ","), out_.get(Field::Gpu).offset());
+        }
+    }
+
     /// Drops what was read where a stated setting makes it meaningless, and not just overridden.
     void give_way() {
         const spec::Settings& stated = reading_.stated;
@@ -253,9 +303,7 @@ private:
             (new_key && !new_key->partition.empty())) {
             out_.drop(Field::Partition);
         }
-        if (stated.has(Field::MinGpuMemory) && !stated.has(Field::Gpu)) {
-            out_.drop(Field::Gpu);
-        }
+        keep_boards();
         if (stated.text(Field::Sharing) == "none") {
             out_.drop(Field::GpuMemory);
             out_.drop(Field::GpuCores);
@@ -291,6 +339,13 @@ void ReadBack::set(Field field, std::string_view text, Offset offset) {
 void ReadBack::set_models(const catalog::Models& models, Offset offset) {
     if (!models.empty()) {
         set(Field::Gpu, join(catalog::names_of(models), ","), offset);
+    }
+}
+
+void ReadBack::add_boards(const catalog::Model& model, const Strings& products) {
+    const bool is_whole = products.empty() || products.size() == model.products.size();
+    for (const std::string& name : is_whole ? Strings{model.name} : products) {
+        append_unique(boards, name);
     }
 }
 

@@ -105,6 +105,12 @@ private:
             }
             const bool are_known = !is_among(nullptr, models);
             out_.set_models(are_known ? models : catalog::Models(), offset);
+            out_.boards.clear();
+            for (const catalog::Model* model : are_known ? models : catalog::Models()) {
+                out_.add_boards(*model, model->product_names([&](const catalog::Product& product) {
+                    return is_among(product.name, equality.compared_with);
+                }));
+            }
             return are_known;
         }
         if (equality.name == "profile" && equality.compared_with.size() == 1) {

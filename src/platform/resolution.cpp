@@ -244,6 +244,7 @@ Resolution resolve(const spec::Request& request, const spec::Target& target, con
         check_size(resolver);
         describe(target.allocator).resolve(resolver);
         select_named_types(resolver);
+        avoid_small_parts(resolver);
         add_tolerations(resolver);
         note_short_models(resolver);
     }

@@ -152,6 +152,18 @@ void check_names(const spec::Pool& pool, spec::Faults& faults) {
                    fmt::format("use at most 12 lower-case letters and digits, a letter first, as in {}",
                                name_of(pool)));
     }
+    Strings regions;
+    for (const std::string& zone : pool.zones) {
+        if (contains(zone, "-")) {
+            append_unique(regions, zone.substr(0, zone.rfind('-')));
+        }
+    }
+    if (regions.size() > 1) {
+        faults.add(spec::conflicting_settings, Field::Zones,
+                   fmt::format("the zones are in {}, and a pool is in its cluster's region",
+                               enumerate(regions, "and")),
+                   "keep those of one region");
+    }
     for (const std::string& zone : pool.zones) {
         if (zone_number(zone).empty()) {
             faults.add(spec::invalid_setting, Field::Zones, quote(zone) + " is no zone of Azure",

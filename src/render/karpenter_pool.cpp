@@ -23,12 +23,12 @@ Node one_of(std::string_view label, Strings values) {
                           : kube::to_node({std::string(label), kube::Operator::In, std::move(values)});
 }
 
-Node instance_types(const spec::Pool& pool) {
+Strings instance_types(const spec::Pool& pool) {
     Strings names{pool.hardware.machine_type};
     for (const catalog::Machine& size : pool.sizes) {
         append_unique(names, size.name);
     }
-    return one_of(kube::instance_type_label, std::move(names));
+    return names;
 }
 
 /// Karpenter counts the physical devices under their vendor's key, and a part of a GPU as none.
@@ -87,6 +87,27 @@ bool is_restricted(std::string_view label) {
            (!is_well_known && (domain.ends_with("karpenter.sh") || domain.ends_with("karpenter.k8s.aws")));
 }
 
+void check_labels(const spec::Pool& pool, spec::Faults& faults) {
+    spec::Pool unlabelled = pool;
+    unlabelled.labels.clear();
+    const kube::Labels own = platform::advertise(unlabelled, 0).labels;
+    for (const auto& [key, value] : platform::declared_labels(pool)) {
+        const bool is_chosen = key == capacity_type_label || key == kube::arch_label ||
+                               (key == kube::instance_type_label && !is_among(value, instance_types(pool)));
+        if (is_restricted(key)) {
+            faults.add(spec::invalid_setting, Field::Labels,
+                       fmt::format("Karpenter keeps the label {} for itself", key),
+                       "remove it, or use a domain of your own");
+        } else if (is_chosen && value != kube::value_of(own, key)) {
+            faults.add(spec::conflicting_settings, Field::Labels,
+                       fmt::format("the pool's nodes have {}={}, so with {} none could start", key,
+                                   kube::value_of(own, key), value),
+                       fmt::format("remove the label; {} and {} choose the nodes", faults.spell(Field::Spot),
+                                   faults.spell(Field::Machine)));
+        }
+    }
+}
+
 void check_auto_mode(const spec::Pool& pool, spec::Faults& faults) {
     if (pool.auto_mode &&
         (pool.has_mig() || pool.hardware.is_shared() || pool.target.accounting() != spec::Accounting::Keys)) {
@@ -135,19 +156,13 @@ void note_remaining_steps(const spec::Pool& pool, spec::Faults& faults) {
 
 void add_node_pool(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
     const kube::Labels labels = platform::declared_labels(pool);
-    for (const auto& label : labels) {
-        if (is_restricted(label.first)) {
-            faults.add(spec::invalid_setting, Field::Labels,
-                       fmt::format("Karpenter keeps the label {} for itself", label.first),
-                       "remove it, or use a domain of your own");
-        }
-    }
+    check_labels(pool, faults);
     check_machine(pool, faults);
     check_auto_mode(pool, faults);
     note_remaining_steps(pool, faults);
-    const Node requirements =
-        Node::list({instance_types(pool), one_of(capacity_type_label, {pool.spot ? "spot" : "on-demand"}),
-                    one_of(kube::zone_label, pool.zones)});
+    const Node requirements = Node::list({one_of(kube::instance_type_label, instance_types(pool)),
+                                          one_of(capacity_type_label, {pool.spot ? "spot" : "on-demand"}),
+                                          one_of(kube::zone_label, pool.zones)});
     const Node node_class = Node::map({{"group", pool.auto_mode ? "eks.amazonaws.com" : "karpenter.k8s.aws"},
                                        {"kind", pool.auto_mode ? "NodeClass" : "EC2NodeClass"},
                                        {"name", pool.node_class.empty() ? "default" : pool.node_class}});
@@ -175,8 +190,9 @@ void add_overlay(const spec::Pool& pool, Objects& objects, spec::Faults& faults)
                    "Karpenter reads NodeOverlays only behind a feature gate",
                    "set its chart's settings.featureGates.nodeOverlay to true");
     }
-    const Node requirements = Node::list(
-        {one_of(platform::describe(pool.target.platform).pool_label, {pool.name}), instance_types(pool)});
+    const Node requirements =
+        Node::list({one_of(platform::describe(pool.target.platform).pool_label, {pool.name}),
+                    one_of(kube::instance_type_label, instance_types(pool))});
     objects.push_back(Node::map(
         {{"apiVersion", "karpenter.sh/v1alpha1"},
          {"kind", "NodeOverlay"},

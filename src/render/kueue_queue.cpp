@@ -1,6 +1,7 @@
 // Kueue's objects for some pools: a ResourceFlavor for each, and a ClusterQueue and a LocalQueue for all.
 #include <fmt/core.h>
 
+#include "gpuspec/platform/allocators.hpp"
 #include "gpuspec/platform/description.hpp"
 #include "gpuspec/platform/labels.hpp"
 #include "gpuspec/platform/pools.hpp"
@@ -31,17 +32,20 @@ Node object_of(const char* kind, const std::string& name, const std::string& nam
 /// Of a pool that has several, those that a flavor stands for.
 enum class Sizes { Smallest, All };
 
-/// A flavor has one value for a label. So where pods ask for a model by its instance types, and another pool
-/// has the same resource, only a flavor of one type keeps the other pool's pods out.
+/// A flavor has one value for a label. So where pods tell two pools of one resource apart by their instance
+/// types, only a flavor of one type keeps the other pool's pods out.
 Sizes sizes_of(const spec::Pool& pool, const std::vector<spec::Pool>& pools) {
+    const bool has_model_label =
+        !pool.target.gpu_label.empty() || pool.target.accounting() != spec::Accounting::Keys;
     const auto is_rival = [&](const spec::Pool& other) {
-        return !other.custom && &other.model() != &pool.model() && other.model().key == pool.model().key;
+        if (other.custom || other.model().key != pool.model().key) {
+            return false;
+        }
+        return &other.model() == &pool.model() ? other.hardware.machine_type != pool.hardware.machine_type
+                                               : !has_model_label;
     };
-    const bool is_told_by_type =
-        pool.target.gpu_label.empty() && pool.target.accounting() == spec::Accounting::Keys;
-    return platform::has_several_sizes(pool) && !(is_told_by_type && std::ranges::any_of(pools, is_rival))
-               ? Sizes::All
-               : Sizes::Smallest;
+    return platform::has_several_sizes(pool) && std::ranges::none_of(pools, is_rival) ? Sizes::All
+                                                                                      : Sizes::Smallest;
 }
 
 /// Whether it is a label by which a pod asks for a model, a partition or a way of sharing.
@@ -101,7 +105,9 @@ void check_flavor(const spec::Pool& pool, Objects& /*objects*/, spec::Faults& fa
             fmt::format("the nodes have {} taints, and a flavor holds at most {}", taints, most_taints),
             "remove some");
     }
-    if (flavor_labels(pool, Sizes::Smallest).is_empty()) {
+    Node labels = flavor_labels(pool, Sizes::Smallest);
+    labels.erase(platform::describe(pool.target.allocator).node_label.first);
+    if (labels.is_empty()) {
         faults.add(platform::assumption, Field::Labels,
                    "no label tells this pool's nodes, so its flavor stands for any node",
                    "give the pool one with " + faults.spell(Field::Labels));
@@ -117,10 +123,11 @@ Node flavor_of(const spec::Pool& pool, Sizes sizes, spec::Faults& faults) {
     if (sizes == Sizes::Smallest && platform::has_several_sizes(pool)) {
         faults.add(
             platform::assumption, Field::Kind,
-            fmt::format("the flavor {} has only the pool's smallest size, {}: by that Kueue tells its model "
-                        "from the others",
+            fmt::format("the flavor {} has only the pool's smallest size, {}: by that Kueue tells it from "
+                        "the other pools",
                         pool.name, pool.hardware.machine_type),
-            "state a larger one with the pool's cpu or memory; or keep all, and select models with gpuLabel");
+            "state a larger one with the pool's cpu or memory; pools of different models can also keep all, "
+            "with gpuLabel");
     }
     return object_of("ResourceFlavor", pool.name, "",
                      Node::map({{"nodeLabels", unless_empty(flavor_labels(pool, sizes))},
@@ -134,8 +141,10 @@ kube::Quantities quota_of(const spec::Pool& pool, Sizes sizes) {
     kube::Quantities quota = sizes == Sizes::All ? platform::largest_allocatable(pool) : node.allocatable;
     quota.erase("pods");
     quota.merge(platform::offered_amounts(pool));
+    const bool is_for_each_zone =
+        platform::describe(pool.target.platform).counts_nodes_by_zone && !pool.zones.empty();
     for (auto& amount : quota) {
-        amount.second = amount.second * pool.most_nodes();
+        amount.second = amount.second * (pool.most_nodes() * (is_for_each_zone ? std::ssize(pool.zones) : 1));
     }
     for (const std::string& resource : node.assumed) {
         quota[resource] =

@@ -74,7 +74,8 @@ void strip_tolerations(Node& spec, const Change& change, const platform::Reading
     // Beside a GPU that only Arm hosts have, their taint is one of the GPU's. A claim does not show which
     // platform
     // its pod is for, so only a stated one can tell that the taint is gone.
-    const catalog::Model* old_model = reading.catalog.find(change.before.get(spec::Field::Gpu).text());
+    const std::string& gpus = change.before.get(spec::Field::Gpu).text();
+    const catalog::Model* old_model = reading.catalog.find(gpus.substr(0, gpus.find(',')));
     const bool leaves_arm_taint =
         old_model != nullptr && old_model->has_arm_host &&
         (reading.stated.has(spec::Field::Platform) ||

@@ -108,6 +108,20 @@ void read_topology(Faults& faults, const Value& value, Request& request) {
     }
 }
 
+/// The boards of one model may differ in memory, and so in their profiles.
+void check_boards(Faults& faults, Request& request) {
+    for (const catalog::Model* model : request.models) {
+        if (request.is_nvidia() && !request.partition.empty() && request.boards.narrows(*model) &&
+            request.usable_memory_mib(*model) == 0) {
+            faults.add(profile_not_on_model, Field::Partition,
+                       fmt::format("{} is a profile of the {}, not of the {}", request.partition,
+                                   model->product_with(request.partition)->name, request.boards.name(*model)),
+                       fmt::format("see 'gpuspec list-resources partitions --gpu {}'", model->name));
+            request.partition.clear();
+        }
+    }
+}
+
 std::string read_amd_mode(Faults& faults, const Value& value, const catalog::Models& models) {
     std::string mode = replace_all(to_lower(value->text()), "-", "_");
     for (const catalog::Model* model : models) {
@@ -193,6 +207,7 @@ void read_partition(Faults& faults, const catalog::Catalog& catalog, Request& re
                    fmt::format("the {} cannot be partitioned", request.model_text()),
                    "leave the partition out");
     }
+    check_boards(faults, request);
 }
 
 }  // namespace gpuspec::spec

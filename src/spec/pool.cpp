@@ -52,7 +52,7 @@ void check_fit(Faults& faults, const Value& value, const Pool& pool, const catal
     const catalog::Product* product = pool.product();
     if (product == nullptr) {
         faults.add(mig_layout_does_not_fit, value,
-                   fmt::format("these profiles belong to different boards of the {}", pool.model().name),
+                   fmt::format("no one board of the {} has all these profiles", pool.hardware.model_text()),
                    "see 'gpuspec list-resources partitions'");
     } else if (const catalog::MigTable& table = *catalog::mig_table(product->mig);
                !catalog::place(table, layout)) {
@@ -130,6 +130,11 @@ void read_layouts(Faults& faults, Pool& pool, const catalog::Catalog& catalog) {
         read_layouts_by_gpu(faults, pool, catalog);
     } else {
         pool.dynamic_mig = true;
+        if (pool.product() == nullptr) {
+            faults.add(profile_not_on_model, way,
+                       fmt::format("the {} is not known to have MIG", pool.hardware.model_text()),
+                       "leave " + way.name() + " out, or choose another board");
+        }
     }
     pool.hardware.partition.clear();
 }

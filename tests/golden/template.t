@@ -52,7 +52,7 @@ $ gpuspec render --template job.yaml --allocator dra | tee dra.yaml
 | apiVersion: resource.k8s.io/v1
 | kind: ResourceClaimTemplate
 | metadata:
-|   name: train-f8ce8bd4
+|   name: train-927663b0
 |   namespace: research
 | spec:
 |   spec:
@@ -64,7 +64,7 @@ $ gpuspec render --template job.yaml --allocator dra | tee dra.yaml
 |           count: 2
 |           selectors:
 |           - cel:
-|               expression: device.attributes['gpu.nvidia.com'].productName in ['NVIDIA A100-SXM4-40GB', 'NVIDIA A100-PCIE-40GB', 'NVIDIA A100-PG509-200']
+|               expression: device.attributes['gpu.nvidia.com'].productName == 'NVIDIA A100-SXM4-40GB'
 |           - cel:
 |               expression: "!('shares' in device.capacity['gpu.nvidia.com'])"
 |           - cel:
@@ -93,7 +93,7 @@ $ gpuspec render --template job.yaml --allocator dra | tee dra.yaml
 |           - name: gpu
 |       resourceClaims:
 |       - name: gpu
-|         resourceClaimTemplateName: train-f8ce8bd4
+|         resourceClaimTemplateName: train-927663b0
 |       tolerations:
 |       - key: nvidia.com/gpu
 |         operator: Exists
@@ -386,7 +386,7 @@ $ sed 's|cpu: 2|nvidia.com/gpumem: 4096|' job.yaml | gpuspec render --template -
 !       |                                       ^
 !   help: use --allocator hami or --allocator dra, or a MIG partition; this was read from the template, and --sharing none overrides it
 ? 1
-$ sed "s/\.productName in .*/.architecture == 'Ampere'/" dra.yaml | gpuspec render --template - --allocator device-plugin
+$ sed "s/\.productName == .*/.architecture == 'Ampere'/" dra.yaml | gpuspec render --template - --allocator device-plugin
 ! <stdin>:21:27: error: Job/train: cannot read back the CEL selector 'device.attributes['gpu.nvidia.com'].architecture == 'Ampere'', so it cannot be carried over [unreadable-request]
 !    21 |               expression: device.attributes['gpu.nvidia.com'].architecture == 'Ampere'
 !       |                           ^
@@ -411,7 +411,7 @@ $ gpuspec render --gpu A100 --partition 1g.5gb --image app | gpuspec render --te
 !   help: ask for a whole GPU, share one by time-slicing, or use the A100-40GB or A800-40GB; this was read from the template, and --partition none overrides it
 ? 1
 $ gpuspec render --template job.yaml --node-selector nvidia.com/gpu.product=Tesla-T4
-! error: the node selector nvidia.com/gpu.product=Tesla-T4 contradicts the request, which needs nvidia.com/gpu.product in (NVIDIA-A100-SXM4-40GB, NVIDIA-A100-PCIE-40GB, NVIDIA-A100-PG509-200) [conflicting-settings]
+! error: the node selector nvidia.com/gpu.product=Tesla-T4 contradicts the request, which needs nvidia.com/gpu.product=NVIDIA-A100-SXM4-40GB [conflicting-settings]
 !   help: remove that selector, or ask for the hardware that it names
 ? 1
 $ sed 's/restartPolicy: Never/tolerations: $TOLERATIONS/' job.yaml | gpuspec render --template - --gpu T4

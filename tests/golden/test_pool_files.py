@@ -167,6 +167,9 @@ class ComputeClasses(Graded):
         self.grade("note:unexpanded-placeholder", compute_class(machineFamily="g2", gpu={"type": "${TYPE}"}))
 
     def test_gpus(self):
+        self.grade("error:impossible-compute-class", compute_class(machineType="g6.xlarge", gpu=gpu("l4")), says="EKS")
+        self.grade("error:impossible-compute-class", compute_class(machineType="n1-standard-96", gpu=gpu("tesla-t4")),
+                   says="takes 4")
         for priority, says in (({"gpu": gpu("h100")}, "nvidia-h100-80gb"), ({"gpu": gpu("telsa-t4")}, "tesla-t4"),
                                ({"gpu": {"type": "tpu-v6e-slice"}}, "under tpu"),
                                ({"gpu": gpu("l4", 3)}, "1, 2, 4 or 8"), ({"gpu": gpu("tesla-t4", 8)}, "1, 2 or 4"),

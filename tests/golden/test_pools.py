@@ -10,6 +10,7 @@ from binary import gpuspec
 
 TYPE = "node.kubernetes.io/instance-type"
 ARM = {"key": "kubernetes.io/arch", "value": "arm64", "effect": "NoSchedule"}
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 SPOT = "kubernetes.azure.com/scalesetpriority"
 
 
@@ -45,7 +46,7 @@ class Case(unittest.TestCase):
         result = self.json(f"resolve {flags}", stdin)
         if label in result["nodeSelector"]:
             return [result["nodeSelector"][label]]
-        [term] = result["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]
+        [term] = result["affinity"]["nodeAffinity"][REQUIRED]["nodeSelectorTerms"]
         return next(e["values"] for e in term["matchExpressions"] if (e["key"], e["operator"]) == (label, "In"))
 
     def verdict(self, pools, manifest):
@@ -73,6 +74,10 @@ class Sizes(Case):
         self.says(1, "g2-standard-96", "render --kind node --platform gke --gpu L4:1 --cpu 64")
         self.says(1, "g5.4xlarge", "render --kind node --machine g5.xlarge --cpu 16")
         self.says(1, "880Gi", "render --kind node --platform aks --gpu A10 --memory 2000Gi")
+
+    def test_what_the_user_may_not_expect_is_said(self):
+        self.says(0, "8 devices", "render --kind node --platform gke --gpu L4 --memory 200Gi")
+        self.says(0, "warning", "render --kind node --gpu T4 --machine n1-highcpu-4 --cpu 64")
 
     def test_a_machine_of_unknown_memory_refuses_none(self):
         self.text("resolve --machine Standard_ND96is_H100_v5 --memory 8Gi")
@@ -155,7 +160,8 @@ class Karpenter(Case):
                                  {"nvidia.com/gpu": "0", "nvidia.com/gpu.shared": "2"}),
                                 ("--gpu T4 --default-key a.io/t4", {"nvidia.com/gpu": "0", "a.io/t4": "1"}),
                                 ("--machine g6f.large", {"nvidia.com/gpu": "1"})):
-            self.assertEqual(capacity, self.json(f"render --kind node-overlay --platform eks {flags}")["spec"]["capacity"])
+            overlay = self.json(f"render --kind node-overlay --platform eks {flags}")
+            self.assertEqual(capacity, overlay["spec"]["capacity"])
             self.says(0, "node-overlay", f"render --kind node-pool --platform eks {flags}")
 
     def test_notes_and_warnings(self):
@@ -168,6 +174,9 @@ class Karpenter(Case):
     def test_what_it_cannot_do(self):
         self.says(1, "use p5.48xlarge", "render --kind node-pool --machine ml.p5.48xlarge")
         self.says(1, "karpenter.sh/team", "render --kind node-pool --platform eks --gpu L4 --label karpenter.sh/team=a")
+        self.says(1, "--spot", "render --kind node-pool --machine g5.xlarge --label karpenter.sh/capacity-type=spot")
+        self.says(1, "use eks.amazonaws.com/instance-gpu-name",
+                  "render --kind node --gpu L4 --auto-mode --gpu-label karpenter.k8s.aws/instance-gpu-name")
         self.says(1, "mode of EKS", "render --kind node-pool --platform gke --gpu L4 --auto-mode")
 
     def test_auto_mode_has_labels_of_its_own(self):
@@ -185,7 +194,8 @@ class Aks(Case):
 
     def test_an_empty_list_of_taints_leaves_only_the_platforms_own(self):
         for platform, count in (("aks", 0), ("eks", 0), ("generic", 0), ("gke", 1)):
-            shown = self.json("render --kind node -f -", config(pools=[{"platform": platform, "gpu": "T4", "taints": []}]))
+            file = config(pools=[{"platform": platform, "gpu": "T4", "taints": []}])
+            shown = self.json("render --kind node -f -", file)
             self.assertEqual(count, len(shown.get("spec", {}).get("taints", [])), platform)
 
     def test_refusals_name_the_nearest_thing(self):
@@ -195,10 +205,16 @@ class Aks(Case):
                              ("kubernetes.azure.com/a", "--label kubernetes.azure.com/a=b")):
             self.says(1, words, f"render --kind node-pool --platform aks --gpu A100-80GB {flags}")
 
+    def test_names_and_zones_that_clash(self):
+        file = config(target={"platform": "aks"}, pools=[{"gpu": "A100-80GB"}, {"name": "a10080gb", "gpu": "T4"}])
+        self.says(1, "two pools are named a10080gb", "render --kind node-pool -f -", file)
+        self.says(1, "region", "render --kind node-pool --platform aks --gpu T4 --zone eastus-1 --zone westus-2")
+
     def test_the_command_passes_each_word_as_it_is(self):
         command = self.text("render --kind node-pool --platform aks --gpu T4 --label a= --label b/c=d.e --zone 1 -o az")
-        words = subprocess.run(["bash", "-c", 'az() { printf "%s\\n" "$@"; }; ' + command], check=True, text=True,
-                               env={"RESOURCE_GROUP": "a group", "CLUSTER": "c"}, capture_output=True).stdout.splitlines()
+        done = subprocess.run(["bash", "-c", 'az() { printf "%s\\n" "$@"; }; ' + command], check=True, text=True,
+                              env={"RESOURCE_GROUP": "a group", "CLUSTER": "c"}, capture_output=True)
+        words = done.stdout.splitlines()
         self.assertEqual(["aks", "nodepool", "add", "--resource-group", "a group"], words[:5])
         self.assertEqual(["--labels", "a=", "b/c=d.e"], words[-3:])
 
@@ -223,18 +239,24 @@ class Queues(Case):
                     total = sum(int(n["status"]["allocatable"].get(quota["name"], 0)) for n in own)
                     self.assertEqual(str(total), quota["nominalQuota"], quota)
 
-    def test_a_karpenter_flavor_has_one_size_only_beside_another_model(self):
+    def test_a_karpenter_flavor_has_one_size_only_beside_other_machines(self):
         pools = [{"gpu": "L4", "platform": "eks"}, {"gpu": "T4", "platform": "eks"}]
         for listed, flags, size in ((pools[:1], "", None), (pools, "", "g6.xlarge"),
+                                    ([pools[0], {"name": "b", "gpu": "L4:4", "platform": "eks"}], "", "g6.xlarge"),
                                     (pools, "--gpu-label karpenter.k8s.aws/instance-gpu-name", None)):
             flavor = self.json(f"render -f - --kind queue {flags}", config(pools=listed))["items"][0]
             self.assertEqual(size, flavor["spec"]["nodeLabels"].get(TYPE))
+
+    def test_gke_has_its_nodes_in_each_zone(self):
+        queue = self.text("render --kind queue --platform gke --gpu L4 --nodes 3 --zone a --zone b")
+        self.assertIn('nominalQuota: "6"', queue)
 
     def test_every_key_of_hami_is_covered(self):
         queue = self.json("render --kind queue --gpu T4:2 --allocator hami")["items"][1]
         quotas = {r["name"]: r["nominalQuota"] for r in queue["spec"]["resourceGroups"][0]["flavors"][0]["resources"]}
         asked = self.json("resolve --gpu T4 --allocator hami --gpu-memory 1Gi --gpu-cores 5")["limits"]
         self.assertLessEqual(set(asked), set(quotas))
+        self.says(0, "no label tells", "render --kind queue --gpu T4 --allocator hami")
         self.assertEqual("30720", quotas["nvidia.com/gpumem"])
 
 
@@ -260,6 +282,9 @@ class Requests(Case):
     def test_a_board_that_the_target_lacks_is_refused(self):
         self.says(1, "--gpu H100", "resolve --gpu H100-PCIe --platform gke")
         self.says(1, "nvidia-h100-80gb", "resolve --gpu nvidia-h100-mega-80gb --machine a3-highgpu-8g")
+        self.says(1, "--gpu H100", "resolve --gpu H100-PCIe --platform eks --gpu-label model")
+        self.says(1, "H20-3e", "render --kind node --gpu H20-96GB --partition 1g.18gb")
+        self.says(1, "MIG", "render --kind resource-slice --gpu RTX-PRO-5000-72GB --dynamic-mig")
         self.says(1, "has 4", "resolve --gpu A100-80GB-PCIe:8 --platform aks")
         self.says(1, "H100 PCIe", "resolve -f -", config(pools=[{"name": "a", "gpu": "H100-PCIe"}],
                                                          workloads=[{"pool": "a", "gpu": "H100-SXM"}]))
@@ -292,14 +317,33 @@ class Requests(Case):
 
     def test_with_a_snapshot_the_nodes_that_are_there_are_selected(self):
         eks = {"eks.amazonaws.com/nodegroup": "a"}
+        known = node("b", eks | {TYPE: "g6.2xlarge", "nvidia.com/gpu.product": "NVIDIA-L4"}, {"nvidia.com/gpu": "1"})
         for gpu, labels in (("L4:16", {TYPE: "g9.large", "nvidia.com/gpu.product": "NVIDIA-L4"}),
                             ("L4", {TYPE: "g9.large", "karpenter.k8s.aws/instance-gpu-name": "l4"}),
                             ("L4", {TYPE: "g6f.large"}),
                             ("L4", {TYPE: "g6.xlarge", "nvidia.com/gpu.product": "NVIDIA-Unheard-Of"}),
                             ("A40", {TYPE: "g9.large", "nvidia.com/gpu.product": "NVIDIA-A40"})):
-            known = node("b", eks | {TYPE: "g6.2xlarge", "nvidia.com/gpu.product": "NVIDIA-L4"}, {"nvidia.com/gpu": "1"})
             snapshot = json.dumps({"apiVersion": "v1", "kind": "List", "items": [node("a", eks | labels), known]})
             self.assertIn(labels[TYPE], self.selected(f"--gpu {gpu} --cluster -", stdin=snapshot))
+
+    def test_so_are_nodes_of_a_gke_type_that_the_catalog_lacks(self):
+        label = "cloud.google.com/gke-accelerator"
+        snapshot = json.dumps(node("a", {label: "nvidia-a40", "nvidia.com/gpu.product": "NVIDIA-A40"}))
+        self.assertEqual(["nvidia-a40"], self.selected("--gpu A40 --cluster -", label, snapshot))
+
+    def test_least_memory_keeps_off_parts_of_a_gpu(self):
+        for machine, flags in (("g4-standard-6", "--platform gke"), ("g6f.large", "--platform eks --allocator dra"),
+                               ("g6f.large", "--platform eks --gpu-label karpenter.k8s.aws/instance-gpu-name")):
+            pool = [{"machine": machine} | ({"allocator": "dra"} if "dra" in flags else {})]
+            for least, verdict in (("2Gi", "fits"), ("20Gi", "never")):
+                self.assertEqual(verdict, self.verdict(pool, self.text(f"render --min-gpu-memory {least} {flags}")))
+
+    def test_a_template_keeps_its_board(self):
+        for flags in ("--gpu H100-SXM", "--gpu V100-32GB,T4 --allocator dra", "--gpu H100-PCIe --allocator hami",
+                      "--gpu nvidia-h100-mega-80gb --platform gke", "--gpu V100-32GB --platform eks"):
+            more = self.json("render --template - --quantity 2", self.text(f"render {flags} --name a"))
+            direct = self.json(f"render {flags} --name a --quantity 2")
+            self.assertEqual(direct, more)
 
     def test_a_sites_own_model_comes_before_a_newer_built_in_one(self):
         file = config(accelerators={"A6000": {"products": ["NVIDIA RTX A6000"], "aliases": ["RTX-4090"]},

@@ -55,6 +55,16 @@ struct Model {
         return product_with(profile) != nullptr;
     }
     [[nodiscard]] int largest_memory_mib() const;
+    template <class Predicate>
+    [[nodiscard]] Strings product_names(Predicate is_wanted) const {
+        Strings names;
+        for (const Product& product : products) {
+            if (is_wanted(product)) {
+                names.push_back(product.name);
+            }
+        }
+        return names;
+    }
     /// For a spelling by which the catalog finds this model.
     [[nodiscard]] NamedBoards boards_named(std::string_view spelling) const;
 };

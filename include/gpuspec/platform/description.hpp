@@ -85,6 +85,8 @@ struct Description {
     bool taints_arm_nodes = false;
     /// One of its node pools can hold machines of several sizes.
     bool mixes_sizes = false;
+    /// A pool has its counts of nodes in each of its zones.
+    bool counts_nodes_by_zone = false;
     std::string_view fabric_key;    ///< The resource of its fast network.
     std::string_view version_mark;  ///< A part of its kubelets' versions.
 

@@ -18,6 +18,8 @@ struct AdvertisedNode {
     Strings assumed;  ///< Resources whose amounts neither the pool nor its machine gives.
 };
 
+/// As its platform knows it, which may be shorter than a default name.
+std::string platform_name(const spec::Pool& pool);
 std::string node_name(std::string_view pool, std::int64_t index);
 AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index);
 

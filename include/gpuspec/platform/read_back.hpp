@@ -16,6 +16,7 @@ struct Obstacle {
 struct ReadBack {
     Node request;  ///< Settings under their config keys, positioned in the manifest.
     Node target;
+    Strings boards;  ///< The models again, each by the names of its boards if the manifest leaves some out.
     Strings claims;  ///< The entries of the pod's `resourceClaims` that hold the container's GPUs.
     bool needs_host_ipc = false;
     std::vector<Obstacle> obstacles;
@@ -23,6 +24,8 @@ struct ReadBack {
     void set(spec::Field field, std::string_view text, Offset offset);
     /// No models leave the setting as it is.
     void set_models(const catalog::Models& models, Offset offset);
+    /// No products, like all of them, stand for the whole model.
+    void add_boards(const catalog::Model& model, const Strings& products);
     [[nodiscard]] const Node& get(spec::Field field) const;
     void drop(spec::Field field);
     void obstruct(Offset offset, std::string what) { obstacles.push_back({offset, std::move(what)}); }

@@ -35,8 +35,9 @@ struct StatedTarget {
 /// What the nodes of a snapshot show, of those that have what a request asks for.
 struct SeenNodes {
     catalog::Models models;
-    Strings products;  ///< They stand in place of the catalog's.
-    Strings machines;  ///< They stand beside the catalog's.
+    Strings products;      ///< They stand in place of the catalog's.
+    Strings machines;      ///< They stand beside the catalog's.
+    Strings model_values;  ///< Of their cloud's label for models. Likewise.
     kube::Taints taints;
 };
 
