@@ -59,12 +59,12 @@ void avoid_partitioned_nodes(const Resolver& resolver, bool has_shared_mark) {
     }
     Strings cut;
     for (const catalog::Model* model : resolver.request.models) {
-        for (const catalog::Product* product : resolver.request.boards.products(*model)) {
-            if (product->mig == catalog::MigCard::None) {
+        for (const catalog::Product& product : model->products) {
+            if (product.mig == catalog::MigCard::None) {
                 continue;
             }
-            for (const std::string& profile : catalog::mig_table(product->mig)->names()) {
-                add_value(cut, product_label_value(product->name, profile, has_shared_mark));
+            for (const std::string& profile : catalog::mig_table(product.mig)->names()) {
+                add_value(cut, product_label_value(product.name, profile, has_shared_mark));
             }
         }
     }

@@ -98,6 +98,8 @@ public:
     ReadBack read(const std::string& namespace_name) {
         read_hints();
         read_selection();
+        const Node models_of_nodes = out_.get(Field::Gpu);
+        const Strings boards_of_nodes = out_.boards;
         for (const AllocatorDescription* allocator : all_allocators()) {
             if (allocator->read_annotations != nullptr) {
                 allocator->read_annotations(reading_, pod_.annotations(), out_);
@@ -114,6 +116,10 @@ public:
             share != annotations.end() && !share->allocator->choice) {
             out_.obstruct(share->entry->value.offset(),
                           fmt::format("{}'s share of a GPU", share->allocator->title));
+        }
+        // Nodes can tell apart what a claim or a card's type cannot.
+        if (models_of_nodes == out_.get(Field::Gpu) && join(boards_of_nodes, ",") != models_of_nodes.text()) {
+            out_.boards = boards_of_nodes;
         }
         give_way();
         return std::move(out_);

@@ -340,7 +340,8 @@ class Requests(Case):
 
     def test_a_template_keeps_its_board(self):
         for flags in ("--gpu H100-SXM", "--gpu V100-32GB,T4 --allocator dra", "--gpu H100-PCIe --allocator hami",
-                      "--gpu nvidia-h100-mega-80gb --platform gke", "--gpu V100-32GB --platform eks"):
+                      "--gpu nvidia-h100-mega-80gb --platform gke", "--gpu V100-32GB --platform eks",
+                      "--gpu nvidia-h100-mega-80gb --platform gke --allocator dra"):
             more = self.json("render --template - --quantity 2", self.text(f"render {flags} --name a"))
             direct = self.json(f"render {flags} --name a --quantity 2")
             self.assertEqual(direct, more)
