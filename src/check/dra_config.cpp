@@ -13,8 +13,7 @@ const Rule invalid_driver_config({
     .summary = "NVIDIA's DRA driver cannot read a claim's parameters",
     .explanation = "The API server passes them through, and the pod fails when the node prepares the claim. "
                    "The driver refuses an old `apiVersion` and every field that it does not know. A version "
-                   "or a field that "
-                   "a newer driver may have is a warning.",
+                   "or a field that a newer driver may have is a warning.",
     .source = "NVIDIA's DRA driver",
     .failing =
         "apiVersion: resource.k8s.io/v1\n"

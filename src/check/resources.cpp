@@ -12,8 +12,7 @@ const Rule share_out_of_range({
     .explanation =
         "HAMi and Volcano count memory in MiB, as a plain number, and cores in percent. `8Gi` is over eight "
         "billion MiB. HAMi's webhook denies a percentage of memory above 100. One of cores is lowered to "
-        "100, "
-        "so that is a warning.",
+        "100, so that is a warning.",
     .source = "HAMi 2.10, and Volcano's vGPU plugin",
     .failing = "resources: {limits: {nvidia.com/gpu: 1, nvidia.com/gpumem: 8Gi}}\n",
     .passing = "resources: {limits: {nvidia.com/gpu: 1, nvidia.com/gpumem: 8192}}\n",

@@ -54,9 +54,12 @@ const Rule assumption({
 
 namespace {
 
-std::string key_of_vendor(const spec::Request& request) {
+std::string key_of_vendor(const spec::Request& request, const catalog::Catalog& catalog) {
     if (!request.models.empty()) {
         return request.models.front()->key;
+    }
+    if (std::ranges::count(catalog.models(), request.key, &catalog::Model::key) > 0) {
+        return request.key;
     }
     return request.vendor ? std::string(describe(*request.vendor).key) : request.key;
 }
@@ -176,7 +179,8 @@ void add_tolerations(const Resolver& resolver) {
     if (is_foreign_class) {
         return;
     }
-    for (const kube::Taint& taint : gpu_taints(resolver.target.platform, key_of_vendor(resolver.request))) {
+    for (const kube::Taint& taint :
+         gpu_taints(resolver.target.platform, key_of_vendor(resolver.request, resolver.catalog))) {
         // The value of a vendor's taint differs from one cluster to the next.
         resolver.out.tolerations.push_back(
             kube::toleration_of({taint.key, contains(taint.key, "/") ? "" : taint.value}));

@@ -309,6 +309,10 @@ class Requests(Case):
             self.assertIsNotNone(self.json(f"resolve {flags}")["affinity"])
             self.assertIsNone(self.json(f"resolve {flags} --no-guards")["affinity"])
 
+    def test_a_models_own_key_is_also_its_taint(self):
+        for flags in ("--gpu Intel-xe", "--key gpu.intel.com/xe"):
+            self.assertEqual(["gpu.intel.com/xe"], [t["key"] for t in self.json(f"resolve {flags}")["tolerations"]])
+
     def test_amds_whole_card_under_a_stated_strategy(self):
         for flags, key in (("MI300X", "gpu"), ("MI300X --mig-strategy mixed", "spx_nps1"),
                            ("MI300X --mig-strategy single", "gpu"), ("MI210 --mig-strategy mixed", "gpu"),

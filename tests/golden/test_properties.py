@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import unittest
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any, Iterator
@@ -49,6 +50,11 @@ def some(rng: random.Random, choices: list[str]) -> Words:
     return tuple(rng.choice(choices).split())
 
 
+def some_models(rng: random.Random, count: int) -> list[str]:
+    """A fixed number, so that the tests take no longer as the catalog grows."""
+    return rng.choices(names("gpus"), k=count)
+
+
 def some_hardware(rng: random.Random, model: str) -> Words:
     partitions = names("partitions", "--gpu", model)
     partition = ("--partition", rng.choice(partitions)) if partitions and rng.random() < 0.4 else ()
@@ -69,9 +75,9 @@ class RenderedOutputValidates(unittest.TestCase):
         """Validates what each command prints, both with its target stated and with none."""
         given: dict[str, tuple[Words, set[str]]] = {}
         files_of: dict[Words, list[str]] = defaultdict(list)
-        with tempfile.TemporaryDirectory() as folder:
-            for index, (target, request) in enumerate(commands):
-                result = gpuspec("render", *target, *request)
+        with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as workers:
+            results = workers.map(lambda command: (*command, gpuspec("render", *command[0], *command[1])), commands)
+            for index, (target, request, result) in enumerate(results):
                 if result.returncode == 0:
                     file = str(Path(folder, f"{index}.yaml"))
                     Path(file).write_text(result.stdout)
@@ -99,7 +105,7 @@ class RenderedOutputValidates(unittest.TestCase):
         self.check(((some_target(rng),
                      (*some_hardware(rng, model), *some(rng, ["", "--distinct"]), "--image", "app:1",
                       *some(rng, ["", "--kind job", "--kind job --replicas 2", "--kind deployment"])))
-                    for model in names("gpus") * 12), at_least=60)
+                    for model in some_models(rng, 600)), at_least=60)
 
     def test_shared_partitions(self):
         request = tuple("--gpu A100 --partition 1g.5gb --max-clients 4 --image app:1".split())
@@ -118,7 +124,7 @@ class RenderedOutputValidates(unittest.TestCase):
     def test_pools(self):
         rng = random.Random(SEED)
         pools = []
-        for model, kind in itertools.product(names("gpus") * 2, POOL_KINDS):
+        for model, kind in itertools.product(some_models(rng, 100), POOL_KINDS):
             allocator = {"resource-slice": "dra", "device-plugin-config": "device-plugin"}.get(kind)
             platform = "eks" if kind == "node-pool" else rng.choice(["generic", rng.choice(TARGETS)[1]])
             target = ("--platform", platform, "--allocator", allocator or rng.choice(TARGETS)[3])
@@ -134,7 +140,7 @@ class MovedManifests(unittest.TestCase):
     def requests(self, rng: random.Random) -> Iterator[tuple[Words, Words, Words]]:
         """Requests with two targets, the first of which records all that the request says."""
         common = ["A100-40GB", "A100-80GB", "H100", "H200", "T4", "L4", "L4,T4"]
-        for model in names("gpus") * 3 + common * 40:
+        for model in some_models(rng, 150) + common * 40:
             source, destination = some_target(rng), some_target(rng)
             request = some_hardware(rng, model)
             allocator = source[3]
@@ -166,7 +172,7 @@ class MovedManifests(unittest.TestCase):
     def test_a_template_without_flags_stays_as_it_is(self):
         rng = random.Random(SEED)
         count = 0
-        for model in names("gpus") * 8:
+        for model in some_models(rng, 400):
             words = (*some_hardware(rng, model), *some_target(rng))
             rendered = gpuspec("render", *words, *self.WORKLOAD)
             if rendered.returncode == 0:
