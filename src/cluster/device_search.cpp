@@ -258,7 +258,36 @@ private:
         return needed == 0;
     }
 
+    /// Whether some slice, if it is read first, shows that the request lacks a device before it shows a
+    /// broken constraint. The scheduler reads slices in any order and tries again after an error, so it gets
+    /// there.
+    bool lacks_device_at_once(const Slot& slot, const kube::DeviceRequest& request) {
+        const std::vector<std::size_t>& all = all_.at(&request);
+        const std::size_t before = picks_.size();
+        bool lacks_one = false;
+        for (auto first = all.begin(); first != all.end() && !lacks_one && !stop_;) {
+            const auto end = std::find_if(first, all.end(), [&](std::size_t device) {
+                return devices_[device].slice != devices_[*first].slice;
+            });
+            for (; first != end && !lacks_one; ++first) {
+                const bool is_free = !is_taken(slot, request, *first);
+                if (is_free && !meets_constraints(slot, request, *first)) {
+                    break;
+                }
+                lacks_one = !is_free || !pick(slot, request, *first);
+            }
+            first = end;
+            while (picks_.size() > before) {
+                undo();
+            }
+        }
+        return lacks_one;
+    }
+
     bool take_all(std::size_t index, const kube::DeviceRequest& request) {
+        if (!slots_[index].claim->constraints.empty() && lacks_device_at_once(slots_[index], request)) {
+            return false;
+        }
         const std::size_t before = picks_.size();
         const bool has_all = std::ranges::all_of(all_.at(&request), [&](std::size_t device) {
             return !is_taken(slots_[index], request, device) && pick(slots_[index], request, device);

@@ -61,7 +61,7 @@ Devices::Devices(const Snapshot& snapshot) : snapshot_(snapshot), by_node_(snaps
 }
 
 void Devices::add_device(const Slice& slice, const SliceDevice& source, const CounterIndex& counters) {
-    Device& device = devices_.emplace_back(Device{&source});
+    Device& device = devices_.emplace_back(Device{&source, &slice});
     for (const auto& [set, amounts] : source.consumes) {
         for (const auto& [name, amount] : amounts) {
             if (const auto counter = counters.find(counter_id(slice, set, name)); counter != counters.end()) {

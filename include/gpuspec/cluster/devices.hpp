@@ -38,6 +38,7 @@ class Devices {
 public:
     struct Device {
         const SliceDevice* source = nullptr;
+        const Slice* slice = nullptr;
         std::vector<std::pair<std::size_t, Quantity>> counters;
         bool lacks_counters = false;  ///< It consumes one that its pool does not declare.
     };

@@ -13,6 +13,9 @@ from scenarios.scenario import APPLICANT_LABEL, Scenario
 
 # A refusal can pass, as when another replica's claim is being allocated. Seconds to wait for more pods.
 PATIENCE = 12
+# This error depends on the order in which the scheduler happens to read slices, and one order can be rare.
+ORDER_ERROR = "claim constraint would not be satisfied"
+PATIENCE_WITH_ORDER = 300
 DENIED = (HTTPStatus.FORBIDDEN, HTTPStatus.UNPROCESSABLE_ENTITY)
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
 
@@ -40,18 +43,21 @@ class Trial:
         def undecided() -> list[str]:
             return [name for name, each in outcomes().items() if len(each.bound + each.refusals) < each.admitted]
 
+        def is_worth_waiting(name: str, found: Outcome) -> bool:
+            patience = PATIENCE_WITH_ORDER if ORDER_ERROR in str(found.refusals) else PATIENCE
+            return (bool(found.refusals) and len(found.bound) + found.nominated < hopes[name]
+                    and time.monotonic() < decided + patience)
+
         def is_patience_over() -> bool:
             found = outcomes()
-            return time.monotonic() > deadline or not any(
-                each.claims and found[each.name].refusals
-                and len(found[each.name].bound) + found[each.name].nominated < hopes[each.name] for each in scenarios)
+            return not any(each.claims and is_worth_waiting(each.name, found[each.name]) for each in scenarios)
 
         try:
             wait_for("the scheduler", lambda: not undecided(), TIMEOUT)
         except AssertionError as error:
             raise AssertionError(f"{error}, which has not decided on {undecided()}") from None
-        deadline = time.monotonic() + PATIENCE
-        wait_for("refusals to pass", is_patience_over)
+        decided = time.monotonic()
+        wait_for("refusals to pass", is_patience_over, PATIENCE_WITH_ORDER + TIMEOUT)
         return outcomes()
 
     def _submit(self, scenario: Scenario) -> tuple[int, list[str]]:

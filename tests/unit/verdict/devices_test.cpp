@@ -106,6 +106,20 @@ TEST_CASE("All that breaks a constraint or the size of a claim on one node stops
     CHECK(Trial(good + host("b", numbered(33, 1)), each_claiming(asking({all}))).verdicts == "never 0/1");
 }
 
+TEST_CASE(
+    "All that breaks a constraint is no error where another order of slices meets a taken device first") {
+    const std::string mixed = host("a", numbered(2, 2)) + host("b", numbered(1, 1));
+    const std::string apart =
+        dra_object("ResourceSlice", "more",
+                   "spec: {driver: d.io, pool: {name: a}, nodeName: a, devices: [{name: last}]}");
+    const std::string workload = each_claiming(asking({all}, same_numa));
+    CHECK(Trial(mixed + apart + held("device: last"), workload).verdicts == "fits 1/1 on b");
+    CHECK(Trial(apart + mixed + held("device: last"), workload).verdicts == "fits 1/1 on b");
+    CHECK(Trial(mixed + apart, workload).verdicts == "never 0/1");
+    const std::string together = host("a", numbered(3, 2)) + host("b", numbered(1, 1));
+    CHECK(Trial(together + held("device: g2"), workload).verdicts == "never 0/1");
+}
+
 TEST_CASE("a selector's error counts only on a device that the search reaches") {
     const std::string snapshot = host("a", numbered(1, 1) + ", {name: bare}");
     const std::string devices =
