@@ -227,6 +227,11 @@ Model& Catalog::declare(std::string_view name) {
     return declared;
 }
 
+const Catalog& built_in() {
+    static const Catalog catalog;
+    return catalog;
+}
+
 std::string product_in_label(std::string_view product) {
     std::string label;
     bool after_space = false;

@@ -10,7 +10,9 @@
 namespace gpuspec::check {
 namespace {
 
-using platform::Provisioner;
+using platform::owner_of_label;
+using platform::provisioner_of_class;
+using platform::ProvisionerRow;
 using Requirements = std::vector<kube::PoolRequirement>;
 
 const Rule conflicting_pool_requirements({
@@ -123,73 +125,11 @@ const Rule ineffective_pool_limit({
                "      - {key: karpenter.k8s.aws/instance-family, operator: In, values: [g6]}\n",
 });
 
-struct ProvisionerRow {
-    Provisioner provisioner;
-    std::string_view title;
-    std::string_view class_kind;
-    std::span<const std::string_view> labels;  ///< Each follows its stem.
-
-    [[nodiscard]] std::string_view stem() const { return label_stem(provisioner); }
-    [[nodiscard]] std::string_view domain() const { return stem().substr(0, stem().find('/')); }
-};
-
-// `pods` is from v1beta1, and `hyperv-generation` from Azure's first releases.
-// clang-format off
-constexpr std::string_view ec2_labels[] = {
-    "accelerator-count", "accelerator-manufacturer", "accelerator-name", "capability-flex", "category", "cpu",
-    "cpu-manufacturer", "cpu-sustained-clock-speed-mhz", "ebs-bandwidth", "encryption-in-transit-supported",
-    "family", "generation", "gpu-count", "gpu-manufacturer", "gpu-memory", "gpu-name", "hypervisor",
-    "local-nvme", "memory", "network-bandwidth", "pods", "size", "tenancy"};
-constexpr std::string_view azure_labels[] = {
-    "cpu", "family", "gpu-count", "gpu-manufacturer", "gpu-name", "hyperv-generation", "memory", "name",
-    "networking-accelerated", "series", "storage-ephemeralos-maxsize", "storage-premium-capable",
-    "storage-ultra-ssd", "version"};
-// clang-format on
-
-constexpr ProvisionerRow provisioner_rows[] = {
-    {Provisioner::Karpenter, "Karpenter on AWS", "EC2NodeClass", ec2_labels},
-    {Provisioner::AutoMode, "EKS Auto Mode", "NodeClass", ec2_labels},
-    {Provisioner::Azure, "Karpenter on Azure", "AKSNodeClass", azure_labels},
-};
-
-constexpr std::string_view common_labels[] = {kube::instance_type_label, "karpenter.sh/capacity-type",
-                                              kube::arch_label, kube::zone_label,
-                                              "topology.kubernetes.io/region"};
+constexpr std::string_view common_labels[] = {kube::instance_type_label, platform::capacity_type_label,
+                                              kube::arch_label, kube::zone_label, kube::region_label};
 
 /// The CRD allows 100 requirements and 100 labels.
 constexpr std::size_t most_requirements = 200;
-
-const ProvisionerRow* owner_of_label(std::string_view key) {
-    const auto* row = std::ranges::find_if(
-        provisioner_rows, [&](const ProvisionerRow& each) { return key.starts_with(each.stem()); });
-    return row != std::end(provisioner_rows) ? row : nullptr;
-}
-
-bool states_class(const kube::NodePool& pool) {
-    return !pool.class_group.empty() || !pool.class_kind.empty();
-}
-
-/// Null for another provider's class, such as HyperPod's.
-const ProvisionerRow* provisioner_of_class(const kube::NodePool& pool) {
-    const auto* row = std::ranges::find_if(provisioner_rows, [&](const ProvisionerRow& each) {
-        return pool.class_group.empty() ? pool.class_kind == each.class_kind
-                                        : pool.class_group == each.domain();
-    });
-    return row != std::end(provisioner_rows) ? row : nullptr;
-}
-
-/// Where a pool does not state the kind of its class, its labels tell.
-const ProvisionerRow* provisioner_of(const kube::NodePool& pool) {
-    if (states_class(pool)) {
-        return provisioner_of_class(pool);
-    }
-    for (const kube::PoolRequirement& requirement : pool.requirements) {
-        if (const ProvisionerRow* owner = owner_of_label(requirement.key)) {
-            return owner;
-        }
-    }
-    return nullptr;
-}
 
 /// Whether a label's value is a type, a family or a category of machines with accelerators.
 bool names_accelerated_machines(std::string_view key, const std::string& value) {
@@ -222,7 +162,7 @@ bool is_about_accelerators(const Context& context, const kube::NodePool& pool) {
 /// The well-known label that an unknown one is a slip for, or lacks the domain or the `instance-` of.
 std::optional<std::string> intended_pool_label(const std::string& key) {
     Strings known(std::begin(common_labels), std::end(common_labels));
-    for (const ProvisionerRow& row : provisioner_rows) {
+    for (const ProvisionerRow& row : platform::provisioners()) {
         for (const std::string_view name : row.labels) {
             known.push_back(std::string(row.stem()).append(name));
             const std::string_view own_part = std::string_view(known.back()).substr(row.domain().size());
@@ -249,14 +189,12 @@ std::optional<std::string> intended_pool_label(const std::string& key) {
 
 void check_key(const Context& context, const kube::NodePool& pool, const std::string& key, Offset offset) {
     // Other clouds' providers have labels much like those of AWS.
-    if (states_class(pool) && provisioner_of_class(pool) == nullptr) {
+    if (pool.states_class() && provisioner_of_class(pool) == nullptr) {
         return;
     }
     if (const auto meant = intended_pool_label(key)) {
-        const std::string_view domain = std::string_view(key).substr(0, key.find('/'));
-        const bool is_restricted =
-            is_among(domain, Strings{"karpenter.sh", "karpenter.k8s.aws", "karpenter.azure.com"});
-        context.report(unknown_pool_label, is_restricted ? Severity::Error : Severity::Warning, offset,
+        context.report(unknown_pool_label,
+                       platform::is_in_karpenter_domain(key) ? Severity::Error : Severity::Warning, offset,
                        "Karpenter knows no label " + key, fmt::format("did you mean {}?", *meant));
     }
 }
@@ -266,13 +204,10 @@ void check_provisioner(const Context& context, const ProvisionerRow& own, const 
     if (owner == nullptr || owner == &own) {
         return;
     }
-    const std::string name = key.text().substr(owner->stem().size());
-    const bool has_twin = owner->labels.data() == own.labels.data() || name.starts_with("gpu-");
     context.report(label_of_another_provisioner, key.offset(),
                    fmt::format("{} is a label of {}, and the node class is one of {}", key.text(),
                                owner->title, own.title),
-                   has_twin ? fmt::format("write {}{}", own.stem(), name)
-                            : fmt::format("its labels begin with {}", own.stem()));
+                   own.cure_for(key.text()));
 }
 
 /// Only a label that machines bring has fixed values. Any other has those that the pool gives it.
@@ -357,7 +292,7 @@ void check_conflicts(const Context& context, const kube::NodePool& pool) {
             rest.erase(rest.begin(), others.begin());
         }
     }
-    const ProvisionerRow* row = provisioner_of(pool);
+    const ProvisionerRow* row = platform::provisioner_of(pool);
     if (row == nullptr) {
         return;
     }

@@ -61,11 +61,12 @@ const PoolMachines& PoolMachines::of(Provisioner provisioner) {
 }
 
 PoolMachines::PoolMachines(Provisioner provisioner) : provisioner_(provisioner) {
-    const catalog::Catalog catalog;
+    const catalog::Catalog& catalog = catalog::built_in();
     const auto cloud = provisioner == Provisioner::Azure ? catalog::Platform::Aks : catalog::Platform::Eks;
     for (const catalog::Machine& machine : catalog::machines()) {
         if (machine.platform == cloud && machine.standing != catalog::Standing::HyperPod) {
-            add(machine, platform::machine_labels(machine, catalog, provisioner));
+            add(machine, platform::machine_labels(machine, catalog, provisioner),
+                platform::unknown_labels(machine, catalog, provisioner));
         }
     }
 }
@@ -81,7 +82,7 @@ bool PoolMachines::is_judged(std::string_view key) const {
            is_among(name, shape_labels);
 }
 
-void PoolMachines::add(const catalog::Machine& machine, const kube::Labels& labels) {
+void PoolMachines::add(const catalog::Machine& machine, const kube::Labels& labels, const Strings& unknown) {
     Facts facts;
     for (const auto& [label, value] : labels) {
         if (is_judged(label)) {
@@ -89,7 +90,7 @@ void PoolMachines::add(const catalog::Machine& machine, const kube::Labels& labe
         }
     }
     for (const std::string_view name : device_labels) {
-        if (!facts.contains(key(name)) && platform::is_label_known(machine, key(name), provisioner_)) {
+        if (!facts.contains(key(name)) && !is_among(key(name), unknown)) {
             facts.emplace(key(name), std::nullopt);
         }
     }

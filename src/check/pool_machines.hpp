@@ -25,7 +25,7 @@ private:
     explicit PoolMachines(platform::Provisioner provisioner);
 
     [[nodiscard]] std::string key(std::string_view name) const;
-    void add(const catalog::Machine& machine, const kube::Labels& labels);
+    void add(const catalog::Machine& machine, const kube::Labels& labels, const Strings& unknown);
     [[nodiscard]] Facts facts_of_name(const std::string& type) const;
     [[nodiscard]] std::optional<std::string> type_misfit(const std::string& type,
                                                          const kube::ValueSets& allowed) const;

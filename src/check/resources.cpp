@@ -109,8 +109,12 @@ const Rule* check_key(const Context& context, const Entry& entry) {
         return nullptr;
     }
     if (const auto successor = catalog::successor_of(key)) {
-        return refuse(retired_resource_key, fmt::format("nodes no longer advertise {}", key),
-                      fmt::format("write {}", *successor));
+        const catalog::VendorRow& neuron = describe(catalog::Vendor::Neuron);
+        return refuse(
+            retired_resource_key, fmt::format("nodes no longer advertise {}", key),
+            *successor == neuron.key
+                ? fmt::format("write {} for whole chips, or {} for their cores", neuron.key, neuron.other_key)
+                : fmt::format("write {}", *successor));
     }
     const auto meant = catalog::intended_key(key);
     if (const NameFault fault = extended_resource_fault(key); fault && !contains(key, "kubernetes.io/")) {

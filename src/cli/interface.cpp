@@ -36,8 +36,8 @@ constexpr Command command_rows[] = {
      "each workload would schedule. With request flags and no path it checks that request.",
      validate_examples, commands::validate},
     {ListResources, "list-resources",
-     "List GPUs, partitions, machines, named resources, platforms, rules or a cluster's stock",
-     "[gpus|partitions|machines|named|platforms|rules|cluster] [PATTERN]",
+     "List GPUs, partitions, machines, named resources, platforms, rules, or a cluster's stock or pools",
+     "[gpus|partitions|machines|named|platforms|rules|cluster|pools] [PATTERN]",
      "Lists one topic, or with none the GPUs and the named resources. A pattern is a part of a name, or a "
      "glob. The exact name of a rule prints its whole explanation.",
      list_examples, commands::list_resources},

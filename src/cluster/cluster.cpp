@@ -7,27 +7,8 @@
 namespace gpuspec::cluster {
 namespace {
 
-/// Sorts by `key`. Where files overlap, the later copy of an object wins.
-template <class Item, class Key>
-void sort_unique(std::vector<Item>& items, Key key) {
-    if (std::adjacent_find(items.begin(), items.end(),
-                           [&](const Item& a, const Item& b) { return !(key(a) < key(b)); }) == items.end()) {
-        return;
-    }
-    std::reverse(items.begin(), items.end());
-    std::stable_sort(items.begin(), items.end(),
-                     [&](const Item& a, const Item& b) { return key(a) < key(b); });
-    items.erase(std::unique(items.begin(), items.end(),
-                            [&](const Item& a, const Item& b) { return key(a) == key(b); }),
-                items.end());
-}
-
 Snapshot in_order(Snapshot snapshot) {
-    sort_unique(snapshot.nodes, [](const ClusterNode& node) { return std::tie(node.name); });
-    sort_unique(snapshot.pods,
-                [](const RunningPod& pod) { return std::tie(pod.namespace_name, pod.name, pod.node); });
-    sort_unique(snapshot.allocations,
-                [](const Allocation& allocation) { return std::tie(allocation.claim); });
+    snapshot.put_in_order();
     return snapshot;
 }
 
@@ -82,28 +63,107 @@ Cluster::Cluster(Snapshot snapshot) : snapshot_(in_order(std::move(snapshot))), 
 
 void Cluster::index_nodes() {
     std::set<std::string_view> names{"pods"};
-    std::map<std::string, std::size_t> groups;
-    for (const ClusterNode& node : nodes()) {
+    const auto note = [&](const ClusterNode& node) {
         for (const auto& amount : node.allocatable) {
             names.insert(amount.first);
         }
-        if (!node.pool.empty()) {
-            templates_by_pool_.emplace(node.pool, taint_groups_.size());
-        }
-        std::string taints;
-        for (const kube::Taint& taint : node.taints) {
-            taints += taint.to_string() + " ";
-        }
-        taint_groups_.push_back(groups.emplace(taints, groups.size()).first->second);
         if (node.manager) {
             append_unique(platforms_, *node.manager);
         }
         has_cards_ = has_cards_ || !node.cards.empty();
+    };
+    std::ranges::for_each(nodes(), note);
+    for (const Pool& pool : scaling().pools) {
+        note(pool.common);
+        for (const Shape& shape : pool.shapes) {
+            note(shape.node);
+        }
     }
     resources_.assign(names.begin(), names.end());
     for (const ClusterNode& node : nodes()) {
-        for (const std::string& name : resources_) {
-            allocatable_.push_back(node.amount_of(name));
+        if (!node.pool.empty()) {
+            templates_by_pool_.emplace(node.pool, taint_groups_.size());
+        }
+        index_node(node);
+    }
+}
+
+void Cluster::index_node(const ClusterNode& node) const {
+    std::string taints;
+    for (const kube::Taint& taint : node.taints) {
+        taints += taint.to_string() + " ";
+    }
+    taint_groups_.push_back(groups_of_taints_.emplace(taints, groups_of_taints_.size()).first->second);
+    for (const std::string& name : resources_) {
+        allocatable_.push_back(node.amount_of(name));
+    }
+}
+
+std::size_t Cluster::new_node(const std::string& signature, const std::function<ClusterNode()>& make) const {
+    const auto [entry, is_new] = new_nodes_by_signature_.try_emplace(signature, count_nodes());
+    if (is_new) {
+        const ClusterNode& node = new_nodes_.emplace_back(make());
+        index_node(node);
+        devices_.add_node(find_node(node.devices_of));
+    }
+    return entry->second;
+}
+
+std::size_t Cluster::node_of(std::size_t pool, const Shape& shape) const {
+    const Pool& own = scaling().pools[pool];
+    return new_node(std::to_string(pool) + " " + std::to_string(&shape - own.shapes.data()),
+                    [&] { return own.node_of(shape); });
+}
+
+std::optional<std::size_t> Cluster::find_node(std::string_view name) const {
+    const auto found = std::ranges::lower_bound(nodes(), name, std::less(), &ClusterNode::name);
+    return found != nodes().end() && found->name == name ? std::optional<std::size_t>(found - nodes().begin())
+                                                         : std::nullopt;
+}
+
+std::size_t Cluster::add_spare(std::size_t index, std::int64_t count, Usage& usage) const {
+    return usage.add_spare(index, count, node(index).cards.size(),
+                           devices_.on_node(index).empty() ? std::nullopt : std::optional(devices_.unused()));
+}
+
+std::int64_t Cluster::left_of(std::size_t limit, const Usage& usage) const {
+    const auto charged = usage.limit_charges.find(limit);
+    const Limit& whole = scaling().limits[limit];
+    return whole.most - whole.used - (charged == usage.limit_charges.end() ? 0 : charged->second);
+}
+
+std::int64_t Cluster::headroom(const Pool& pool, const kube::Amounts& capacity, const std::string* zone,
+                               const Usage& usage) const {
+    std::int64_t in_all = unlimited;
+    std::optional<std::int64_t> in_zones;
+    for (const std::size_t index : pool.limits) {
+        const Limit& limit = scaling().limits[index];
+        const std::int64_t cost = amount_in(capacity, limit.resource);
+        const std::int64_t count =
+            cost > 0 ? std::max<std::int64_t>(left_of(index, usage), 0) / cost : unlimited;
+        if (limit.zone.empty()) {
+            in_all = std::min(in_all, count);
+        } else if (zone == nullptr || *zone == limit.zone) {
+            in_zones = in_zones.value_or(0) + count;
+        }
+    }
+    return std::min(in_all, in_zones.value_or(unlimited));
+}
+
+std::int64_t Cluster::headroom(const ClusterNode& node, const Usage& usage) const {
+    return node.origin ? headroom(scaling().pools[node.origin->pool], node.capacity,
+                                  node.label(kube::zone_label), usage)
+                       : 0;
+}
+
+void Cluster::charge(const ClusterNode& node, std::int64_t count, Usage& usage) const {
+    if (!node.origin) {
+        return;
+    }
+    for (const std::size_t index : scaling().pools[node.origin->pool].limits) {
+        const Limit& limit = scaling().limits[index];
+        if (limit.zone.empty() || limit.zone == kube::value_of(node.labels, kube::zone_label)) {
+            usage.limit_charges[index] += count * amount_in(node.capacity, limit.resource);
         }
     }
 }
@@ -146,27 +206,24 @@ std::optional<std::size_t> Cluster::find_pool_node(std::string_view name, Usage&
 }
 
 std::optional<std::size_t> Cluster::find_host(std::string_view name, Usage& usage) const {
-    const auto found = std::ranges::lower_bound(nodes(), name, std::less(), &ClusterNode::name);
-    if (found != nodes().end() && found->name == name && found->pool.empty()) {
-        return found - nodes().begin();
-    }
-    return find_pool_node(name, usage);
+    const std::optional<std::size_t> found = find_node(name);
+    return found && node(*found).pool.empty() ? found : find_pool_node(name, usage);
 }
 
 std::string Cluster::name_of(const Host& host) const {
-    const ClusterNode& node = nodes()[host.node];
-    return node.pool.empty() ? node.name : platform::node_name(node.pool, host.members.first);
+    const ClusterNode& own = node(host.node);
+    return own.pool.empty() || own.origin ? own.name : platform::node_name(own.pool, host.members.first);
 }
 
 Strings Cluster::first_names(const Usage& usage, const Hosts& hosts, std::size_t most) const {
     Strings names;
     std::size_t live = 0;
     for (const std::size_t host : hosts) {
-        const ClusterNode& node = nodes()[usage[host].node];
-        if (!node.pool.empty()) {
-            add_first_names(node.pool, usage[host].members, static_cast<std::int64_t>(most), names);
+        const ClusterNode& own = node(usage[host].node);
+        if (!own.pool.empty() && !own.origin) {
+            add_first_names(own.pool, usage[host].members, static_cast<std::int64_t>(most), names);
         } else if (live++ < most) {
-            names.push_back(node.name);
+            names.push_back(own.name);
         }
     }
     std::ranges::sort(names);
@@ -206,7 +263,7 @@ void Cluster::book(const RunningPod& pod, int sign, Usage& usage) const {
     for (const auto& [name, amount] : pod.requests) {
         add(name, amount);
     }
-    const std::vector<Card>& cards = nodes()[usage[host].node].cards;
+    const std::vector<Card>& cards = node(usage[host].node).cards;
     for (const CardUse& use : pod.cards) {
         if (const auto card = std::ranges::find(cards, use.id, &Card::id); card != cards.end()) {
             CardLoad& load = usage.cards(host)[static_cast<std::size_t>(card - cards.begin())];
@@ -273,32 +330,26 @@ std::span<const RunningPod> Cluster::pods_in(const std::string& namespace_name) 
 }
 
 const std::vector<std::optional<std::int32_t>>& Cluster::domains(const std::string& label) const {
-    const auto [entry, is_new] = domains_.try_emplace(label);
-    if (is_new) {
-        std::unordered_map<std::string_view, std::int32_t> numbers;
-        for (const ClusterNode& node : nodes()) {
-            std::optional<std::int32_t>& domain = entry->second.emplace_back();
-            if (const auto value = node.labels.find(label); value != node.labels.end()) {
-                domain =
-                    numbers.emplace(value->second, static_cast<std::int32_t>(numbers.size())).first->second;
-            }
+    auto& [numbers, of_nodes] = domains_[label];
+    while (of_nodes.size() < count_nodes()) {
+        const std::string* value = node(of_nodes.size()).label(label);
+        std::optional<std::int32_t>& domain = of_nodes.emplace_back();
+        if (value != nullptr) {
+            domain = numbers.emplace(*value, static_cast<std::int32_t>(numbers.size())).first->second;
         }
     }
-    return entry->second;
+    return of_nodes;
 }
 
 const std::vector<bool>& Cluster::matching(const kube::Requirement& requirement) const {
     const std::string key = join(requirement.values, "\n") + "\n" + requirement.key +
                             static_cast<char>('0' + static_cast<int>(requirement.op)) +
                             (requirement.is_field ? "f" : "");
-    const auto [entry, is_new] = matching_.try_emplace(key);
-    if (is_new) {
-        const kube::Term term{requirement};
-        for (const ClusterNode& node : nodes()) {
-            entry->second.push_back(kube::matches(term, node.labels, node.name));
-        }
+    std::vector<bool>& of_nodes = matching_[key];
+    while (of_nodes.size() < count_nodes()) {
+        of_nodes.push_back(node(of_nodes.size()).meets(requirement));
     }
-    return entry->second;
+    return of_nodes;
 }
 
 }  // namespace gpuspec::cluster

@@ -4,7 +4,7 @@
 #include "gpuspec/cluster/cards.hpp"
 #include "gpuspec/document/reader.hpp"
 #include "gpuspec/platform/hami.hpp"
-#include "shape_check.hpp"
+#include "readers.hpp"
 
 namespace gpuspec::cluster {
 namespace {

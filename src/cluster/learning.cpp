@@ -26,7 +26,9 @@ struct Provider {
     Offer offer;
     std::optional<catalog::Vendor> vendor;
     Values shown;
+    const Pool* pool = nullptr;  ///< If the node has yet to start.
 
+    [[nodiscard]] bool must_be_selected() const { return pool != nullptr && pool->must_be_selected; }
     [[nodiscard]] bool shows(Field field, std::string_view value) const {
         return shown.contains(field) && shown.at(field) == value;
     }
@@ -106,14 +108,6 @@ struct Answer {
     std::optional<Disagreement> disagreement;
 };
 
-/// Keeps those that pass, unless none does.
-template <class Predicate>
-void prefer(Providers& providers, Predicate passes) {
-    if (std::ranges::any_of(providers, passes)) {
-        std::erase_if(providers, [&](const Provider* provider) { return !passes(provider); });
-    }
-}
-
 bool serves(const Provider& provider, const Question& question) {
     const Offer& offer = provider.offer;
     if (question.models.empty()) {
@@ -150,6 +144,12 @@ Providers find_providers(const std::vector<Provider>& all, const Question& quest
             prefer(providers, [&](const Provider* p) { return p->shows(field, question.stated.at(field)); });
         }
     }
+    prefer(providers, [](const Provider* p) { return !p->must_be_selected(); });
+    // A pod selects one ComputeClass.
+    if (const Pool* first = providers.empty() ? nullptr : providers.front()->pool;
+        first != nullptr && first->must_be_selected) {
+        prefer(providers, [&](const Provider* p) { return p->pool == first; });
+    }
     // A renamed key can be asked for with a flag, and its absence cannot.
     if (!question.stated.contains(Field::RenameShared)) {
         prefer(providers, [](const Provider* p) { return !p->shows(Field::RenameShared, "true"); });
@@ -183,6 +183,10 @@ kube::Taints gpu_taints_of(const Providers& providers) {
 
 spec::SeenNodes summarise(const Providers& providers) {
     spec::SeenNodes seen{.taints = gpu_taints_of(providers)};
+    if (!providers.empty() && providers.front()->must_be_selected()) {
+        const Pool& pool = *providers.front()->pool;
+        seen.selector.emplace(pool.name_label, kube::value_of(pool.common.labels, pool.name_label));
+    }
     const bool all_name_products =
         std::ranges::none_of(providers, [](const Provider* p) { return p->offer.product.empty(); });
     for (const Provider* provider : providers) {
@@ -252,18 +256,30 @@ struct TargetLearner::Memory {
 
 TargetLearner::TargetLearner(const Cluster& cluster, const catalog::Catalog& catalog)
     : memory_(std::make_unique<Memory>()) {
-    const Usage& usage = cluster.empty();
-    for (const std::size_t host : usage.hosts()) {
-        const ClusterNode& node = cluster.nodes()[usage[host].node];
-        for (const Offer& offer : offers_of(cluster, usage[host].node, catalog)) {
-            Provider provider{&node,        cluster.name_of(usage[host]), usage[host].members.count, offer,
-                              std::nullopt, shown_by(node, offer)};
+    const auto add = [&](std::size_t index, const std::string& name, std::int64_t count, const Pool* pool) {
+        const ClusterNode& node = cluster.node(index);
+        for (const Offer& offer : offers_of(cluster, index, catalog)) {
+            Provider provider{&node, name, count, offer, std::nullopt, shown_by(node, offer), pool};
             if (offer.model != nullptr) {
                 provider.vendor = offer.model->vendor;
             } else if (const auto key = catalog::describe_key(offer.key)) {
                 provider.vendor = key->vendor;
             }
             memory_->providers.push_back(std::move(provider));
+        }
+    };
+    const Usage& usage = cluster.empty();
+    for (const std::size_t host : usage.hosts()) {
+        add(usage[host].node, cluster.name_of(usage[host]), usage[host].members.count, nullptr);
+    }
+    const Scaling& scaling = cluster.scaling();
+    for (std::size_t index = 0; index < scaling.pools.size(); ++index) {
+        const Pool& pool = scaling.pools[index];
+        for (const Shape& shape : pool.shapes) {
+            if (!pool.standstill && shape.knowledge == Shape::Knowledge::Known &&
+                scaling.is_within_limits(pool, shape)) {
+                add(cluster.node_of(index, shape), pool.title, 1, &pool);
+            }
         }
     }
 }

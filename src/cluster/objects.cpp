@@ -1,6 +1,6 @@
 #include "gpuspec/cluster/objects.hpp"
 
-#include "shape_check.hpp"
+#include "readers.hpp"
 
 namespace gpuspec::cluster {
 namespace {
@@ -88,6 +88,7 @@ struct KindRow {
     std::string_view kind;
     bool is_namespaced;
     void (*check)(const Node& object, ShapeCheck& check);
+    std::array<std::string_view, 2> names{};  ///< If only these are kept. Each stands in any namespace.
 };
 
 /// In the order of ObjectKind.
@@ -100,11 +101,17 @@ constexpr KindRow kind_rows[] = {
     {"", "PersistentVolumeClaim", true, check_volume_claim},
     {"", "PersistentVolume", false, check_volume},
     {"storage.k8s.io", "StorageClass", false, check_storage_class},
-    {"", "ConfigMap", false, check_data},
+    {"", "ConfigMap", false, check_data, {knative_features_name, kserve_config_name}},
+    {"apps", "DaemonSet", true, check_daemon_set},
+    {"karpenter.sh", "NodePool", false, check_node_pool},
+    {"karpenter.sh", "NodeClaim", false, check_node_claim},
+    {"karpenter.sh", "NodeOverlay", false, check_node_overlay},
+    {"karpenter.k8s.aws", "EC2NodeClass", false, check_node_class},
+    {"eks.amazonaws.com", "NodeClass", false, check_node_class},
+    {"karpenter.azure.com", "AKSNodeClass", false, check_node_class},
+    {"cloud.google.com", "ComputeClass", false, check_compute_class},
+    {"", "ConfigMap", false, check_data, {autoscaler_status_name, autoscaler_status_name}},
 };
-
-/// Each stands in the namespace of its controller, whatever that is called.
-constexpr std::string_view config_maps[] = {knative_features_name, kserve_config_name};
 
 }  // namespace
 
@@ -112,13 +119,22 @@ std::string_view title_of(ObjectKind kind) {
     return kind_rows[static_cast<std::size_t>(kind)].kind;
 }
 
+Objects Objects::of_pools() const {
+    Objects kept;
+    std::ranges::copy_if(definitions_, std::inserter(kept.definitions_, kept.definitions_.end()),
+                         [](const auto& entry) { return entry.first.kind >= ObjectKind::NodePool; });
+    return kept;
+}
+
 std::optional<ShapeFault> Objects::add(const Node& object, std::string_view default_namespace,
                                        Overlap overlap) {
-    const auto* row = std::ranges::find_if(
-        kind_rows, [&](const KindRow& each) { return kube::is_kind(object, each.group, each.kind); });
+    const std::string& title = object["kind"].text();
+    const auto* row = std::ranges::find_if(kind_rows, [&](const KindRow& each) {
+        return title == each.kind && kube::group_of(object) == each.group &&
+               (each.names.front().empty() || is_among(kube::name_of(object), each.names));
+    });
     const auto kind = static_cast<ObjectKind>(row - std::begin(kind_rows));
-    if (row == std::end(kind_rows) ||
-        (kind == ObjectKind::ConfigMap && !is_among(kube::name_of(object), config_maps))) {
+    if (row == std::end(kind_rows)) {
         return std::nullopt;
     }
     ShapeCheck check;

@@ -74,7 +74,7 @@ void add_dra_offers(const Cluster& cluster, std::size_t node, const catalog::Cat
         });
         if (same == offers.end()) {
             offer.model =
-                offer.product.empty() ? nullptr : model_of(offer.product, cluster.nodes()[node], catalog);
+                offer.product.empty() ? nullptr : model_of(offer.product, cluster.node(node), catalog);
         }
         (same != offers.end() ? *same : offers.emplace_back(std::move(offer))).devices.push_back(index);
     }
@@ -84,10 +84,10 @@ void add_dra_offers(const Cluster& cluster, std::size_t node, const catalog::Cat
 
 std::vector<Offer> offers_of(const Cluster& cluster, std::size_t node, const catalog::Catalog& catalog) {
     std::vector<Offer> offers;
-    for (const auto& [key, amount] : cluster.nodes()[node].allocatable) {
+    for (const auto& [key, amount] : cluster.node(node).allocatable) {
         const auto info = catalog::describe_key(key);
         if (amount > 0 && (info ? info->counts_devices() : catalog::mentions_accelerator(key))) {
-            offers.push_back(plugin_offer(cluster.nodes()[node], key, catalog));
+            offers.push_back(plugin_offer(cluster.node(node), key, catalog));
         }
     }
     add_dra_offers(cluster, node, catalog, offers);

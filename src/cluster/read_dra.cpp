@@ -1,5 +1,5 @@
 // The ResourceSlices and the allocated ResourceClaims of a snapshot.
-#include "shape_check.hpp"
+#include "readers.hpp"
 
 namespace gpuspec::cluster {
 namespace {

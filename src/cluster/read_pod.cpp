@@ -1,5 +1,5 @@
 // The pods of a snapshot.
-#include "shape_check.hpp"
+#include "readers.hpp"
 
 namespace gpuspec::cluster {
 namespace {

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include "gpuspec/platform/nodes.hpp"
-#include "shape_check.hpp"
+#include "readers.hpp"
 
 namespace gpuspec::cluster {
 
 const Rule invalid_snapshot({
     .name = "invalid-snapshot",
-    .summary = "A snapshot is cut off, malformed, or has no nodes",
+    .summary = "A snapshot is cut off, malformed, or has neither a node nor a pool",
     .explanation = "No verdict is given from such a file, and the exit code is 2.",
     .source = "gpuspec itself",
     .command = "validate --cluster -",
@@ -26,6 +26,20 @@ const Rule invalid_snapshot({
 
 namespace {
 
+template <class Item, class Key>
+void sort_unique(std::vector<Item>& items, Key key) {
+    if (std::adjacent_find(items.begin(), items.end(),
+                           [&](const Item& a, const Item& b) { return !(key(a) < key(b)); }) == items.end()) {
+        return;
+    }
+    std::reverse(items.begin(), items.end());
+    std::stable_sort(items.begin(), items.end(),
+                     [&](const Item& a, const Item& b) { return key(a) < key(b); });
+    items.erase(std::unique(items.begin(), items.end(),
+                            [&](const Item& a, const Item& b) { return key(a) == key(b); }),
+                items.end());
+}
+
 ClusterNode read_node(const Node& object, ShapeCheck& check) {
     const Node& metadata = object["metadata"];
     const Node& status = object["status"];
@@ -36,15 +50,15 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
     check.require(object, "status", object);
     check.expect(status, Kind::Map);
     check.expect_quantities(amounts);
-    ClusterNode node{.name = metadata["name"].text(),
-                     .labels = kube::read_labels(metadata["labels"]),
-                     .taints = kube::read_taints(object["spec"]["taints"]),
-                     .is_cordoned = object["spec"]["unschedulable"].is_true(),
-                     .allocatable = kube::read_amounts(amounts),
-                     .cards = read_cards(metadata["annotations"], check)};
-    node.shares_devices = std::ranges::any_of(node.allocatable, [&](const auto& amount) {
-        return platform::sharing_of(node.labels, amount.first) != spec::Sharing::None;
-    });
+    ClusterNode node{
+        .name = metadata["name"].text(),
+        .labels = kube::read_labels(metadata["labels"]),
+        .taints = kube::read_taints(object["spec"]["taints"]),
+        .is_cordoned = object["spec"]["unschedulable"].is_true(),
+        .capacity = kube::read_amounts(status[status.has("capacity") ? "capacity" : "allocatable"]),
+        .allocatable = kube::read_amounts(amounts),
+        .cards = read_cards(metadata["annotations"], check)};
+    node.note_sharing();
     node.manager = platform::manager_of_node(node.labels, status["nodeInfo"]["kubeletVersion"].text());
     const auto is_sign = [](const auto& entry) { return platform::is_autoscaler_sign(entry.key); };
     node.shows_autoscaler = std::ranges::any_of(metadata["labels"].entries(), is_sign) ||
@@ -57,7 +71,9 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
 
 void Snapshot::add(const Node& object, const Source& source, Diagnostics& diagnostics) {
     ShapeCheck check;
+    std::string cure(snapshot_cure);
     if (!kube::is_object(object)) {
+        cure += object.has("items") ? "" : "; " + cloud_pools_cure();
         check.fail(object, object.has("items") ? "this list has no kind, so it seems to be cut off"
                                                : "this is no Kubernetes object: it lacks apiVersion or kind");
     } else if (kube::is_kind(object, "", "Node")) {
@@ -83,13 +99,34 @@ void Snapshot::add(const Node& object, const Source& source, Diagnostics& diagno
     }
     if (check.fault) {
         diagnostics.push_back(diagnose(invalid_snapshot, source.position(check.fault->offset),
-                                       std::move(check.fault->message), std::string(snapshot_cure)));
+                                       std::move(check.fault->message), std::move(cure)));
     }
+}
+
+std::string cloud_pools_cure() {
+    Strings commands;
+    for (const catalog::Platform each : catalog::platforms.values()) {
+        if (const std::string_view command = platform::describe(each).pools_command; !command.empty()) {
+            commands.push_back(fmt::format("'{}'", command));
+        }
+    }
+    return "a cloud's pools are read from the output of " + enumerate(commands) +
+           ", or of 'gcloud container node-pools list --format json'";
+}
+
+void Snapshot::add_group(NodeGroup group) {
+    std::erase_if(groups, [&](const NodeGroup& earlier) { return earlier.pool.name == group.pool.name; });
+    groups.push_back(std::move(group));
+}
+
+void Snapshot::put_in_order() {
+    sort_unique(nodes, [](const ClusterNode& node) { return std::tie(node.name); });
+    sort_unique(pods, [](const RunningPod& pod) { return std::tie(pod.namespace_name, pod.name, pod.node); });
+    sort_unique(allocations, [](const Allocation& allocation) { return std::tie(allocation.claim); });
 }
 
 void Snapshot::append(Snapshot other) {
     std::ranges::move(other.nodes, std::back_inserter(nodes));
-
     std::ranges::move(other.pods, std::back_inserter(pods));
     std::ranges::move(other.slices, std::back_inserter(slices));
     std::ranges::move(other.allocations, std::back_inserter(allocations));
@@ -100,6 +137,13 @@ void Snapshot::append(Snapshot other) {
         claims[key] = std::move(claim);
     }
     objects.append(std::move(other.objects), Objects::Overlap::LaterWins);
+    for (NodeGroup& group : other.groups) {
+        add_group(std::move(group));
+    }
+    if (other.gke) {
+        gke = std::move(other.gke);
+    }
+    lists_groups = lists_groups || other.lists_groups;
     has_pods = has_pods || other.has_pods;
 }
 

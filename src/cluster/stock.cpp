@@ -33,7 +33,7 @@ struct Supply {
 
 Supply supply_of(const Cluster& cluster, std::size_t host, const Offer& offer, DeviceUsage& unused,
                  Usage& current) {
-    const ClusterNode& node = cluster.nodes()[current[host].node];
+    const ClusterNode& node = cluster.node(current[host].node);
     Supply supply;
     switch (offer.accounting) {
     case spec::Accounting::Claims:
@@ -72,7 +72,8 @@ std::vector<Stock> take_stock(const Cluster& cluster, const catalog::Catalog& ca
         stocks;
     DeviceUsage unused = cluster.devices().unused();
     Usage current = cluster.current();
-    for (const std::size_t host : current.hosts()) {
+    // A pool that has no node yet gets a row too.
+    for (std::size_t host = 0; host < current.size(); ++host) {
         const std::int64_t nodes = current[host].members.count;
         for (const Offer& offer : offers_of(cluster, current[host].node, catalog)) {
             const Supply supply = supply_of(cluster, host, offer, unused, current);
@@ -85,8 +86,8 @@ std::vector<Stock> take_stock(const Cluster& cluster, const catalog::Catalog& ca
             stock.nodes += nodes;
             stock.total += nodes * supply.total;
             stock.free += nodes * supply.free;
-            stock.largest = std::max(
-                stock.largest, largest_request(cluster.nodes()[current[host].node], offer, supply.free));
+            stock.largest = std::max(stock.largest, largest_request(cluster.node(current[host].node), offer,
+                                                                    nodes > 0 ? supply.free : 0));
         }
     }
     std::vector<Stock> all;

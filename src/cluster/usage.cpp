@@ -32,7 +32,7 @@ Hosts Usage::hosts() const {
     }
     if (hosts_.size() > nodes_) {
         std::ranges::sort(all, {}, [&](std::size_t host) {
-            return std::pair(hosts_[host].node, hosts_[host].members.first);
+            return std::pair(std::min(hosts_[host].node, nodes_), hosts_[host].members.first);
         });
     }
     return all;
@@ -57,7 +57,8 @@ std::size_t Usage::split(std::size_t host, std::int64_t count) {
     const std::size_t cards = count_cards(host);
     const auto [first, total, step] = whole.members;
     hosts_[host].members.count = count;
-    hosts_.push_back({whole.node, {first + count * step, total - count, step}, cards_.size()});
+    hosts_.push_back(
+        {whole.node, {first + count * step, total - count, step}, cards_.size(), 0, whole.is_spare});
     append_copy(amounts_, host * resources_, resources_);
     append_copy(cards_, whole.first_card, cards);
     if (!devices().holders.empty()) {
@@ -72,6 +73,26 @@ std::size_t Usage::split(std::size_t host, std::int64_t count) {
         placed.emplace(rest, std::move(each));
     }
     return rest;
+}
+
+std::size_t Usage::add_spare(std::size_t node, std::int64_t count, std::size_t cards,
+                             std::optional<DeviceUsage> devices) {
+    hosts_.push_back({node, {new_members_, count}, cards_.size(), devices ? ledgers_.size() : 0, true});
+    new_members_ += count;
+    amounts_.resize(amounts_.size() + resources_);
+    cards_.resize(cards_.size() + cards);
+    if (devices) {
+        ledgers_.push_back(std::move(*devices));
+    }
+    return hosts_.size() - 1;
+}
+
+void Usage::remove_spares() {
+    for (std::size_t host = nodes_; host < hosts_.size(); ++host) {
+        if (hosts_[host].is_spare) {
+            remove(host);
+        }
+    }
 }
 
 void Usage::widen(std::size_t host, std::size_t rest, std::int64_t count) {

@@ -2,7 +2,6 @@
 
 #include "configs.hpp"
 #include "findings.hpp"
-#include "gpuspec/cluster/survey.hpp"
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/document/writer.hpp"
 #include "gpuspec/platform/rules.hpp"
@@ -71,13 +70,14 @@ Listing list_topic(Topic topic, const spec::Site& site, const Invocation& invoca
     case Topic::Rules:
         return list_rules(filter);
     case Topic::Cluster:
+    case Topic::Pools:
         break;
     }
     const SharedCluster cluster = load_cluster(site, invocation);
     if (!cluster) {
-        throw CannotRun{"the topic cluster needs a snapshot; add --cluster FILE"};
+        throw CannotRun{fmt::format("the topic {} needs a snapshot; add --cluster FILE", topics[topic])};
     }
-    return list_cluster(*cluster, catalog, filter);
+    return (topic == Topic::Pools ? list_pools : list_cluster)(*cluster, catalog, filter);
 }
 
 std::optional<Topic> read_topic(const Strings& operands) {
@@ -254,37 +254,6 @@ Listing list_rules(const Filter& filter) {
             listing.appendix = explain_rule(*rule);
         }
     }
-    return listing;
-}
-
-Listing list_cluster(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter) {
-    Listing listing{
-        {{"NAME", "PARTITION", "KEY", "ALLOCATOR", "SHARING", "NODES", "TOTAL", "USED", "FREE", "LARGEST"}}};
-    for (const cluster::Stock& stock : cluster::take_stock(cluster, catalog)) {
-        const cluster::Offer& offer = stock.offer;
-        const std::string& unknown = offer.product.empty() ? offer.key : offer.product;
-        const std::string& name = offer.model != nullptr ? offer.model->name : unknown;
-        if (!filter.admits(offer.model) || !filter.admits(name)) {
-            continue;
-        }
-        const Node item = Node::map({{"name", name},
-                                     {"partition", null_if_empty(offer.partition)},
-                                     {"key", offer.key},
-                                     {"allocator", offer.allocator()},
-                                     {"sharing", spec::sharings[offer.sharing]},
-                                     {"nodes", Node::number(stock.nodes)},
-                                     {"total", Node::number(stock.total)},
-                                     {"used", Node::number(stock.total - stock.free)},
-                                     {"free", Node::number(stock.free)},
-                                     {"largest", Node::number(stock.largest)}});
-        Strings& row = listing.rows.emplace_back();
-        for (const document::Entry& field : item.entries()) {
-            row.push_back(field.value.text());
-        }
-        listing.items.push(item);
-    }
-    listing.appendix =
-        cluster.snapshot().has_pods ? "" : "\nThe snapshot has no pods, so usage is unknown.\n";
     return listing;
 }
 

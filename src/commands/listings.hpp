@@ -30,5 +30,6 @@ Listing list_machines(const catalog::Catalog& catalog, const Filter& filter);
 Listing list_platforms(const Filter& filter);
 Listing list_rules(const Filter& filter);
 Listing list_cluster(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter);
+Listing list_pools(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter);
 
 }  // namespace gpuspec::commands

@@ -4,6 +4,7 @@ sources += files(
   'files.cpp',
   'findings.cpp',
   'list.cpp',
+  'list_cluster.cpp',
   'list_hardware.cpp',
   'parallel.cpp',
   'render.cpp',

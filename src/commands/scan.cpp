@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "gpuspec/autoscale/autoscale.hpp"
 #include "gpuspec/document/rules.hpp"
 #include "parallel.hpp"
 
@@ -23,6 +24,13 @@ const Rule not_a_manifest({
 
 /// From this size on, a file's own documents are spread over the threads.
 constexpr std::uintmax_t large_file = 256 << 10;
+
+bool names_pool(const kube::PodView& pod) {
+    const kube::Terms selection = pod.selection();
+    return std::ranges::any_of(autoscale::pool_labels(), [&](const autoscale::PoolLabel& label) {
+        return !label.names_in(selection).empty();
+    });
+}
 
 class Scanner {
 public:
@@ -98,11 +106,9 @@ private:
         if (!invocation_.no_inline_ignore) {
             check::check_inline_ignores(subject, found);
         }
-        if (options_.keeps_workloads) {
-            scan.definitions.add(subject.object, options_.default_namespace,
-                                 cluster::Objects::Overlap::NeitherCounts);
-        }
-        if (options_.keeps_workloads && !subject.pods.empty()) {
+        scan.definitions.add(subject.object, options_.default_namespace,
+                             cluster::Objects::Overlap::NeitherCounts);
+        if (options_.has_cluster ? !subject.pods.empty() : std::ranges::any_of(subject.pods, names_pool)) {
             verdict::Workload& workload = scan.workloads.emplace_back(
                 verdict::expand(subject.object, subject.pods, subject.ref, &subject.source,
                                 options_.premises.target.default_key));

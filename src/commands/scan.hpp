@@ -27,7 +27,8 @@ struct Scan {
 struct ScanOptions {
     const check::Premises& premises;
     std::string default_namespace;
-    bool keeps_workloads = false;
+    /// Without one, only the workloads that name a pool are kept, since the input may define that.
+    bool has_cluster = false;
 };
 
 Scan scan_paths(const std::vector<InputPath>& paths, const Invocation& invocation,

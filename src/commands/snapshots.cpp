@@ -1,6 +1,7 @@
 #include "snapshots.hpp"
 
 #include "files.hpp"
+#include "gpuspec/autoscale/autoscale.hpp"
 #include "parallel.hpp"
 #include "task.hpp"
 
@@ -17,7 +18,7 @@ void add_pools(const spec::Site& site, cluster::Snapshot& snapshot, Diagnostics&
     for (const spec::ConfigEntry& entry : site.entries(spec::Section::Pools, spec::Rank::FileTarget)) {
         Task task(site, &entry, spec::Section::Pools, diagnostics, spec::Site::Flags::TargetOnly);
         if (const std::optional<spec::Pool> pool = read_pool(site, task, std::nullopt)) {
-            snapshot.add_pool(*pool, task.faults);
+            autoscale::add_config_pool(*pool, snapshot, task.faults);
         }
     }
 }
@@ -38,6 +39,9 @@ void read_piece(const Source& source, document::Parsed parsed, Batch& batch) {
             batch.diagnostics.emplace_back(document::diagnose_lookalike(source, lookalike)).severity =
                 Severity::Error;
         }
+    }
+    if (autoscale::add_cloud_pools(parsed.root, source, batch.snapshot, batch.diagnostics)) {
+        return;
     }
     for (const Node& object : document::objects_of(std::move(parsed.root))) {
         batch.snapshot.add(object, source, batch.diagnostics);
@@ -67,6 +71,10 @@ void add_file(const spec::Site& site, const Invocation& invocation, const std::s
     }
 }
 
+bool is_void(const cluster::Snapshot& snapshot) {
+    return snapshot.nodes.empty() && snapshot.scaling.pools.empty();
+}
+
 }  // namespace
 
 SharedCluster load_cluster(const spec::Site& site, const Invocation& invocation) {
@@ -81,10 +89,13 @@ SharedCluster load_cluster(const spec::Site& site, const Invocation& invocation)
         add_file(site, invocation, path_of(path), snapshot, diagnostics);
     }
     std::erase_if(diagnostics, [](const Diagnostic& d) { return d.severity != Severity::Error; });
-    if (diagnostics.empty() && snapshot.nodes.empty()) {
-        diagnostics.push_back(diagnose(cluster::invalid_snapshot,
-                                       {.file = path_of(paths.front()), .line = 1, .column = 1},
-                                       "the snapshot has no nodes", std::string(cluster::snapshot_cure)));
+    if (diagnostics.empty()) {
+        autoscale::read_pools(snapshot, {});
+    }
+    if (diagnostics.empty() && is_void(snapshot)) {
+        diagnostics.push_back(
+            diagnose(cluster::invalid_snapshot, {.file = path_of(paths.front()), .line = 1, .column = 1},
+                     "the snapshot has no nodes, and no pool", std::string(cluster::snapshot_cure)));
     }
     if (!diagnostics.empty()) {
         constexpr std::size_t most_faults = 10;
@@ -101,10 +112,22 @@ SharedCluster with_own_pools(const spec::Site& site, SharedCluster cluster) {
     cluster::Snapshot snapshot = cluster ? cluster->snapshot() : cluster::Snapshot();
     Diagnostics reported_with_the_pools;
     add_pools(site, snapshot, reported_with_the_pools);
-    if (has_errors(reported_with_the_pools) || snapshot.nodes.empty()) {
+    autoscale::read_pools(snapshot, {});
+    if (has_errors(reported_with_the_pools) || is_void(snapshot)) {
         return cluster;
     }
     return std::make_shared<const cluster::Cluster>(std::move(snapshot));
+}
+
+SharedCluster with_input_pools(SharedCluster cluster, const cluster::Objects& input) {
+    const bool changes_pools =
+        cluster && !cluster->scaling().pools.empty() && input.has_any(cluster::ObjectKind::DaemonSet);
+    if (!changes_pools && input.of_pools().all().empty()) {
+        return cluster;
+    }
+    cluster::Snapshot snapshot = cluster ? cluster->snapshot() : cluster::Snapshot();
+    autoscale::read_pools(snapshot, input);
+    return is_void(snapshot) ? cluster : std::make_shared<const cluster::Cluster>(std::move(snapshot));
 }
 
 }  // namespace gpuspec::commands

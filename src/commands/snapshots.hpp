@@ -15,4 +15,7 @@ SharedCluster load_cluster(const spec::Site& site, const Invocation& invocation)
 /// With the pools of the site's own files. `cluster` may be null, and is returned if they add nothing.
 SharedCluster with_own_pools(const spec::Site& site, SharedCluster cluster);
 
+/// With the pools that the input defines or changes. Likewise.
+SharedCluster with_input_pools(SharedCluster cluster, const cluster::Objects& input);
+
 }  // namespace gpuspec::commands

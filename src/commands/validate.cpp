@@ -3,6 +3,7 @@
 #include "check_settings.hpp"
 #include "configs.hpp"
 #include "findings.hpp"
+#include "gpuspec/autoscale/autoscale.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "rendering.hpp"
@@ -81,6 +82,35 @@ void judge_manifests(verdict::Judge& judge, const Scan& scan, const Invocation& 
     append(report.diagnostics, std::move(found));
 }
 
+/// Whether the template needs one of the pools that are defined, and can do with no other.
+bool needs_defined_pool(const verdict::PodSet& pod_set, const cluster::Objects& pools) {
+    return std::ranges::any_of(autoscale::pool_labels(), [&](const autoscale::PoolLabel& label) {
+        const Strings names = label.names_in(pod_set.pod.selection);
+        return !names.empty() && std::ranges::all_of(names, [&](const std::string& name) {
+            const auto found = pools.all().find({label.kind, "", name});
+            return found != pools.all().end() && found->second.state == cluster::Objects::State::Sound;
+        });
+    });
+}
+
+/// Without a snapshot, the pools of the input are all that is known of the cluster.
+void judge_against_own_pools(Scan& scan, const Invocation& invocation, const check::Premises& premises,
+                             report::Report& report) {
+    scan.definitions = scan.definitions.of_pools();
+    for (verdict::Workload& workload : scan.workloads) {
+        std::erase_if(workload.pod_sets, [&](const verdict::PodSet& pod_set) {
+            return !needs_defined_pool(pod_set, scan.definitions);
+        });
+    }
+    std::erase_if(scan.workloads,
+                  [](const verdict::Workload& workload) { return !workload.wants_accelerator(); });
+    const SharedCluster cluster =
+        scan.workloads.empty() ? nullptr : with_input_pools(nullptr, scan.definitions);
+    if (const auto judge = make_judge(cluster.get(), invocation)) {
+        judge_manifests(*judge, scan, invocation, premises, report);
+    }
+}
+
 void check_settings(const spec::Site& site, const Judging& judging, const Invocation& invocation,
                     std::vector<ConfigDocument> configs, report::Report& report) {
     std::size_t entries = 0;
@@ -127,7 +157,7 @@ Outcome run(const Invocation& invocation) {
     }
     report::Report report;
     const spec::Site site = load_project(invocation, report.diagnostics);
-    const SharedCluster cluster = load_cluster(site, invocation);
+    SharedCluster cluster = load_cluster(site, invocation);
     Policy policy{ignored_rules(site, invocation, report.diagnostics), invocation.require_fit};
     // These notes go with the output of `render`, which is not shown here.
     policy.ignored.emplace_back(platform::assumption.name);
@@ -150,6 +180,11 @@ Outcome run(const Invocation& invocation) {
 
     if (scan.links.allows_several_mps_replicas) {
         allow_several_mps_replicas(scan.workloads);
+    }
+    if (cluster) {
+        cluster = with_input_pools(cluster, scan.definitions);
+    } else {
+        judge_against_own_pools(scan, invocation, premises, report);
     }
     const auto judge = make_judge(cluster.get(), invocation);
     if (judge) {

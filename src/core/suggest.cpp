@@ -27,7 +27,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 Strings nearest_names(std::string_view word, const Strings& candidates) {
-    constexpr std::size_t most_names = 3;
+    constexpr std::size_t most_suggestions = 3;
     constexpr std::size_t longest_word = 300;
     Strings nearest;
     if (word.size() > longest_word) {
@@ -44,7 +44,7 @@ Strings nearest_names(std::string_view word, const Strings& candidates) {
             best = distance;
             nearest.clear();
         }
-        if (distance == best && nearest.size() < most_names) {
+        if (distance == best && nearest.size() < most_suggestions) {
             append_unique(nearest, candidate);
         }
     }

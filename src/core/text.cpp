@@ -107,6 +107,14 @@ std::string enumerate(const Strings& parts, std::string_view conjunction) {
     return fmt::format("{} {} {}", join({parts.begin(), parts.end() - 1}, ", "), conjunction, parts.back());
 }
 
+std::string first_few(Strings names, std::string_view conjunction) {
+    if (const std::size_t count = names.size(); count > most_names) {
+        names.resize(most_names);
+        names.push_back(std::to_string(count - most_names) + " more");
+    }
+    return enumerate(names, conjunction);
+}
+
 std::string count_of(std::int64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -17,6 +17,18 @@ std::string text_of(const std::string& key, SetOperator op, Strings values) {
                        values.empty() ? "" : " [" + join(values, ", ") + "]");
 }
 
+std::optional<PoolRequirement> read_template_label(const document::Entry& label) {
+    auto allowed = ValueSet::of(SetOperator::In, {label.value.text()});
+    if (!allowed || !label.value.is_scalar() || is_placeholder(label.key) ||
+        is_placeholder(label.value.text())) {
+        return std::nullopt;
+    }
+    return {{std::string(stable_label(label.key)), std::move(*allowed),
+             fmt::format("the label {}={}", label.key, label.value.text()), label.offset}};
+}
+
+}  // namespace
+
 std::optional<PoolRequirement> read_pool_requirement(const Node& expression) {
     const std::string& key = expression["key"].text();
     const auto op = set_operators.find(expression["operator"].text());
@@ -32,20 +44,8 @@ std::optional<PoolRequirement> read_pool_requirement(const Node& expression) {
         return std::nullopt;
     }
     return {{std::string(stable_label(key)), std::move(*allowed), text_of(key, *op, list.texts()),
-             expression["key"].offset()}};
+             expression["key"].offset(), expression["minValues"].integer().value_or(0)}};
 }
-
-std::optional<PoolRequirement> read_template_label(const document::Entry& label) {
-    auto allowed = ValueSet::of(SetOperator::In, {label.value.text()});
-    if (!allowed || !label.value.is_scalar() || is_placeholder(label.key) ||
-        is_placeholder(label.value.text())) {
-        return std::nullopt;
-    }
-    return {{std::string(stable_label(label.key)), std::move(*allowed),
-             fmt::format("the label {}={}", label.key, label.value.text()), label.offset}};
-}
-
-}  // namespace
 
 bool is_node_pool(const Node& object) {
     return is_kind(object, "karpenter.sh", "NodePool");
@@ -58,6 +58,7 @@ NodePool read_node_pool(const Node& object) {
                   .class_group = node_class.has("group") ? node_class["group"].text()
                                                          : std::string(group_of(node_class)),
                   .class_kind = node_class["kind"].text(),
+                  .class_name = node_class["name"].text(),
                   .taints = read_taints(node["spec"]["taints"])};
     const auto add = [&](std::optional<PoolRequirement> requirement) {
         if (requirement) {
@@ -83,10 +84,13 @@ NodePool read_node_pool(const Node& object) {
 std::string_view stable_label(std::string_view key) {
     constexpr std::pair<std::string_view, std::string_view> aliases[] = {
         {"beta.kubernetes.io/arch", arch_label},
-        {"beta.kubernetes.io/os", "kubernetes.io/os"},
+        {"beta.kubernetes.io/os", os_label},
         {"beta.kubernetes.io/instance-type", instance_type_label},
-        {"failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"},
-        {"failure-domain.beta.kubernetes.io/zone", zone_label}};
+        {"failure-domain.beta.kubernetes.io/region", region_label},
+        {"failure-domain.beta.kubernetes.io/zone", zone_label},
+        {"topology.ebs.csi.aws.com/zone", zone_label},
+        {"topology.disk.csi.azure.com/zone", zone_label},
+        {"topology.gke.io/zone", zone_label}};
     for (const auto& [alias, stable] : aliases) {
         if (key == alias) {
             return stable;

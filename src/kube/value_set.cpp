@@ -42,6 +42,38 @@ std::optional<ValueSet> ValueSet::of(SetOperator op, const Strings& values) {
     return set;
 }
 
+ValueSet ValueSet::of(const Requirement& requirement) {
+    const auto op =
+        requirement.op == Operator::Invalid ? std::nullopt : set_operators.find(operators[requirement.op]);
+    return op ? of(*op, requirement.values).value_or(among({})) : among({});
+}
+
+ValueSet ValueSet::any() {
+    return any_but({});
+}
+
+ValueSet ValueSet::among(const Strings& values) {
+    ValueSet set = any();
+    set.listed_.emplace(values.begin(), values.end());
+    return set;
+}
+
+ValueSet ValueSet::any_but(const Strings& values) {
+    ValueSet set;
+    set.excluded_.insert(values.begin(), values.end());
+    set.needs_label_ = true;
+    return set;
+}
+
+bool ValueSet::may_meet(const Requirement& requirement) const {
+    if (requirement.op == Operator::In) {
+        return std::ranges::any_of(requirement.values, [&](const std::string& value) { return has(value); });
+    }
+    ValueSet common = of(requirement);
+    common.narrow(*this);
+    return !common.is_contradictory();
+}
+
 void ValueSet::narrow(const ValueSet& other) {
     if (other.listed_) {
         Values common = *other.listed_;

@@ -32,6 +32,21 @@ constexpr NodeLabel node_labels[] = {
 constexpr std::string_view label_domains[] = {"kubernetes.azure.com/", "karpenter.azure.com/"};
 constexpr std::string_view hardware_prefixes[] = {"karpenter.azure.com/sku-gpu-", accelerator_label};
 
+constexpr std::string_view untold_labels[] = {
+    "kubernetes.azure.com/cluster",        "kubernetes.azure.com/os-sku",
+    "kubernetes.azure.com/role",           "kubernetes.azure.com/node-image-version",
+    "kubernetes.azure.com/storageprofile", "kubernetes.azure.com/storagetier"};
+
+void add_standard_labels(kube::Labels& labels) {
+    labels.emplace("agentpool", kube::value_of(labels, pool_label));
+    labels.emplace(aks_mode_label, "user");
+    const catalog::Machine* machine =
+        catalog::find_machine(kube::value_of(labels, kube::instance_type_label));
+    if (machine != nullptr && catalog::built_in().find(machine->model)->is_nvidia()) {
+        labels.insert({{std::string(accelerator_label), "nvidia"}, {"accelerator", "nvidia"}});
+    }
+}
+
 kube::Terms select_models(const spec::Request& request) {
     return select_machines(Platform::Aks, request);
 }
@@ -52,21 +67,25 @@ std::string nearest_aks_pool_name(std::string_view name) {
     return (kept.empty() || is_digit(kept[0]) ? "gpu" + kept : kept).substr(0, longest);
 }
 
-extern const Description aks{.summary = "Azure Kubernetes Service",
-                             .plugin = nvidia_plugin,
-                             .is_shown_by_machine = true,
-                             .tolerates_requested_resources = true,
-                             .taint_value = "present",
-                             .extra_taint = {"sku", "gpu"},
-                             .spot_taint = {"kubernetes.azure.com/scalesetpriority", "spot"},
-                             .pool_label = pool_label,
-                             .model_label = kube::instance_type_label,
-                             .labels = node_labels,
-                             .label_domains = label_domains,
-                             .hardware_prefixes = hardware_prefixes,
-                             .offers = offers,
-                             .select_models = select_models,
-                             .names_model = names_machine,
-                             .label_node = label_node};
+extern const Description aks{
+    .summary = "Azure Kubernetes Service",
+    .plugin = nvidia_plugin,
+    .is_shown_by_machine = true,
+    .tolerates_requested_resources = true,
+    .taint_value = "present",
+    .extra_taint = {"sku", "gpu"},
+    .spot_taint = {"kubernetes.azure.com/scalesetpriority", "spot"},
+    .pool_label = pool_label,
+    .model_label = kube::instance_type_label,
+    .labels = node_labels,
+    .label_domains = label_domains,
+    .hardware_prefixes = hardware_prefixes,
+    .untold_labels = untold_labels,
+    .pools_command = "az aks nodepool list --resource-group GROUP --cluster-name CLUSTER -o json",
+    .offers = offers,
+    .select_models = select_models,
+    .names_model = names_machine,
+    .label_node = label_node,
+    .add_standard_labels = add_standard_labels};
 
 }  // namespace gpuspec::platform

@@ -6,9 +6,6 @@
 namespace gpuspec::platform {
 namespace {
 
-constexpr std::string_view pool_label = "karpenter.sh/nodepool";
-constexpr std::string_view compute_type_label = "eks.amazonaws.com/compute-type";
-
 Strings one_or_none(const std::string& value) {
     return value.empty() ? Strings() : Strings{value};
 }
@@ -36,6 +33,8 @@ constexpr std::string_view hardware_prefixes[] = {
     "karpenter.k8s.aws/instance-gpu-", "eks.amazonaws.com/instance-gpu-", "k8s.amazonaws.com/gpu-"};
 constexpr std::string_view autoscaler_labels[] = {compute_type_label};
 
+constexpr std::string_view untold_labels[] = {"topology.k8s.aws/zone-id", "k8s.io/cloud-provider-aws"};
+
 bool offers(const catalog::Model& model) {
     return !catalog::machines_with(Platform::Eks, model.name).empty();
 }
@@ -45,8 +44,8 @@ kube::Terms select_models(const spec::Request& request) {
 }
 
 void label_node(const spec::Pool& pool, kube::Labels& labels) {
-    labels[std::string(pool_label)] = pool.name;
-    labels["karpenter.sh/capacity-type"] = pool.spot ? "spot" : "on-demand";
+    labels[std::string(karpenter_pool_label)] = pool.name;
+    labels[std::string(capacity_type_label)] = pool.spot ? "spot" : "on-demand";
     if (pool.auto_mode) {
         labels[std::string(compute_type_label)] = "auto";
     }
@@ -74,23 +73,26 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
 
 }  // namespace
 
-extern const Description eks{.summary = "Amazon EKS, under any node provisioner",
-                             .plugin = nvidia_plugin,
-                             .is_shown_by_machine = true,
-                             .tolerates_requested_resources = true,
-                             .mixes_sizes = true,
-                             .fabric_key = catalog::efa_key,
-                             .version_mark = "-eks-",
-                             .taint_value = "true",
-                             .pool_label = pool_label,
-                             .model_label = kube::instance_type_label,
-                             .labels = node_labels,
-                             .label_domains = label_domains,
-                             .hardware_prefixes = hardware_prefixes,
-                             .autoscaler_labels = autoscaler_labels,
-                             .offers = offers,
-                             .select_models = select_models,
-                             .names_model = names_machine,
-                             .label_node = label_node};
+extern const Description eks{
+    .summary = "Amazon EKS, under any node provisioner",
+    .plugin = nvidia_plugin,
+    .is_shown_by_machine = true,
+    .tolerates_requested_resources = true,
+    .mixes_sizes = true,
+    .fabric_key = catalog::efa_key,
+    .version_mark = "-eks-",
+    .taint_value = "true",
+    .pool_label = karpenter_pool_label,
+    .model_label = kube::instance_type_label,
+    .labels = node_labels,
+    .label_domains = label_domains,
+    .hardware_prefixes = hardware_prefixes,
+    .autoscaler_labels = autoscaler_labels,
+    .untold_labels = untold_labels,
+    .pools_command = "aws eks describe-nodegroup --cluster-name CLUSTER --nodegroup-name GROUP --output json",
+    .offers = offers,
+    .select_models = select_models,
+    .names_model = names_machine,
+    .label_node = label_node};
 
 }  // namespace gpuspec::platform

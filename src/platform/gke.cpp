@@ -10,8 +10,9 @@ extern const DevicePlugin gke_plugin;
 
 namespace {
 
-constexpr std::string_view driver_label = "cloud.google.com/gke-gpu-driver-version";
 constexpr std::string_view pool_label = "cloud.google.com/gke-nodepool";
+
+constexpr std::string_view provisioning_label = "cloud.google.com/gke-provisioning";
 
 bool is_tpu(const catalog::Model& model) {
     return model.partitioning() == Partitioning::Topology;
@@ -56,13 +57,29 @@ constexpr NodeLabel node_labels[] = {
     {.key = gke_clients_label, .role = LabelRole::Clients, .cure = cure_clients, .is_suggested = true},
     {gke_tpu_label, LabelRole::Model, tpu_types, cure_lower_case_model, true},
     {.key = topology_label, .role = LabelRole::Partition, .is_suggested = true},
-    {.key = "cloud.google.com/gke-accelerator-count", .role = LabelRole::Count, .cure = cure_number},
-    {.key = driver_label, .role = LabelRole::Driver, .cure = cure_driver},
+    {.key = gke_count_label, .role = LabelRole::Count, .cure = cure_number},
+    {.key = gke_driver_label, .role = LabelRole::Driver, .cure = cure_driver},
 };
 constexpr std::string_view label_domains[] = {"cloud.google.com/"};
 constexpr std::string_view hardware_prefixes[] = {gke_model_label, "cloud.google.com/gke-gpu-",
                                                   gke_clients_label, "cloud.google.com/gke-tpu-"};
-constexpr std::string_view autoscaler_labels[] = {pool_label, "cloud.google.com/gke-provisioning"};
+constexpr std::string_view autoscaler_labels[] = {pool_label, provisioning_label};
+
+constexpr std::string_view untold_labels[] = {
+    "cloud.google.com/gke-os-distribution",   "cloud.google.com/gke-boot-disk",
+    "cloud.google.com/gke-container-runtime", "cloud.google.com/gke-max-pods-per-node",
+    "cloud.google.com/gke-logging-variant",   "iam.gke.io/gke-metadata-server-enabled"};
+
+void add_standard_labels(kube::Labels& labels) {
+    labels.emplace(provisioning_label, labels.contains(gke_spot_label) ? "spot" : "standard");
+    const std::string type(kube::value_of(labels, kube::instance_type_label));
+    if (!type.empty()) {
+        labels.emplace(gke_family_label, type.substr(0, type.find('-')));
+    }
+    if (const catalog::Machine* machine = catalog::find_machine(type)) {
+        labels.emplace(gke_count_label, std::to_string(machine->count));
+    }
+}
 
 bool offers(const catalog::Model& model) {
     return !model.gke_types.empty();
@@ -113,7 +130,7 @@ kube::Labels labels_for_allocator(const spec::Pool& pool) {
     if (pool.target.accounting() == Accounting::Claims) {
         // The first starts NVIDIA's DRA driver, and the second tells GKE's autoscaler to expect it.
         labels["nvidia.com/gpu.present"] = "true";
-        labels["cloud.google.com/gke-nvidia-gpu-dra-driver"] = "true";
+        labels[std::string(gke_dra_label)] = "true";
     }
     return labels;
 }
@@ -129,7 +146,7 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
     };
     set(pool_label, pool.name);
     if (pool.spot) {
-        set("cloud.google.com/gke-spot", "true");
+        set(gke_spot_label, "true");
     }
     if (pool.custom || pool.model().gke_types.empty()) {
         return;
@@ -140,7 +157,7 @@ void label_node(const spec::Pool& pool, kube::Labels& labels) {
         return;
     }
     if (gke_driver_version(pool) != spec::DriverVersion::Disabled) {
-        set(driver_label, spec::driver_versions[gke_driver_version(pool)]);
+        set(gke_driver_label, spec::driver_versions[gke_driver_version(pool)]);
     }
     if (pool.target.accounting() != Accounting::Keys) {
         return;
@@ -178,10 +195,13 @@ extern const Description gke{.summary = "Google Kubernetes Engine, with its own 
                              .label_domains = label_domains,
                              .hardware_prefixes = hardware_prefixes,
                              .autoscaler_labels = autoscaler_labels,
+                             .untold_labels = untold_labels,
+                             .pools_command = "gcloud container clusters describe CLUSTER --format json",
                              .offers = offers,
                              .select_models = select_models,
                              .names_model = names_model,
                              .label_node = label_node,
+                             .add_standard_labels = add_standard_labels,
                              .labels_for_allocator = labels_for_allocator};
 
 }  // namespace gpuspec::platform

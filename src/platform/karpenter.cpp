@@ -2,6 +2,8 @@
 // the grammar of sizes in Azure/skewer, and the EKS user guide for Auto Mode.
 #include "gpuspec/platform/karpenter.hpp"
 
+#include "gpuspec/kube/object.hpp"
+
 namespace gpuspec::platform {
 namespace {
 
@@ -14,6 +16,9 @@ constexpr Choices<Provisioner, 3> stems{
 constexpr std::string_view unlisted_in_auto_mode[] = {"accelerator-name", "accelerator-manufacturer",
                                                       "accelerator-count", "capability-flex",
                                                       "cpu-sustained-clock-speed-mhz"};
+
+constexpr std::pair<std::string_view, int> neuron_cores[] = {
+    {"Inf1", 4}, {"Inf2", 2}, {"Trn1", 2}, {"Trn1n", 2}, {"Trn2", 8}};
 
 /// The labels of one machine type, and the keys whose values are unknown.
 struct Sheet {
@@ -187,7 +192,7 @@ Sheet sheet_of(const catalog::Machine& machine, const catalog::Model& model, Pro
     Sheet sheet{provisioner,
                 {{std::string(kube::instance_type_label), std::string(machine.name)},
                  {std::string(kube::arch_label), std::string(catalog::archs[machine.arch])},
-                 {"kubernetes.io/os", "linux"}}};
+                 {std::string(kube::os_label), "linux"}}};
     if (provisioner == Provisioner::Azure) {
         if (machine.platform == catalog::Platform::Aks) {
             add_azure_labels(machine, model, sheet);
@@ -225,9 +230,28 @@ kube::Labels machine_labels(const catalog::Machine& machine, const catalog::Cata
     return machine_labels(machine, model_of(machine, catalog), provisioner);
 }
 
-bool is_label_known(const catalog::Machine& machine, std::string_view key, Provisioner provisioner) {
-    static const catalog::Catalog built_in;
-    return !is_among(key, sheet_of(machine, model_of(machine, built_in), provisioner).unknown);
+Strings unknown_labels(const catalog::Machine& machine, const catalog::Catalog& catalog,
+                       Provisioner provisioner) {
+    return sheet_of(machine, model_of(machine, catalog), provisioner).unknown;
+}
+
+std::map<std::string, std::int64_t, std::less<>> expected_devices(const catalog::Machine& machine,
+                                                                  const catalog::Model& model) {
+    std::map<std::string, std::int64_t, std::less<>> devices;
+    // EC2 counts a part of a GPU as none.
+    if (is_among(model.vendor, known_vendors) &&
+        (machine.divisor == 1 || machine.platform != catalog::Platform::Eks)) {
+        devices.emplace(describe(model.vendor).key, machine.count);
+    }
+    for (const auto& [chip, cores] : neuron_cores) {
+        if (model.name == chip) {
+            devices.emplace(describe(Vendor::Neuron).other_key, machine.count * cores);
+        }
+    }
+    if (machine.efa > 0) {
+        devices.emplace(catalog::efa_key, machine.efa);
+    }
+    return devices;
 }
 
 kube::Labels labels_of_name(std::string_view machine_type, Provisioner provisioner) {

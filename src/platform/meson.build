@@ -22,6 +22,7 @@ sources += files(
   'offered.cpp',
   'pool_checks.cpp',
   'pools.cpp',
+  'provisioners.cpp',
   'read_back.cpp',
   'read_claim.cpp',
   'resolution.cpp',

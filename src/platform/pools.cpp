@@ -182,7 +182,7 @@ void join_pool(const spec::Pool& pool, const spec::Settings& settings, spec::Req
 
 AdvertisedNode advertise(const spec::Pool& pool, std::int64_t index) {
     AdvertisedNode node{.name = node_name(pool.name, index), .taints = pool_taints(pool)};
-    node.labels = {{std::string(kube::hostname_label), node.name}, {"kubernetes.io/os", "linux"}};
+    node.labels = {{std::string(kube::hostname_label), node.name}, {std::string(kube::os_label), "linux"}};
     if (!pool.custom) {
         node.labels[std::string(kube::arch_label)] =
             catalog::archs[pool.is_arm() ? catalog::Arch::Arm64 : catalog::Arch::Amd64];

@@ -252,6 +252,9 @@ Resolution resolve(const spec::Request& request, const spec::Target& target, con
         add_tolerations(resolver);
         note_short_models(resolver);
     }
+    for (const auto& [label, value] : target.seen.selector) {
+        resolver.require(label, Operator::In, {value});
+    }
     for (const kube::Taint& taint : target.seen.taints) {
         if (!kube::is_tolerated(taint, out.tolerations)) {
             out.tolerations.push_back(kube::toleration_of(taint));

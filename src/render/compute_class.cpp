@@ -14,8 +14,6 @@ namespace {
 using document::unless_empty;
 using spec::Field;
 
-constexpr std::string_view class_label = "cloud.google.com/compute-class";
-
 /// The schema's pattern is narrower than Kubernetes' own.
 bool is_taint_value(std::string_view value) {
     return value.size() < 2 || (value.size() > 2 && !is_upper(value.front()));
@@ -41,7 +39,7 @@ void check_class(const spec::Pool& pool, spec::Faults& faults) {
                    "cap them with the cluster's limits for node auto-provisioning");
     }
     faults.add(platform::assumption, Field::Kind, "only pods that select the class get its nodes",
-               fmt::format("render them with --node-selector {}={}", class_label, pool.name));
+               fmt::format("render them with --node-selector {}={}", platform::gke_class_label, pool.name));
 }
 
 /// The same for every size.

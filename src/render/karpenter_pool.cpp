@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "gpuspec/platform/description.hpp"
+#include "gpuspec/platform/karpenter.hpp"
 #include "gpuspec/platform/pools.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/render/pools.hpp"
@@ -10,13 +11,9 @@
 namespace gpuspec::render {
 namespace {
 
-using catalog::Vendor;
 using document::unless_empty;
+using platform::capacity_type_label;
 using spec::Field;
-
-constexpr std::string_view capacity_type_label = "karpenter.sh/capacity-type";
-constexpr std::array known_keys{describe(Vendor::Nvidia).key, describe(Vendor::Amd).key,
-                                describe(Vendor::Neuron).key, describe(Vendor::Gaudi).key};
 
 Node one_of(std::string_view label, Strings values) {
     return values.empty() ? Node()
@@ -34,7 +31,8 @@ Strings instance_types(const spec::Pool& pool) {
 /// Karpenter counts the physical devices under their vendor's key, and a part of a GPU as none.
 Quantity expected_devices(const spec::Pool& pool) {
     const bool is_part = pool.hardware.machine && pool.hardware.machine->divisor > 1;
-    const bool knows_key = is_among(pool.model().key, known_keys);
+    const bool knows_key = is_among(pool.model().vendor, platform::known_vendors) &&
+                           pool.model().key == describe(pool.model().vendor).key;
     return Quantity::of(is_part || !knows_key ? 0 : pool.hardware.quantity);
 }
 
@@ -81,7 +79,7 @@ Node limits_of(const spec::Pool& pool, spec::Faults& faults) {
 bool is_restricted(std::string_view label) {
     const std::string_view domain = label.substr(0, label.find('/'));
     const bool is_well_known = label == capacity_type_label ||
-                               label.starts_with("karpenter.k8s.aws/instance-") ||
+                               label.starts_with(label_stem(platform::Provisioner::Karpenter)) ||
                                label.starts_with("karpenter.k8s.aws/capacity-reservation-");
     return label == kube::hostname_label ||
            (!is_well_known && (domain.ends_with("karpenter.sh") || domain.ends_with("karpenter.k8s.aws")));

@@ -25,16 +25,10 @@ Node to_node(const kube::Quantities& quantities) {
     return map;
 }
 
-Objects render_nodes(const spec::Pool& pool, std::int64_t count, UnstatedSizes sizes) {
+Objects render_nodes(const spec::Pool& pool, std::int64_t count) {
     Objects nodes;
     for (std::int64_t index = 0; index < count; ++index) {
-        platform::AdvertisedNode node = platform::advertise(pool, index);
-        if (sizes == UnstatedSizes::Unlimited) {
-            node.allocatable = platform::largest_allocatable(pool);
-            for (const std::string& resource : node.assumed) {
-                node.allocatable[resource] = Quantity::of_mib(std::int64_t{1} << 30U);
-            }
-        }
+        const platform::AdvertisedNode node = platform::advertise(pool, index);
         const Node ready = Node::map({{"type", "Ready"}, {"status", "True"}});
         nodes.push_back(Node::map(
             {{"apiVersion", "v1"},

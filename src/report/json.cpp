@@ -27,6 +27,12 @@ Node to_node(const verdict::Judgement& workload) {
     for (const verdict::Prerequisite step : workload.after) {
         after.push(verdict::prerequisites[step]);
     }
+    Node new_nodes = Node::list();
+    for (const verdict::ScaleUp& step : workload.new_nodes) {
+        new_nodes.push(Node::map({{"pool", step.pool},
+                                  {"machine", null_if_empty(step.machine)},
+                                  {"count", Node::number(step.count)}}));
+    }
     return Node::map({{"file", null_if_empty(workload.object.position.file)},
                       {"kind", workload.object.kind},
                       {"namespace", workload.object.namespace_name},
@@ -41,7 +47,7 @@ Node to_node(const verdict::Judgement& workload) {
                       {"role", null_if_empty(workload.role)},
                       {"stage", workload.stage ? verdict::stages[*workload.stage] : Node::null()},
                       {"after", after},
-                      {"newNodes", Node::list()},
+                      {"newNodes", new_nodes},
                       {"queue", Node::null()},
                       {"assumed", workload.assumed}});
 }

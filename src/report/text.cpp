@@ -14,6 +14,21 @@ std::string paint(std::string_view text, std::string_view code, const Style& sty
     return style.has_color ? fmt::format("\x1B[{}m{}\x1B[0m", code, text) : std::string(text);
 }
 
+/// Follows the count of replicas.
+std::string describe_room(const verdict::Judgement& workload) {
+    if (workload.after.empty()) {
+        return fmt::format("; {} could take one now", count_of(workload.node_count, "node"));
+    }
+    Strings steps;
+    for (const verdict::ScaleUp& step : workload.new_nodes) {
+        steps.push_back(fmt::format("{} starts {}", step.pool_title,
+                                    step.machine.empty() ? count_of(step.count, "node")
+                                                         : fmt::format("{} {}", step.count, step.machine)));
+    }
+    return steps.empty() ? ", on nodes that start for other pods"
+                         : ", after " + printable(enumerate(steps, "and"));
+}
+
 /// An object with an error, or with any other verdict, gets no such line.
 std::string describe_fits(const Report& report, const Style& style) {
     std::set<decltype(ObjectRef().identity())> failing;
@@ -31,11 +46,11 @@ std::string describe_fits(const Report& report, const Style& style) {
     for (const verdict::Judgement& workload : report.workloads) {
         const ObjectRef& object = workload.object;
         if (!failing.contains(object.identity())) {
-            out += fmt::format("{}{}: {}: {}{}; {} could take one now\n",
+            out += fmt::format("{}{}: {}: {}{}{}\n",
                                object.position.file.empty() ? "" : printable(object.position.file) + ": ",
                                paint("fits", "1;32", style), printable(object.title()),
                                workload.role.empty() ? "" : printable(workload.role) + ": ",
-                               count_of(workload.replicas, "replica"), count_of(workload.node_count, "node"));
+                               count_of(workload.replicas, "replica"), describe_room(workload));
         }
     }
     return out;

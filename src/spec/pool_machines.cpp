@@ -13,14 +13,6 @@ namespace {
 using catalog::Machine;
 using Machines = std::vector<Machine>;
 
-/// Keeps those that pass, unless none does.
-template <class Predicate>
-void prefer(Machines& machines, Predicate passes) {
-    if (std::ranges::any_of(machines, passes)) {
-        std::erase_if(machines, [&](const Machine& machine) { return !passes(machine); });
-    }
-}
-
 /// Something of the host that a pool asks for and a machine has too little of.
 struct Shortfall {
     Field field;

@@ -158,7 +158,9 @@ void run_plugins(const Setting& setting, Pod& pod, StageResult& result) {
     apply_runtime_class(setting, pod, result);
     pod.requests = pod.resources.effective_requests();
     pod.quota_traits.is_best_effort = pod.resources.is_best_effort();
+    apply_compute_class(setting, pod);
     check_limits(setting, pod, result);
+    check_autopilot(setting, pod, result);
     check_pod_security(setting, result);
 }
 

@@ -5,9 +5,9 @@ namespace gpuspec::verdict {
 const Rule never_schedulable({
     .name = "never-schedulable",
     .summary = "The pods are refused, or would not run even if all other work left",
-    .explanation =
-        "The verdict `never`: admission refuses the pod, no node could take it, or the pods of a gang cannot "
-        "all run at once. Nodes are grouped by the reason that they fail, the nearest miss first.",
+    .explanation = "The verdict `never`: admission refuses the pod, no node could take it and no pool would "
+                   "start one, or the pods of a gang cannot "
+                   "all run at once. Nodes are grouped by the reason that they fail, the nearest miss first.",
     .source = "Kubernetes' scheduler",
     .snapshot = one_gpu_node,
     .failing = "resources: {limits: {nvidia.com/gpu: 2}}\n",
@@ -18,7 +18,8 @@ const Rule cluster_busy({
     .name = "cluster-busy",
     .severity = Severity::Warning,
     .summary = "The pods would fit if others left, or only some of them fit",
-    .explanation = "The verdict `busy`. The message names the pods that hold the nodes or the quota, and "
+    .explanation = "The verdict `busy`. The message names the pods that hold the nodes, the quota or a "
+                   "pool's limit, and "
                    "those that its priority could evict.",
     .source = "Kubernetes' scheduler",
     .snapshot = one_gpu_node,
@@ -91,8 +92,10 @@ std::optional<StageResult> open_questions(const Journey& journey) {
         return std::nullopt;
     }
     const std::int64_t nodes = journey.scheduled.node_count;
-    open.stop = cannot_tell(enumerate(open.unknowns, "and"),
-                            nodes > 0 ? "the GPUs fit on " + count_of(nodes, "node") : "");
+    const std::string on_new_nodes = journey.scheduled.needs_scale_up ? "the GPUs fit after a scale-up" : "";
+    open.stop = cannot_tell(
+        enumerate(open.unknowns, "and"),
+        nodes > 0 && on_new_nodes.empty() ? "the GPUs fit on " + count_of(nodes, "node") : on_new_nodes);
     return open;
 }
 
@@ -142,6 +145,9 @@ Judgement conclude(const Journey& journey, Diagnostics& diagnostics) {
     }
     if (judgement.verdict == Verdict::Never) {
         judgement.placed = 0;
+    } else if (judgement.verdict == Verdict::Fits && scheduled.needs_scale_up) {
+        judgement.after = {Prerequisite::ScaleUp};
+        judgement.new_nodes = scheduled.new_nodes;
     }
     for (const StageResult& result : journey.results) {
         std::ranges::copy(result.assumed, std::back_inserter(judgement.assumed));

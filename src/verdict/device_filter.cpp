@@ -84,7 +84,7 @@ bool DeviceFilter::has_classes(const kube::ClaimSpec& claim) {
 
 bool DeviceFilter::uses_cards(std::size_t node) const {
     return wants_cards_ && cluster_.has_cards() &&
-           (accounting_ ? accounting_ == Accounting::Cards : !cluster_.nodes()[node].cards.empty());
+           (accounting_ ? accounting_ == Accounting::Cards : !cluster_.node(node).cards.empty());
 }
 
 bool DeviceFilter::is_local(std::size_t node) const {
@@ -106,7 +106,7 @@ DeviceFilter::Access DeviceFilter::access_to(const kube::ClaimKey& claim, const 
                                              std::size_t host) const {
     const std::size_t node = usage[host].node;
     if (const cluster::Allocation* allocation = cluster_.allocation_of(claim)) {
-        return cluster_.nodes()[node].meets(allocation->nodes) ? Access::Reachable : Access::Unreachable;
+        return cluster_.node(node).meets(allocation->nodes) ? Access::Reachable : Access::Unreachable;
     }
     const auto placed = usage.placed_claims.find(claim);
     if (placed == usage.placed_claims.end()) {
@@ -166,7 +166,7 @@ DeviceTrial DeviceFilter::take(Usage& usage, std::size_t host, Booking booking) 
     if (!uses_cards(usage[host].node)) {
         return allocate(usage, host, booking);
     }
-    const std::vector<cluster::Card>& cards = cluster_.nodes()[usage[host].node].cards;
+    const std::vector<cluster::Card>& cards = cluster_.node(usage[host].node).cards;
     std::vector<cluster::CardLoad> loads(usage.cards(host).begin(), usage.cards(host).end());
     const bool cuts_mig = std::ranges::any_of(cards, &cluster::Card::cuts_mig);
     if (auto lack =

@@ -19,7 +19,7 @@ PluginFilter::PluginFilter(const Cluster& cluster, const Pod& pod, const DeviceF
 }
 
 std::string_view PluginFilter::repeated_share(std::size_t node) const {
-    const cluster::ClusterNode& host = cluster_.nodes()[node];
+    const cluster::ClusterNode& host = cluster_.node(node);
     for (const std::string& key : keys_asked_several_times_) {
         if (host.shares_devices && !devices_.uses_cards(node) &&
             platform::sharing_of(host.labels, key) != spec::Sharing::None) {
@@ -30,7 +30,7 @@ std::string_view PluginFilter::repeated_share(std::size_t node) const {
 }
 
 std::optional<Explanation> PluginFilter::refusal(std::size_t node) const {
-    const cluster::ClusterNode& host = cluster_.nodes()[node];
+    const cluster::ClusterNode& host = cluster_.node(node);
     const std::string_view key = repeated_share(node);
     if (key.empty() || !platform::gives_only_one(host.labels, key, host.amount_of(key))) {
         return std::nullopt;

@@ -19,7 +19,7 @@ public:
     }
     /// Whether each node of the host is a domain by itself.
     [[nodiscard]] bool is_own_domain(const Usage& usage, std::size_t host) const {
-        return is_by_node_ && !cluster_->nodes()[usage[host].node].pool.empty();
+        return is_by_node_ && !cluster_->node(usage[host].node).pool.empty();
     }
 
     [[nodiscard]] std::int64_t at(const Usage& usage, std::size_t host) const {

@@ -39,20 +39,13 @@ std::string subject_of(const Cluster& cluster, const Usage& usage, const Hosts& 
 
 }  // namespace
 
-std::string first_few(Strings names) {
-    if (const std::size_t count = names.size(); count > most_names) {
-        names.resize(most_names);
-        names.push_back(fmt::format("{} more", count - most_names));
-    }
-    return enumerate(names, "and");
-}
-
-Explanation explain_never(const Filters& on_empty) {
+NearMiss explain_never(const Filters& on_empty) {
     const Usage& empty = on_empty.usage;
     Strings reasons;
     Strings cures;
     std::int64_t others = 0;
-    for (const Group& group : group_by_misses(on_empty)) {
+    const std::vector<Group> groups = group_by_misses(on_empty);
+    for (const Group& group : groups) {
         const std::int64_t count = empty.count_nodes(group.hosts);
         if (reasons.size() == most_groups) {
             others += count;
@@ -73,7 +66,7 @@ Explanation explain_never(const Filters& on_empty) {
     if (others > 0) {
         reasons.push_back(fmt::format("other reasons rule out {} more", others));
     }
-    return {join(reasons, "; "), join(cures, "; ")};
+    return {groups.empty() ? INT_MAX : groups.front().distance, {join(reasons, "; "), join(cures, "; ")}};
 }
 
 Explanation explain_busy(const Filters& filters, const Hosts& capable) {

@@ -29,11 +29,13 @@ cluster::RunningPod record_of(const Setting& setting, const Pod& pod) {
 
 }  // namespace
 
-Filters::Filters(const Setting& for_setting, const Pod& for_pod, Usage& state, const Usage* before)
+Filters::Filters(const Setting& for_setting, const Pod& for_pod, Usage& state, const Usage* before,
+                 std::int64_t first)
     : setting(for_setting),
       cluster(setting.cluster),
       pod(for_pod),
       earlier(before),
+      first_replica(first),
       node_name(cluster, pod),
       node_affinity(cluster, pod.selection),
       usage(with_named_nodes_apart(cluster, pod, node_affinity, state)),
@@ -42,7 +44,7 @@ Filters::Filters(const Setting& for_setting, const Pod& for_pod, Usage& state, c
       resources(setting, pod, devices),
       plugin(cluster, pod, devices),
       ports(cluster, pod),
-      volumes(setting, pod, usage),
+      volumes(setting, pod, usage, first),
       pod_affinity(setting, pod, usage, before),
       spread(setting, pod, usage, node_affinity),
       record_(std::make_shared<const cluster::RunningPod>(record_of(setting, pod))) {}
@@ -130,8 +132,26 @@ std::size_t Filters::split(std::size_t host, std::int64_t count) {
     return rest;
 }
 
+void Filters::start(std::size_t node, std::int64_t count) {
+    cluster.charge(cluster.node(node), count, usage);
+    new_nodes.started[node] += count;
+}
+
+std::int64_t Filters::widen(std::size_t host, std::size_t rest, std::int64_t most) {
+    if (usage[rest].is_spare) {
+        most = std::min(most, cluster.headroom(cluster.node(usage[rest].node), usage));
+        start(usage[rest].node, most);
+    }
+    usage.widen(host, rest, most);
+    return most;
+}
+
 std::int64_t Filters::book(std::size_t host, std::int64_t most, Trouble& trouble) {
     constexpr std::int64_t most_with_devices = 10'000;
+    const cluster::ClusterNode& node = cluster.node(usage[host].node);
+    if (usage[host].is_spare && cluster.headroom(node, usage) == 0) {
+        return 0;
+    }
     std::int64_t count = std::min(most, resources.room(usage, host));
     if (devices.is_needed(usage[host].node)) {
         const std::int64_t limit = std::min(count, most_with_devices);
@@ -146,6 +166,11 @@ std::int64_t Filters::book(std::size_t host, std::int64_t most, Trouble& trouble
     if (count == 0) {
         return 0;
     }
+    if (usage[host].is_spare) {
+        usage.start(host);
+        start(usage[host].node, 1);
+    }
+    new_nodes.are_used = new_nodes.are_used || node.origin;
     resources.book(usage, host, count);
     volumes.book(usage, host);
     account(*record_, host, count);

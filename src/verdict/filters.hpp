@@ -1,5 +1,7 @@
 #pragma once
 
+#include <climits>
+
 #include "device_plugin.hpp"
 #include "host_ports.hpp"
 #include "node_filters.hpp"
@@ -19,11 +21,18 @@ struct Survey {
     Trouble trouble;
 };
 
+/// The nodes that replicas get and that do not exist yet.
+struct NewNodes {
+    std::map<std::size_t, std::int64_t> started;  ///< For these replicas, by node.
+    bool are_used = false;                        ///< Those, or some that start for other pods.
+};
+
 /// Every filter, prepared for one pod and one state of the cluster. That state changes only through them.
 class Filters {
 public:
-    /// `before` is the cluster with its pods, if `usage` is the emptied one.
-    Filters(const Setting& for_setting, const Pod& for_pod, Usage& state, const Usage* before = nullptr);
+    /// `before` is the cluster with its pods, if `usage` is the emptied one. The replica `first` is next.
+    Filters(const Setting& for_setting, const Pod& for_pod, Usage& state, const Usage* before = nullptr,
+            std::int64_t first = 0);
 
     [[nodiscard]] Survey survey() const;
     /// Whether the host passes those that other pods change, but for the devices.
@@ -38,6 +47,8 @@ public:
     void restore(const cluster::RunningPod& other, std::size_t host);
     /// As `Usage::split`.
     std::size_t split(std::size_t host, std::int64_t count);
+    /// As `Usage::widen`, for as many of `most` nodes as may start. Returns how many that are.
+    std::int64_t widen(std::size_t host, std::size_t rest, std::int64_t most);
     /// Books up to `most` replicas on a host of one node that has room, and returns how many.
     std::int64_t book(std::size_t host, std::int64_t most, Trouble& trouble);
 
@@ -45,6 +56,7 @@ public:
     const Cluster& cluster;
     const Pod& pod;
     const Usage* const earlier;
+    const std::int64_t first_replica;
     const NodeName node_name;
     const NodeAffinity node_affinity;
     Usage& usage;
@@ -56,9 +68,11 @@ public:
     VolumeFilter volumes;
     PodAffinityFilter pod_affinity;
     SpreadFilter spread;
+    NewNodes new_nodes;  ///< That the replicas booked so far have got.
 
 private:
     void account(const cluster::RunningPod& other, std::size_t host, std::int64_t count);
+    void start(std::size_t node, std::int64_t count);
 
     std::shared_ptr<const cluster::RunningPod> record_;  ///< Of a replica, for the pods that come later.
 };
@@ -67,8 +81,13 @@ private:
 /// evicts.
 Usage emptied_for(const Setting& setting, const Pod& pod);
 
+struct NearMiss {
+    int distance = INT_MAX;
+    Explanation why;
+};
+
 /// The nodes, grouped by why they fail even when empty, the nearest miss first.
-Explanation explain_never(const Filters& on_empty);
+NearMiss explain_never(const Filters& on_empty);
 /// What is lacking now on the hosts that could take the pod, and who holds it.
 Explanation explain_busy(const Filters& filters, const Hosts& capable);
 
@@ -77,6 +96,9 @@ struct Placement {
     /// Why fewer would fit if the first replica got another node; empty if that changes nothing.
     std::string_view tie;
     Trouble trouble;
+    NewNodes new_nodes;
+
+    void add(const Placement& later);
 };
 
 /// Books up to `replicas` pods on the hosts of the survey. Where the first one's node matters, it gets the

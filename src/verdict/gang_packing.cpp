@@ -1,11 +1,12 @@
 #include "gang_packing.hpp"
 
+#include <deque>
 #include <numeric>
 
 #include <fmt/core.h>
 
-#include "filters.hpp"
 #include "gpuspec/cluster/survey.hpp"
+#include "provision.hpp"
 
 namespace gpuspec::verdict {
 namespace {
@@ -15,26 +16,36 @@ constexpr int most_trials = 400;
 
 constexpr std::string_view headline = "its pods can never all run at once";
 
+using Options = std::vector<const Option*>;
+
 /// One member, alone on the emptied cluster.
 struct Alone {
     std::int64_t placed = 0;
     bool is_exact = true;  ///< No other order of placing its pods would fit more.
+    bool has_unseen_pools = false;
 };
 
-Alone place_alone(const GangMember& member, Usage usage, const Usage& now, std::set<std::size_t>& nodes) {
+Alone place_alone(const GangMember& member, Provisioning& pools, Usage usage, const Usage& now,
+                  std::set<std::size_t>& nodes) {
     Filters filters(*member.setting, *member.pod, usage, &now);
     const Survey survey = filters.survey();
     for (const std::size_t host : survey.open) {
         nodes.insert(usage[host].node);
     }
-    const Placement placement = place(filters, survey, member.most);
+    Placement placement = place(filters, survey, member.most);
+    const bool has_unseen_pools = pools.find_doubtful(usage) != nullptr || filters.cluster.scaling().hidden;
     Strings topologies = filters.pod_affinity.exclusive_topologies();
     for (const std::string& key : filters.spread.topologies()) {
         append_unique(topologies, key);
     }
     std::erase(topologies, kube::hostname_label);
+    placement.add(pools.grow(usage, placement.placed, member.most, &now));
+    for (const auto& started : placement.new_nodes.started) {
+        nodes.insert(started.first);
+    }
     return {placement.placed,
-            survey.trouble.doubt.empty() && placement.trouble.doubt.empty() && topologies.size() < 2};
+            survey.trouble.doubt.empty() && placement.trouble.doubt.empty() && topologies.size() < 2,
+            has_unseen_pools};
 }
 
 /// "8 H100s" if the key counts whole devices of one model on all those nodes; else "8 of KEY".
@@ -68,7 +79,8 @@ std::string roles_of(const Gang& gang) {
 
 /// Compares what the gang needs of each resource with what all the nodes that it could use have. Accelerators
 /// first.
-std::optional<Stop> check_sums(const Gang& gang, const std::set<std::size_t>& nodes, const Usage& empty) {
+std::optional<Stop> check_sums(const Gang& gang, const std::set<std::size_t>& nodes, const Options& options,
+                               const Usage& empty) {
     const Setting& setting = *gang.members.front().setting;
     const Cluster& cluster = setting.cluster;
     Strings names = cluster.resources();
@@ -80,8 +92,9 @@ std::optional<Stop> check_sums(const Gang& gang, const std::set<std::size_t>& no
             costs.push_back(Quantity::of(request == member.pod->requests.end() ? 0 : request->second));
         }
         const std::size_t resource = cluster.find_resource(name).value_or(0);
-        Quantity usable;
-        Quantity all;
+        const std::int64_t growth = growth_bound(cluster, options, name, empty);
+        Quantity usable = Quantity::of(growth);
+        Quantity all = usable;
         for (const std::size_t host : empty.hosts()) {
             const std::size_t node = empty[host].node;
             const Quantity left =
@@ -92,14 +105,15 @@ std::optional<Stop> check_sums(const Gang& gang, const std::set<std::size_t>& no
             usable += nodes.contains(node) ? left : Quantity();
         }
         if (const Quantity needed = gang.least_cost(costs);
-            needed > usable && platform::allocator_of_key(name) == nullptr) {
-            return Stop{Verdict::Never,
-                        std::string(headline),
-                        {fmt::format("it needs {} at once{}, and the cluster has {} in all{}",
-                                     unit_of(setting, nodes, name, kube::show_amount(name, needed.units())),
-                                     roles_of(gang), kube::show_amount(name, usable.units()),
-                                     usable < all ? " that it can use" : ""),
-                         "add nodes, or make the job smaller"}};
+            needed > usable && growth < cluster::unlimited && platform::allocator_of_key(name) == nullptr) {
+            return Stop{
+                Verdict::Never,
+                std::string(headline),
+                {fmt::format("it needs {} at once{}, and the cluster {} {} in all{}",
+                             unit_of(setting, nodes, name, kube::show_amount(name, needed.units())),
+                             roles_of(gang), options.empty() ? "has" : "can grow to",
+                             kube::show_amount(name, usable.units()), usable < all ? " that it can use" : ""),
+                 "add nodes, or make the job smaller"}};
         }
     }
     return std::nullopt;
@@ -171,6 +185,84 @@ private:
     int trials_ = 0;
 };
 
+std::optional<Stop> pack_on(const Gang& gang, std::deque<Provisioning>& pools, const Options& options,
+                            const Usage& empty, const Usage& now) {
+    std::set<std::size_t> nodes;
+    std::int64_t placeable = 0;
+    bool is_exact = true;
+    bool has_unseen_pools = false;
+    std::optional<Explanation> shortage;
+    auto own_pools = pools.begin();
+    for (const GangMember& member : gang.members) {
+        const Alone alone = place_alone(member, *own_pools++, empty, now, nodes);
+        placeable += alone.placed;
+        has_unseen_pools = has_unseen_pools || alone.has_unseen_pools;
+        is_exact = is_exact && alone.is_exact && !alone.has_unseen_pools;
+        if (const std::string& role = member.setting->pod_set.role;
+            alone.placed < member.needed && !shortage) {
+            shortage = {
+                fmt::format("it needs {}{} at once, and even the emptied cluster has room for only {}",
+                            count_of(member.needed, "pod"), role.empty() ? "" : " of " + role, alone.placed),
+                "add nodes, or make the job smaller"};
+        }
+    }
+    if (!shortage && placeable < gang.total) {
+        shortage = {fmt::format("it needs {} at once, and even the emptied cluster has room for at most {}",
+                                count_of(gang.total, "pod"), placeable),
+                    "add nodes, or make the job smaller"};
+    }
+    if (auto stop = is_exact ? check_sums(gang, nodes, options, empty) : std::nullopt) {
+        return stop;
+    }
+    if (shortage && is_exact) {
+        return Stop{Verdict::Never, std::string(headline), *shortage};
+    }
+    const auto is_needed = [](const GangMember& member) { return member.needed > 0; };
+    // The search does not choose among machines.
+    const bool can_grow = growth_bound(gang.members.front().setting->cluster, options, "pods", empty) > 0;
+    if (shortage || can_grow || has_unseen_pools || std::ranges::count_if(gang.members, is_needed) < 2 ||
+        PackingSearch(gang.members, now).run(empty) != Packing::Impossible) {
+        return std::nullopt;
+    }
+    return Stop{
+        Verdict::Never,
+        std::string(headline),
+        {fmt::format("each role fits alone, but the nodes cannot hold them together{}", roles_of(gang)),
+         "add nodes, or make a role smaller"}};
+}
+
+std::set<std::size_t> usable_nodes(const Gang& gang, Usage empty, const Usage& now) {
+    std::set<std::size_t> nodes;
+    for (const GangMember& member : gang.members) {
+        for (const std::size_t host : Filters(*member.setting, *member.pod, empty, &now).survey().open) {
+            nodes.insert(empty[host].node);
+        }
+    }
+    return nodes;
+}
+
+/// Adds, for each pool that the gang could use, the limit that leaves it the fewest nodes.
+void name_limits(const Cluster& cluster, const Options& options, Stop& stop) {
+    Strings reasons;
+    std::set<std::size_t> seen;
+    for (const Option* option : options) {
+        const Pool& pool = cluster.scaling().pools[option->pool];
+        const auto nodes_under = [&](std::size_t index) {
+            const cluster::Limit& limit = cluster.scaling().limits[index];
+            const std::int64_t cost = cluster::amount_in(option->shape->node.capacity, limit.resource);
+            return cost > 0 ? limit.most / cost : cluster::unlimited;
+        };
+        const auto tightest = std::ranges::min_element(pool.limits, {}, nodes_under);
+        if (tightest != pool.limits.end() && nodes_under(*tightest) < cluster::unlimited &&
+            seen.insert(option->pool).second) {
+            const cluster::Limit& limit = cluster.scaling().limits[*tightest];
+            stop.why.cure = reasons.empty() ? limit.cure + ", or make the job smaller" : stop.why.cure;
+            reasons.push_back(fmt::format("{} has {}", pool.title, limit.title));
+        }
+    }
+    stop.why.reason += reasons.empty() ? "" : ", since " + first_few(reasons);
+}
+
 }  // namespace
 
 Quantity Gang::least_cost(const std::vector<Quantity>& costs) const {
@@ -189,47 +281,33 @@ Quantity Gang::least_cost(const std::vector<Quantity>& costs) const {
     return sum;
 }
 
-std::optional<Stop> pack_gang(const Gang& gang, const Usage& now) {
+std::optional<Unpacked> pack_gang(const Gang& gang, const Usage& now) {
     const GangMember& strongest = *std::ranges::max_element(
         gang.members, {}, [](const GangMember& member) { return member.pod->priority; });
-    const Usage empty = emptied_for(*strongest.setting, *strongest.pod);
-    std::set<std::size_t> nodes;
-    std::int64_t placeable = 0;
-    bool is_exact = true;
-    std::optional<Explanation> shortage;
+    const Cluster& cluster = strongest.setting->cluster;
+    Usage empty = emptied_for(*strongest.setting, *strongest.pod);
+    std::deque<Provisioning> pools;
+    Options options;
     for (const GangMember& member : gang.members) {
-        const Alone alone = place_alone(member, empty, now, nodes);
-        placeable += alone.placed;
-        is_exact = is_exact && alone.is_exact;
-        if (const std::string& role = member.setting->pod_set.role;
-            alone.placed < member.needed && !shortage) {
-            shortage = {
-                fmt::format("it needs {}{} at once, and even the emptied cluster has room for only {}",
-                            count_of(member.needed, "pod"), role.empty() ? "" : " of " + role, alone.placed),
-                "add nodes, or make the job smaller"};
-        }
+        std::ranges::copy(pools.emplace_back(*member.setting, *member.pod).certain_options(),
+                          std::back_inserter(options));
     }
-    if (!shortage && placeable < gang.total) {
-        shortage = {fmt::format("it needs {} at once, and even the emptied cluster has room for at most {}",
-                                count_of(gang.total, "pod"), placeable),
-                    "add nodes, or make the job smaller"};
+    if (cluster.scaling().limits.empty() && options.empty()) {
+        const std::optional<Stop> stop = pack_on(gang, pools, options, empty, now);
+        return stop ? std::optional(Unpacked{Stage::Scheduler, *stop}) : std::nullopt;
     }
-    if (auto stop = is_exact ? check_sums(gang, nodes, empty) : std::nullopt) {
-        return stop;
-    }
-    if (shortage && is_exact) {
-        return Stop{Verdict::Never, std::string(headline), *shortage};
-    }
-    const auto is_needed = [](const GangMember& member) { return member.needed > 0; };
-    if (shortage || std::ranges::count_if(gang.members, is_needed) < 2 ||
-        PackingSearch(gang.members, now).run(empty) != Packing::Impossible) {
+    // The pools may keep the nodes that the gang can use, or trade them for other machines.
+    Usage traded = empty;
+    recycle_nodes(cluster, {}, traded);
+    recycle_nodes(cluster, usable_nodes(gang, empty, now), empty);
+    std::optional<Stop> stop = pack_on(gang, pools, options, empty, now);
+    if (!stop || !pack_on(gang, pools, options, traded, now)) {
         return std::nullopt;
     }
-    return Stop{
-        Verdict::Never,
-        std::string(headline),
-        {fmt::format("each role fits alone, but the nodes cannot hold them together{}", roles_of(gang)),
-         "add nodes, or make a role smaller"}};
+    if (!options.empty()) {
+        name_limits(cluster, options, *stop);
+    }
+    return Unpacked{options.empty() ? Stage::Scheduler : Stage::Autoscaler, std::move(*stop)};
 }
 
 }  // namespace gpuspec::verdict

@@ -21,7 +21,13 @@ struct Gang {
     [[nodiscard]] Quantity least_cost(const std::vector<Quantity>& costs) const;
 };
 
-/// Why the gang cannot run even on the emptied cluster; nothing unless that is proven.
-std::optional<Stop> pack_gang(const Gang& gang, const Usage& now);
+struct Unpacked {
+    Stage stage;
+    Stop stop;
+};
+
+/// Why the gang cannot run even on the emptied cluster, with every pool at its limit; nothing unless that is
+/// proven.
+std::optional<Unpacked> pack_gang(const Gang& gang, const Usage& now);
 
 }  // namespace gpuspec::verdict

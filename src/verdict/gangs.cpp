@@ -3,6 +3,7 @@
 
 #include "gang_packing.hpp"
 #include "journey.hpp"
+#include "provision.hpp"
 
 namespace gpuspec::verdict {
 namespace {
@@ -13,11 +14,20 @@ kube::GangShare share_of(const Journey& journey) {
     return journey.setting.pod_set.gang.value_or(kube::GangShare());
 }
 
-/// A cluster of a config file's pools alone leaves out the nodes without accelerators.
+/// A cluster of pools alone leaves out the nodes without accelerators.
 bool is_beyond_cluster(const Journey& journey) {
     const auto is_template = [](const cluster::ClusterNode& node) { return !node.pool.empty(); };
     return !journey.setting.pod_set.wants_accelerator &&
            std::ranges::all_of(journey.setting.cluster.nodes(), is_template);
+}
+
+/// A role without accelerators takes nothing from the others, if a pool can start a machine of its own for
+/// it.
+bool gets_plain_machine(const Journey& journey, const Usage& now) {
+    return !journey.setting.pod_set.wants_accelerator &&
+           journey.scheduled.placed >= journey.scheduled.replicas &&
+           journey.setting.pod_set.gang.value_or(kube::GangShare()).total == 0 &&
+           Provisioning(journey.setting, journey.pod).find_doubtful(now) != nullptr;
 }
 
 Gang gang_of(const Members& members) {
@@ -97,8 +107,9 @@ void share_stop_of(const Journey& cause, const Members& members) {
 
 void judge_gang(const Members& all, const Usage& now) {
     Members members = all;
-    std::erase_if(members, [](const Journey* member) {
-        return is_beyond_cluster(*member) && member->scheduled.placed < member->scheduled.replicas;
+    std::erase_if(members, [&](const Journey* member) {
+        return (is_beyond_cluster(*member) && member->scheduled.placed < member->scheduled.replicas) ||
+               gets_plain_machine(*member, now);
     });
     const Gang gang = gang_of(members);
     const auto is_short = [](const Journey* member) {
@@ -122,7 +133,7 @@ void judge_gang(const Members& all, const Usage& now) {
     if (auto stop = check_quotas(members, gang)) {
         share_stop(all, Stage::Admission, std::move(*stop));
     } else if (auto unpacked = is_readable ? pack_gang(gang, now) : std::nullopt) {
-        share_stop(all, Stage::Scheduler, std::move(*unpacked));
+        share_stop(all, unpacked->stage, std::move(unpacked->stop));
     } else {
         const auto waits = std::ranges::find_if(members, [&](const Journey* member) {
             return is_short(member) ||

@@ -10,6 +10,9 @@ const cluster::RunningPod* HostPortFilter::holder_of(const kube::HostPort& port,
         return std::ranges::any_of(pod.host_ports,
                                    [&](const kube::HostPort& other) { return port.conflicts_with(other); });
     };
+    if (const auto& daemons = cluster_.node(usage[host].node).daemons; daemons && holds_it(*daemons)) {
+        return daemons.get();
+    }
     for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
         if (holds_it(*pod) && usage.counts(*pod)) {
             return pod;

@@ -5,7 +5,6 @@
 #include "gpuspec/catalog/keys.hpp"
 
 namespace gpuspec::verdict {
-namespace {
 
 Explanation explain_taint(const kube::Taint& taint) {
     const std::string match = taint.value.empty() || catalog::describe_key(taint.key)
@@ -17,8 +16,6 @@ Explanation explain_taint(const kube::Taint& taint) {
             ? "mend the node"
             : fmt::format("add the toleration {{key: {}, {}, effect: {}}}", taint.key, match, taint.effect)};
 }
-
-}  // namespace
 
 bool NodeName::passes(Usage& usage, std::size_t host, Misses* why) const {
     return name_.empty() || name_ == cluster_.name_of(usage[host]) || fail(why, [&] {
@@ -52,7 +49,7 @@ Strings NodeAffinity::named_nodes() const {
 }
 
 bool NodeAffinity::holds(const Condition& condition, const cluster::Host& host) const {
-    if (condition.is_about_name && !cluster_.nodes()[host.node].pool.empty()) {
+    if (condition.is_about_name && !cluster_.node(host.node).pool.empty()) {
         const std::string name = cluster_.name_of(host);
         return condition.requirement->accepts(&name);
     }
@@ -95,12 +92,12 @@ Explanation NodeAffinity::explain(const Miss& miss, const Usage& usage, const Ho
     const kube::Requirement& requirement = *condition.requirement;
     Strings values;
     for (auto host = group.begin(); host != group.end() && values.size() <= most_names; ++host) {
-        const cluster::ClusterNode& node = cluster_.nodes()[usage[*host].node];
+        const cluster::ClusterNode& node = cluster_.node(usage[*host].node);
         if (requirement.is_field || (condition.is_about_name && !node.pool.empty())) {
             std::ranges::move(cluster_.first_names(usage, {*host}, most_names + 1 - values.size()),
                               std::back_inserter(values));
-        } else if (node.labels.contains(requirement.key)) {
-            append_unique(values, node.labels.at(requirement.key));
+        } else if (const std::string* value = node.label(requirement.key)) {
+            append_unique(values, *value);
         }
     }
     if (values.empty()) {
@@ -126,12 +123,12 @@ TaintToleration::TaintToleration(const Cluster& cluster, const Pod& pod)
         return (pod.node_name.empty() ? taint.repels() : taint.effect == "NoExecute") &&
                !pod.may_gain_tolerations && !kube::is_tolerated(taint, pod.tolerations);
     };
-    for (std::size_t node = 0; node < cluster.nodes().size(); ++node) {
+    for (std::size_t node = 0; node < cluster.count_nodes(); ++node) {
         if (cluster.taint_group(node) < untolerated_.size()) {
             continue;
         }
         std::vector<Explanation>& reasons = untolerated_.emplace_back();
-        for (const kube::Taint& taint : cluster.nodes()[node].taints) {
+        for (const kube::Taint& taint : cluster.node(node).taints) {
             if (repels(taint)) {
                 reasons.push_back(explain_taint(taint));
             }
@@ -145,7 +142,7 @@ bool TaintToleration::passes(Usage& usage, std::size_t host, Misses* why) const 
     for (const Explanation& taint : untolerated_[cluster_.taint_group(node)]) {
         is_open = fail(why, [&] { return Miss{this, 0, taint}; });
     }
-    if (minds_cordon_ && cluster_.nodes()[node].is_cordoned) {
+    if (minds_cordon_ && cluster_.node(node).is_cordoned) {
         is_open = fail(why, [&] { return Miss{this, 0, {"a cordon", "uncordon a node"}}; });
     }
     return is_open;

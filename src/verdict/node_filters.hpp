@@ -5,6 +5,9 @@
 
 namespace gpuspec::verdict {
 
+/// The reason follows "has".
+Explanation explain_taint(const kube::Taint& taint);
+
 /// `nodeName`.
 class NodeName final : public Filter {
 public:

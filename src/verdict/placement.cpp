@@ -1,4 +1,5 @@
 #include <deque>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -23,9 +24,8 @@ std::int64_t fill_host(Filters& filters, std::size_t host, std::int64_t most, Tr
         }
         placed += each;
         if (filters.devices.is_local(usage[host].node)) {
-            const std::int64_t alike = std::min(usage[rest].members.count, (most - placed) / each);
-            usage.widen(host, rest, alike);
-            placed += alike * each;
+            placed +=
+                each * filters.widen(host, rest, std::min(usage[rest].members.count, (most - placed) / each));
         }
         host = rest;
     }
@@ -77,13 +77,12 @@ Placement place_from(Filters& filters, const Survey& survey, std::size_t first, 
     Hosts hosts = is_one_by_one ? survey.eligible : survey.open;
     const auto at = std::ranges::find(hosts, first);
     std::rotate(hosts.begin(), at, at + 1);
-    if (is_one_by_one) {
-        return place_one_by_one(filters, hosts, replicas);
-    }
-    Placement placement;
-    for (auto host = hosts.begin(); host != hosts.end() && placement.placed < replicas; ++host) {
+    Placement placement = is_one_by_one ? place_one_by_one(filters, hosts, replicas) : Placement();
+    for (auto host = hosts.begin(); !is_one_by_one && host != hosts.end() && placement.placed < replicas;
+         ++host) {
         placement.placed += fill_host(filters, *host, replicas - placement.placed, placement.trouble);
     }
+    placement.new_nodes = std::exchange(filters.new_nodes, {});
     return placement;
 }
 
@@ -93,7 +92,7 @@ std::vector<std::int64_t> room_with_claim(const Filters& filters, const Hosts& o
     const cluster::Devices& devices = filters.cluster.devices();
     const auto is_local = [&](std::size_t device) { return devices.is_local(device); };
     Usage trial = filters.usage;
-    Filters on_trial(filters.setting, filters.pod, trial, filters.earlier);
+    Filters on_trial(filters.setting, filters.pod, trial, filters.earlier, filters.first_replica);
     const auto ties = [&](const kube::ClaimKey& claim) {
         const auto placed = trial.placed_claims.find(claim);
         return placed != trial.placed_claims.end() && std::ranges::any_of(placed->second.devices, is_local);
@@ -168,6 +167,16 @@ Tie find_tie(const Filters& filters, const Hosts& open, std::int64_t replicas) {
 
 }  // namespace
 
+void Placement::add(const Placement& later) {
+    placed += later.placed;
+    tie = tie.empty() ? later.tie : tie;
+    trouble.add(later.trouble);
+    for (const auto& [node, count] : later.new_nodes.started) {
+        new_nodes.started[node] += count;
+    }
+    new_nodes.are_used = new_nodes.are_used || later.new_nodes.are_used;
+}
+
 Placement place(Filters& filters, const Survey& survey, std::int64_t replicas) {
     if (survey.open.empty() || replicas == 0) {
         return {};
@@ -180,7 +189,7 @@ Placement place(Filters& filters, const Survey& survey, std::int64_t replicas) {
         return survey.open[static_cast<std::size_t>(room - tie.room.begin())];
     };
     Usage trial = filters.usage;
-    Filters on_trial(filters.setting, filters.pod, trial, filters.earlier);
+    Filters on_trial(filters.setting, filters.pod, trial, filters.earlier, filters.first_replica);
     const Placement worst =
         place_from(on_trial, survey, host_with(std::ranges::min_element(tie.room)), replicas);
     Placement best = place_from(filters, survey, host_with(std::ranges::max_element(tie.room)), replicas);

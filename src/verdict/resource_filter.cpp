@@ -99,11 +99,11 @@ bool ResourceFilter::is_about_accelerator(const Miss& miss) const {
 
 Miss ResourceFilter::miss_of(std::size_t index, std::size_t node) const {
     const Need& need = needs_[index];
-    if (!contains(need.name, "/") || cluster_.nodes()[node].amount_of(need.name) > 0) {
+    if (!contains(need.name, "/") || cluster_.node(node).amount_of(need.name) > 0) {
         return {this, index};
     }
     const bool is_accelerator = catalog::mentions_accelerator(need.name);
-    const Strings instead = is_accelerator ? other_keys(cluster_.nodes()[node], need.name) : Strings();
+    const Strings instead = is_accelerator ? other_keys(cluster_.node(node), need.name) : Strings();
     const bool has_only_devices =
         is_accelerator && instead.empty() && !cluster_.devices().on_node(node).empty();
     const Distance distance =
@@ -147,7 +147,7 @@ Explanation ResourceFilter::explain(const Miss& miss, const Usage& usage, const 
     const Need& need = needs_[miss.index];
     std::int64_t most = 0;
     for (const std::size_t host : group) {
-        most = std::max(most, cluster_.nodes()[usage[host].node].amount_of(need.name));
+        most = std::max(most, cluster_.node(usage[host].node).amount_of(need.name));
     }
     const std::string limit = kube::show_amount(need.name, most);
     if (most >= need.amount && need.resource) {

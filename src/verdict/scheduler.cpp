@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "filters.hpp"
+#include "provision.hpp"
 
 namespace gpuspec::verdict {
 namespace {
@@ -39,79 +39,6 @@ const Rule rolling_update_stalls({
 
 constexpr std::size_t most_named_nodes = 20;
 
-Stop never(const Filters& filters, const std::optional<Explanation>& abort) {
-    Explanation why = abort ? *abort : explain_never(filters);
-    if (!abort && std::ranges::any_of(filters.cluster.nodes(), &cluster::ClusterNode::shows_autoscaler)) {
-        why.cure +=
-            "; the nodes show signs of an autoscaler, and a snapshot cannot show a pool that has scaled "
-            "to zero: describe such a pool under pools in a config file, and pass that with a second "
-            "--cluster";
-    }
-    return {Verdict::Never, "no node can take this pod", std::move(why)};
-}
-
-/// The hosts of `now` that were open, or whose nodes would be if they were empty.
-Hosts capable_hosts(const Scheduled& scheduled, const Survey& left, const Usage& now,
-                    const Survey& when_empty, const Usage& empty) {
-    std::set<std::size_t> nodes;
-    for (const std::size_t host : when_empty.open) {
-        nodes.insert(empty[host].node);
-    }
-    Hosts capable;
-    std::ranges::copy_if(left.eligible, std::back_inserter(capable),
-                         [&](std::size_t host) { return nodes.contains(now[host].node); });
-    return capable.empty() ? scheduled.open : capable;
-}
-
-/// How many more replicas a preemption must let in to be of use.
-std::int64_t least_gain(const PodSet& pod_set, std::int64_t placed) {
-    return std::max<std::int64_t>(pod_set.gang ? pod_set.gang->pods - placed : 1, 1);
-}
-
-Stop busy(const Filters& filters, const Scheduled& scheduled, std::int64_t wanted, const Hosts& capable,
-          const Trouble& trouble) {
-    Stop stop{Verdict::Busy,
-              scheduled.placed == 0
-                  ? "no replica fits now"
-                  : fmt::format("only {} of {} replicas fit now", scheduled.placed, scheduled.replicas),
-              trouble.abort ? *trouble.abort : explain_busy(filters, capable)};
-    const Preemption preemption =
-        trouble.abort ? Preemption() : try_preemption(filters, wanted - scheduled.placed);
-    if (preemption.gained >= least_gain(filters.setting.pod_set, scheduled.placed) &&
-        !preemption.victims.empty()) {
-        stop.after = {Prerequisite::Preemption};
-        stop.why.reason +=
-            fmt::format("; its priority could evict {}, which makes room for {}",
-                        first_few(preemption.victims), count_of(preemption.gained, "more pod"));
-        stop.why.cure = "let it preempt those pods, or add nodes";
-    }
-    return stop;
-}
-
-/// Tells `never` from `busy` by trying the emptied cluster. No stop if no more replicas are wanted, and one
-/// could run.
-void explain_shortfall(const Filters& filters, std::int64_t wanted, const Trouble& trouble,
-                       Scheduled& scheduled) {
-    Usage empty = emptied_for(filters.setting, filters.pod);
-    const Filters on_empty(filters.setting, filters.pod, empty, &filters.usage);
-    const Survey left = filters.survey();
-    const Survey when_empty = on_empty.survey();
-    const Hosts capable = capable_hosts(scheduled, left, filters.usage, when_empty, empty);
-    const std::string& doubt = when_empty.trouble.doubt.empty() ? trouble.doubt : when_empty.trouble.doubt;
-    StageResult& result = scheduled.result;
-    if (capable.empty() && (when_empty.trouble.abort || doubt.empty() || !when_empty.has_counted_room)) {
-        result.stop = never(on_empty, when_empty.trouble.abort);
-        if (!when_empty.refusing.empty()) {
-            result.stage = Stage::Node;
-        }
-    } else if (capable.empty() || (!trouble.doubt.empty() && left.has_counted_room)) {
-        result.stop = cannot_tell(doubt, "its selectors and tolerations leave " +
-                                             count_of(filters.usage.count_nodes(left.eligible), "node"));
-    } else if (scheduled.placed < wanted) {
-        result.stop = busy(filters, scheduled, wanted, capable, trouble);
-    }
-}
-
 /// A volume that is made before any node is chosen may come to stand in a zone without room.
 bool may_miss_zone(const Filters& filters, const Binding& binding, const Hosts& open) {
     if (!binding.is_immediate || !binding.is_provisioned || binding.bound) {
@@ -119,8 +46,8 @@ bool may_miss_zone(const Filters& filters, const Binding& binding, const Hosts& 
     }
     const auto& zones = filters.cluster.domains(std::string(kube::zone_label));
     std::set<std::optional<std::int32_t>> without_room;
-    for (std::size_t node = 0; node < zones.size(); ++node) {
-        if (zones[node] && filters.cluster.nodes()[node].meets(binding.allowed)) {
+    for (std::size_t node = 0; node < filters.cluster.nodes().size(); ++node) {
+        if (zones[node] && filters.cluster.node(node).meets(binding.allowed)) {
             without_room.insert(zones[node]);
         }
     }
@@ -153,6 +80,51 @@ void note_open_questions(const Filters& filters, const Hosts& open, StageResult&
     }
 }
 
+/// Of the open hosts, those that exist.
+void count_open_nodes(const Cluster& cluster, const Usage& now, Hosts open, Scheduled& scheduled) {
+    std::erase_if(open, [&](std::size_t host) { return cluster.node(now[host].node).origin.has_value(); });
+    scheduled.node_count = now.count_nodes(open);
+    scheduled.node_names = cluster.first_names(now, open, most_named_nodes);
+    for (const std::size_t host : open) {
+        if (const std::string& assumed = cluster.node(now[host].node).assumed;
+            !assumed.empty() && scheduled.result.assumed.size() < most_names) {
+            append_unique(scheduled.result.assumed, assumed);
+        }
+    }
+}
+
+void record_new_nodes(const Cluster& cluster, const Usage& now, const NewNodes& new_nodes,
+                      Scheduled& scheduled) {
+    scheduled.needs_scale_up = new_nodes.are_used;
+    std::map<std::pair<std::size_t, std::string>, std::int64_t> counts;
+    for (const auto& [node, count] : new_nodes.started) {
+        const cluster::Origin origin = cluster.node(node).origin.value_or(cluster::Origin());
+        counts[{origin.pool, origin.machine}] += count;
+    }
+    for (const auto& [origin, count] : counts) {
+        const Pool& pool = cluster.scaling().pools[origin.first];
+        scheduled.new_nodes.push_back({pool.name, pool.title, origin.second, count});
+        for (const std::string& assumed : pool.assumed) {
+            append_unique(scheduled.result.assumed, assumed);
+        }
+    }
+    for (std::size_t host = cluster.nodes().size(); host < now.size() && !counts.empty(); ++host) {
+        if (now[host].members.count > 0 && new_nodes.started.contains(now[host].node)) {
+            scheduled.open.push_back(host);
+        }
+    }
+}
+
+/// For the replicas that the nodes have no room for.
+Placement provision(const Setting& setting, Provisioning& pools, std::int64_t first, std::int64_t end,
+                    Usage& now) {
+    // The catalog has no machines without accelerators, so such a pod is taken to get one that a pool allows.
+    if (!setting.pod_set.wants_accelerator && pools.find_doubtful(now) != nullptr) {
+        return {.placed = end - first};
+    }
+    return pools.grow(now, first, end);
+}
+
 }  // namespace
 
 Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted, Usage& now) {
@@ -161,24 +133,31 @@ Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted
         return {.result = {Stage::Scheduler, cannot_tell(pod.unreadable)},
                 .replicas = pod_set.replicas.value};
     }
-    Filters filters(setting, pod, now);
-    Survey survey = filters.survey();
+    std::optional<Filters> filters(std::in_place, setting, pod, now);
+    Survey survey = filters->survey();
     Scheduled scheduled{
         .result = {Stage::Scheduler},
         .replicas = pod_set.runs_on_every_node ? now.count_nodes(survey.eligible) : pod_set.replicas.value,
-        .node_count = now.count_nodes(survey.open),
-        .node_names = setting.cluster.first_names(now, survey.open, most_named_nodes),
         .open = survey.open,
         .refusing = survey.refusing};
     StageResult& result = scheduled.result;
-    note_open_questions(filters, survey.open, result);
+    count_open_nodes(setting.cluster, now, survey.open, scheduled);
+    note_open_questions(*filters, survey.open, result);
 
     const std::int64_t wanted = std::min(scheduled.replicas, admitted);
-    const Placement placement = place(filters, survey, wanted);
+    Placement placement = place(*filters, survey, wanted);
+    Provisioning pools(setting, pod);
+    if (const std::size_t hosts = now.size(); placement.placed < wanted && !survey.trouble.abort) {
+        placement.add(provision(setting, pools, placement.placed, wanted, now));
+        if (now.size() > hosts) {
+            filters.emplace(setting, pod, now, nullptr, placement.placed);
+        }
+    }
     scheduled.placed = placement.placed;
+    record_new_nodes(setting.cluster, now, placement.new_nodes, scheduled);
     survey.trouble.add(placement.trouble);
-    if (scheduled.placed < wanted || survey.open.empty()) {
-        explain_shortfall(filters, wanted, survey.trouble, scheduled);
+    if (scheduled.placed < wanted || (survey.open.empty() && scheduled.placed == 0)) {
+        explain_shortfall(*filters, pools, wanted, survey.trouble, scheduled);
     }
     if (!survey.trouble.doubt.empty()) {
         result.unknowns.push_back(survey.trouble.doubt);
@@ -187,7 +166,8 @@ Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted
         result.unknowns.push_back(
             fmt::format("the node that the first replica gets, since {}", placement.tie));
     }
-    if (!result.stop && pod_set.stalls_without_spare && filters.survey().open.empty()) {
+    if (!result.stop && pod_set.stalls_without_spare && filters->survey().open.empty() &&
+        !pools.may_grow(now)) {
         result.warnings_if_fits.push_back(diagnose(
             rolling_update_stalls, {},
             "the replicas leave no room for one more, so a rolling update would wait for ever for its first "

@@ -1,14 +1,19 @@
 // The way of a pod after `expand`. Each stage takes the pod as the last one left it, and returns a value.
 #pragma once
 
+#include "gpuspec/cluster/known_objects.hpp"
 #include "gpuspec/verdict/judge.hpp"
-#include "known_objects.hpp"
 
 namespace gpuspec::verdict {
 
 using cluster::Cluster;
 using cluster::Explanation;
 using cluster::Hosts;
+using cluster::KnownObjects;
+using cluster::Lookup;
+using cluster::not_saved;
+using cluster::ObjectKind;
+using cluster::Presence;
 using cluster::Usage;
 
 /// A pod goes no further: for now, for ever, or as far as gpuspec can tell.
@@ -64,11 +69,6 @@ constexpr std::string_view one_gpu_node =
 /// `established` says what is known all the same; it may be empty.
 Stop cannot_tell(const std::string& subject, const std::string& established = "");
 
-constexpr std::size_t most_names = 5;
-
-/// "a, b, c, d, e and 3 more"
-std::string first_few(Strings names);
-
 /// The API server: what it refuses, and what its plugins add.
 Passage admit(const Setting& setting, Pod pod);
 /// Its plugins and webhooks that have files of their own.
@@ -76,6 +76,8 @@ void default_limits(const Setting& setting, Pod& pod, StageResult& result);
 void check_amounts(const Setting& setting, const Pod& pod, StageResult& result);
 void check_limits(const Setting& setting, const Pod& pod, StageResult& result);
 void check_pod_security(const Setting& setting, StageResult& result);
+void apply_compute_class(const Setting& setting, Pod& pod);
+void check_autopilot(const Setting& setting, const Pod& pod, StageResult& result);
 void check_knative(const Setting& setting, StageResult& result);
 
 /// Whatever stands between the API server and the default scheduler.
@@ -87,11 +89,14 @@ struct Scheduled {
     std::int64_t placed = 0;
     std::int64_t node_count = 0;
     Strings node_names;
-    Hosts open;      ///< Those that could take one replica before any was placed.
+    bool needs_scale_up = false;
+    std::vector<ScaleUp> new_nodes;
+    Hosts open;  ///< Those that could take one replica before any was placed, and those that start for one.
     Hosts refusing;  ///< Those that the scheduler may pick, and whose plugin would then refuse the pod.
 };
 
-/// The scheduler. Books the replicas that fit in `now`, of the first `admitted`.
+/// The scheduler, and then the autoscalers. Books the replicas that get a node in `now`, of the first
+/// `admitted`.
 Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted, Usage& now);
 
 /// The node: what its device plugin makes of the pod.

@@ -37,7 +37,7 @@ void SpreadFilter::count_domains(Spread& spread, Usage& usage, const NodeAffinit
                 [&](const Spread& each) { return each.counts.domain_of(usage, host).has_value(); }) &&
             (!constraint.honors_affinity || node_affinity.passes(usage, host, nullptr)) &&
             (!constraint.honors_taints ||
-             std::ranges::none_of(cluster.nodes()[usage[host].node].taints, repels));
+             std::ranges::none_of(cluster.node(usage[host].node).taints, repels));
     }
     if (constraint.selector) {
         for_each_pod(cluster, usage, cluster.pod_index().candidates(*constraint.selector),

@@ -4,10 +4,11 @@
 
 namespace gpuspec::verdict {
 
-VolumeFilter::VolumeFilter(const Setting& setting, const Pod& pod, const Usage& usage)
-    : setting_(setting), pod_(pod) {
+VolumeFilter::VolumeFilter(const Setting& setting, const Pod& pod, const Usage& usage,
+                           std::int64_t first_replica)
+    : setting_(setting), pod_(pod), replica_(first_replica) {
     for (const VolumeUse& use : pod.volumes) {
-        if (const Binding& binding = bindings_.emplace_back(find_binding(setting, use, 0));
+        if (const Binding& binding = bindings_.emplace_back(find_binding(setting, use, replica_));
             binding.is_exclusive) {
             users_[binding.claim] = 0;
         }
@@ -51,7 +52,7 @@ const Volume* VolumeFilter::volume_for(const Binding& binding, const Usage& usag
 
 std::optional<Explanation> VolumeFilter::objection(const Binding& binding, const Usage& usage,
                                                    std::size_t host) const {
-    const cluster::ClusterNode& node = setting_.cluster.nodes()[usage[host].node];
+    const cluster::ClusterNode& node = setting_.cluster.node(usage[host].node);
     if (binding.failure) {
         return {{"no volume for the pod: " + binding.failure->reason, binding.failure->cure}};
     }
@@ -120,7 +121,7 @@ void VolumeFilter::book(Usage& usage, std::size_t host) {
         Binding& binding = bindings_[index];
         if (const Volume* volume =
                 binding.bound ? nullptr
-                              : volume_for(binding, usage, setting_.cluster.nodes()[usage[host].node])) {
+                              : volume_for(binding, usage, setting_.cluster.node(usage[host].node))) {
             usage.volume_holders.emplace(volume->object, binding.is_shared ? key_of(binding) : "");
         }
         if (pod_.volumes[index].sharing == VolumeUse::Sharing::PerOrdinal) {

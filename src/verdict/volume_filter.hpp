@@ -8,7 +8,7 @@ namespace gpuspec::verdict {
 /// The scheduler's filters for volumes: binding, zones, and claims for one pod alone.
 class VolumeFilter final : public Filter {
 public:
-    VolumeFilter(const Setting& setting, const Pod& pod, const Usage& usage);
+    VolumeFilter(const Setting& setting, const Pod& pod, const Usage& usage, std::int64_t first_replica);
 
     bool passes(Usage& usage, std::size_t host, Misses* why) const override;
     [[nodiscard]] Shortage shortage(const Miss& miss, const Usage& usage, std::size_t host) const override;

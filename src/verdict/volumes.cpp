@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::pair<std::string_view, std::string_view> zone_labels[] = {
     {kube::zone_label, "failure-domain.beta.kubernetes.io/zone"},
-    {"topology.kubernetes.io/region", "failure-domain.beta.kubernetes.io/region"}};
+    {kube::region_label, "failure-domain.beta.kubernetes.io/region"}};
 
 Quantity size_of(const Volume& volume) {
     return (*volume.object)["spec"]["capacity"]["storage"].quantity().value_or(Quantity());
@@ -173,6 +173,9 @@ Volume::Volume(const Node& volume)
 
 bool Volume::reaches(const cluster::ClusterNode& node) const {
     const auto is_in_zone = [&](const kube::Requirement& zone) {
+        if (!node.pool.empty()) {
+            return node.meets(zone);
+        }
         auto own = node.labels.find(zone.key);
         for (const auto& [label, older] : zone_labels) {
             if (own == node.labels.end() && zone.key == older) {

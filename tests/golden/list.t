@@ -100,7 +100,7 @@ $ gpuspec --help
 |   resolve         Print the resource key for a GPU request
 |   render          Print manifests for a workload or a pool, or change existing ones
 |   validate        Check manifests, config files or a request, offline
-|   list-resources  List GPUs, partitions, machines, named resources, platforms, rules or a cluster's stock
+|   list-resources  List GPUs, partitions, machines, named resources, platforms, rules, or a cluster's stock or pools
 |
 | Examples:
 |   gpuspec resolve --gpu A100 --partition 1g.5gb

@@ -81,9 +81,9 @@ class Together(unittest.TestCase):
 
 
 class Pools(unittest.TestCase):
-    LARGE = pools({"name": "h", "gpu": "H100:8", "maxNodes": 100_000, "zones": ["a", "b", "c"]})
+    LARGE = pools({"name": "h", "gpu": "H100:8", "nodes": 100_000, "zones": ["a", "b", "c"]})
 
-    def test_a_pool_holds_as_much_as_its_limit(self):
+    def test_a_pool_holds_as_much_as_its_nodes(self):
         self.assertEqual(["fits 800000", "busy 800000"], outcomes([job("a", 800_000), job("b", 800_001)], [self.LARGE]))
         self.assertEqual(["fits 799995", "busy 2", "fits 1"],
                          outcomes([job("a", 799_995), job("b", 3, {"nvidia.com/gpu": 2}), job("c", 1)], [self.LARGE],

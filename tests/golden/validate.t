@@ -235,6 +235,6 @@ $ gpuspec render --kind node --gpu T4 --nodes 2 -o json | head -c 300 > cut.json
 !   help: check whether the file was cut off, or a quote or bracket was left open
 ? 2
 $ gpuspec validate two.yaml --cluster faulty.yaml
-! faulty.yaml:1:1: error: the snapshot has no nodes [invalid-snapshot]
+! faulty.yaml:1:1: error: the snapshot has no nodes, and no pool [invalid-snapshot]
 !   help: save it again with: kubectl get nodes,pods,namespaces,resourcequotas,limitranges,runtimeclasses,priorityclasses,pvc,pv,storageclasses,resourceslices,resourceclaims,deviceclasses -A -o json
 ? 2

@@ -99,6 +99,9 @@ private:
     std::deque<Model> models_;
 };
 
+/// Without a site's own models, which change nothing about a cloud's machines. Built on first use.
+const Catalog& built_in();
+
 /// A product name as GPU Feature Discovery writes it in a label.
 std::string product_in_label(std::string_view product);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 // What GKE asks of a pool, by the family of its machine.
@@ -23,5 +24,16 @@ const GkeFamily* gke_family_of(std::string_view machine);
 
 /// What a boot disk of that many GiB leaves as ephemeral storage for pods.
 std::int64_t gke_storage_gib(std::int64_t disk_gib);
+
+/// The most that Autopilot lets a pod with so many GPUs of a type request.
+struct AutopilotBound {
+    std::string_view type;
+    int gpus = 0;
+    int cpus = 0;  ///< 0 where no source confirms a bound.
+    int memory_mib = 0;
+};
+
+/// By type, the fewest GPUs first.
+std::span<const AutopilotBound> autopilot_bounds();
 
 }  // namespace gpuspec::catalog

@@ -17,13 +17,6 @@ struct ContainerAsk {
     bool ends_first = false;  ///< An init container.
 };
 
-struct Explanation {
-    std::string reason;
-    std::string cure;
-
-    auto operator<=>(const Explanation&) const = default;
-};
-
 /// Chooses cards for a pod on one node, and books them in `loads`. Returns why there are none, in words that
 /// follow "N nodes have".
 std::optional<Explanation> take_cards(const std::vector<ContainerAsk>& asks, const kube::Labels& annotations,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <unordered_map>
 
 #include "gpuspec/cluster/pod_index.hpp"
@@ -15,14 +17,21 @@ public:
     Cluster& operator=(const Cluster&) = delete;
 
     [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
-    /// In the order of their names.
+    [[nodiscard]] const Scaling& scaling() const { return snapshot_.scaling; }
+    /// The snapshot's, in the order of their names.
     [[nodiscard]] const std::vector<ClusterNode>& nodes() const { return snapshot_.nodes; }
+    /// One of those, or of `new_node`'s.
+    [[nodiscard]] const ClusterNode& node(std::size_t index) const {
+        return index < nodes().size() ? nodes()[index] : new_nodes_[index - nodes().size()];
+    }
+    [[nodiscard]] std::size_t count_nodes() const { return nodes().size() + new_nodes_.size(); }
+    [[nodiscard]] std::optional<std::size_t> find_node(std::string_view name) const;
     [[nodiscard]] const Devices& devices() const { return devices_; }
     /// The clouds that its nodes show to run it.
     [[nodiscard]] const std::vector<catalog::Platform>& platforms() const { return platforms_; }
     [[nodiscard]] bool has_cards() const { return has_cards_; }
 
-    /// The resources that some node advertises.
+    /// The resources that some node advertises, or would.
     [[nodiscard]] const Strings& resources() const { return resources_; }
     [[nodiscard]] std::optional<std::size_t> find_resource(std::string_view name) const;
     [[nodiscard]] std::int64_t allocatable(std::size_t node, std::size_t resource) const {
@@ -32,6 +41,22 @@ public:
     /// With the DaemonSet and static pods, which never leave.
     [[nodiscard]] const Usage& empty() const { return empty_; }
     [[nodiscard]] const Usage& current() const { return current_; }
+
+    /// The number of a node that a pool could start, which is made once for each signature. It is in no
+    /// `Usage` until it is added there, and what was worked out for all nodes before does not cover it.
+    std::size_t new_node(const std::string& signature, const std::function<ClusterNode()>& make) const;
+    /// Such a node of a pool, as it is whatever a pod asks.
+    std::size_t node_of(std::size_t pool, const Shape& shape) const;
+    /// As `Usage::add_spare`.
+    std::size_t add_spare(std::size_t index, std::int64_t count, Usage& usage) const;
+    /// Below 0 if more is used than the limit allows.
+    [[nodiscard]] std::int64_t left_of(std::size_t limit, const Usage& usage) const;
+    /// How many more nodes of that capacity the pool's limits allow in a zone, or without one in all.
+    [[nodiscard]] std::int64_t headroom(const Pool& pool, const kube::Amounts& capacity,
+                                        const std::string* zone, const Usage& usage) const;
+    [[nodiscard]] std::int64_t headroom(const ClusterNode& node, const Usage& usage) const;
+    /// Counts so many new nodes against their pool's limits.
+    void charge(const ClusterNode& node, std::int64_t count, Usage& usage) const;
 
     /// The host of the node with that name alone. A pool's node is split from the others for it.
     std::optional<std::size_t> find_host(std::string_view name, Usage& usage) const;
@@ -69,17 +94,28 @@ public:
     [[nodiscard]] std::size_t taint_group(std::size_t node) const { return taint_groups_[node]; }
 
 private:
+    struct Domains {
+        std::unordered_map<std::string_view, std::int32_t> numbers;
+        std::vector<std::optional<std::int32_t>> of_nodes;
+    };
+
     void index_nodes();
+    void index_node(const ClusterNode& node) const;
     void index_pods();
     std::optional<std::size_t> find_pool_node(std::string_view name, Usage& usage) const;
     [[nodiscard]] std::vector<const RunningPod*> pods_of(const ObjectRef& object) const;
     void book(const RunningPod& pod, int sign, Usage& usage) const;
 
     Snapshot snapshot_;
-    Devices devices_;
     Strings resources_;
-    std::vector<std::int64_t> allocatable_;
-    std::vector<std::size_t> taint_groups_;
+    // These grow with the new nodes.
+    mutable Devices devices_;
+    mutable std::deque<ClusterNode> new_nodes_;
+    mutable std::unordered_map<std::string, std::size_t> new_nodes_by_signature_;
+    mutable std::vector<std::int64_t> allocatable_;
+    mutable std::vector<std::size_t> taint_groups_;
+    mutable std::map<std::string, std::size_t> groups_of_taints_;
+
     std::vector<catalog::Platform> platforms_;
     bool has_cards_ = false;
     std::multimap<std::string, std::size_t, std::less<>> templates_by_pool_;
@@ -93,7 +129,7 @@ private:
     Usage empty_;
     Usage current_;
     mutable std::unordered_map<std::string, std::vector<bool>> matching_;
-    mutable std::unordered_map<std::string, std::vector<std::optional<std::int32_t>>> domains_;
+    mutable std::unordered_map<std::string, Domains> domains_;
 };
 
 }  // namespace gpuspec::cluster

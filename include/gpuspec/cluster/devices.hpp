@@ -51,6 +51,11 @@ public:
     [[nodiscard]] bool is_local(std::size_t device) const { return !devices_[device].source->node.empty(); }
     [[nodiscard]] std::optional<std::size_t> find(const std::string& id) const;
 
+    /// One more node, with the same devices as `twin`. It needs a ledger of its own.
+    void add_node(std::optional<std::size_t> twin) {
+        by_node_.push_back(twin ? by_node_[*twin] : std::vector<std::size_t>());
+    }
+
     [[nodiscard]] DeviceUsage unused() const;
     /// `sign` is 1 to book the allocation and -1 to free it.
     void book(const Allocation& allocation, int sign, DeviceUsage& usage) const;

@@ -4,7 +4,7 @@
 
 #include "gpuspec/document/node.hpp"
 
-// The objects that admission and the volume filters read: of a snapshot, or of the input.
+// The objects that admission, the volume filters and the autoscalers read: of a snapshot, or of the input.
 namespace gpuspec::cluster {
 
 enum class ObjectKind {
@@ -16,12 +16,23 @@ enum class ObjectKind {
     VolumeClaim,
     Volume,
     StorageClass,
-    ConfigMap
+    ConfigMap,
+    DaemonSet,
+    // The rest define pools.
+    NodePool,
+    NodeClaim,
+    NodeOverlay,
+    Ec2NodeClass,
+    AutoModeNodeClass,
+    AksNodeClass,
+    ComputeClass,
+    AutoscalerStatus,  ///< A ConfigMap too.
 };
 
 /// The only ConfigMaps that are kept.
 constexpr std::string_view knative_features_name = "config-features";
 constexpr std::string_view kserve_config_name = "inferenceservice-config";
+constexpr std::string_view autoscaler_status_name = "cluster-autoscaler-status";
 
 /// "PersistentVolumeClaim"
 std::string_view title_of(ObjectKind kind);
@@ -62,6 +73,8 @@ public:
 
     [[nodiscard]] const std::map<Key, Definition>& all() const { return definitions_; }
     [[nodiscard]] bool has_any(ObjectKind kind) const;
+    /// Those of the kinds that define pools.
+    [[nodiscard]] Objects of_pools() const;
 
 private:
     void put(Key key, Definition definition, Overlap overlap);

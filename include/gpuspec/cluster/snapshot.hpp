@@ -2,11 +2,12 @@
 
 #include "gpuspec/cel/expression.hpp"
 #include "gpuspec/cluster/objects.hpp"
+#include "gpuspec/cluster/pool.hpp"
 #include "gpuspec/core/diagnostic.hpp"
 #include "gpuspec/kube/dra.hpp"
 #include "gpuspec/kube/neighbours.hpp"
 #include "gpuspec/kube/requests.hpp"
-#include "gpuspec/spec/pool.hpp"
+#include "gpuspec/spec/target.hpp"
 
 // What scheduling needs of a cluster's objects, and no more.
 namespace gpuspec::cluster {
@@ -19,55 +20,6 @@ constexpr std::string_view snapshot_cure =
     "save it again with: kubectl get "
     "nodes,pods,namespaces,resourcequotas,limitranges,runtimeclasses,priorityclasses,"
     "pvc,pv,storageclasses,resourceslices,resourceclaims,deviceclasses -A -o json";
-
-/// A physical GPU that a node registers with an allocator of whole cards.
-struct Card {
-    std::string id;
-    std::string type;
-    std::int64_t tasks = 0;
-    std::int64_t memory_mib = 0;
-    std::int64_t cores = 0;
-    bool is_healthy = false;
-    bool cuts_mig = false;
-};
-
-struct CardUse {
-    std::string id;
-    std::int64_t memory_mib = 0;
-    std::int64_t cores = 0;
-};
-
-/// Some of a pool's nodes, by their numbers: `first`, `first + step` and so on.
-struct Members {
-    std::int64_t first = 0;
-    std::int64_t count = 1;
-    std::int64_t step = 1;
-};
-
-/// A node, or the template of a pool's nodes in one zone.
-struct ClusterNode {
-    std::string name;
-    kube::Labels labels;
-    kube::Taints taints;
-    std::optional<catalog::Platform> manager;  ///< The cloud that runs its control plane.
-    bool is_cordoned = false;
-    bool shows_autoscaler = false;
-    bool shares_devices = false;  ///< Under any of its keys.
-    kube::Amounts allocatable;
-    std::vector<Card> cards;
-    std::string pool;  ///< For a template. Its nodes are named POOL-NUMBER, and it has no hostname label.
-    Members members;   ///< Up to the pool's limit.
-
-    [[nodiscard]] std::int64_t amount_of(std::string_view resource) const {
-        const auto found = allocatable.find(resource);
-        return found == allocatable.end() ? 0 : found->second;
-    }
-    [[nodiscard]] bool meets(const kube::Terms& terms) const {
-        return terms.empty() || std::ranges::any_of(terms, [&](const kube::Term& term) {
-                   return kube::matches(term, labels, name);
-               });
-    }
-};
 
 /// How long a pod stays on its node.
 enum class Tenure {
@@ -164,14 +116,23 @@ struct Snapshot {
     kube::Claims claims;
     std::vector<Allocation> allocations;
     Objects objects;
-    bool has_pods = false;  ///< Whether it lists any, running or not.
+    std::vector<NodeGroup> groups;
+    std::optional<GkeCluster> gke;
+    bool lists_groups = false;  ///< A cloud's description of pools was read, with any or none.
+    Scaling scaling;            ///< Worked out from all the rest, by `autoscale::read_pools`.
+    bool has_pods = false;      ///< Whether it lists any, running or not.
 
     /// Reports an object that is malformed. Kinds that scheduling does not need are passed over.
     void add(const Node& object, const Source& source, Diagnostics& diagnostics);
-    /// Adds the templates of a pool, in place of an earlier pool of that name.
-    void add_pool(const spec::Pool& pool, spec::Faults& faults);
+    /// In place of an earlier one of that name.
+    void add_group(NodeGroup group);
     void append(Snapshot other);
+    /// Sorts by name. Where files overlap, the later copy of an object wins.
+    void put_in_order();
 };
+
+/// Names the commands whose output describes the pools of a cloud.
+std::string cloud_pools_cure();
 
 std::string device_id(std::string_view driver, std::string_view pool, std::string_view device);
 

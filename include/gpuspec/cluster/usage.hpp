@@ -15,6 +15,7 @@ struct Host {
     Members members;
     std::size_t first_card = 0;
     std::size_t ledger = 0;  ///< Of the node's own DRA devices.
+    bool is_spare = false;   ///< Its nodes start only if a pod is placed on them.
 };
 
 using Hosts = std::vector<std::size_t>;
@@ -63,6 +64,11 @@ public:
     /// The host of that node of a template alone; nothing if the template has no such node.
     std::optional<std::size_t> single_out(std::size_t node, std::int64_t number);
     void remove(std::size_t host) { hosts_[host].members.count = 0; }
+    /// A host of up to `count` new nodes, which comes after all others in `hosts`.
+    std::size_t add_spare(std::size_t node, std::int64_t count, std::size_t cards,
+                          std::optional<DeviceUsage> devices);
+    void start(std::size_t host) { hosts_[host].is_spare = false; }
+    void remove_spares();
 
     std::multimap<std::size_t, PlacedPods> placed;  ///< By host.
     std::map<kube::ClaimKey, PlacedClaim> placed_claims;
@@ -72,6 +78,8 @@ public:
     std::map<const Node*, std::string> volume_holders;
     /// What has been charged to each quota since the snapshot, by its namespace and name.
     std::map<std::string, kube::Quantities> quota_charges;
+    /// What has been charged to each limit of the pools since the snapshot.
+    std::map<std::size_t, std::int64_t> limit_charges;
 
     [[nodiscard]] bool counts(const RunningPod& pod) const {
         return (has_passing_pods || pod.tenure != Tenure::Passing) && !released.contains(&pod);
@@ -85,6 +93,7 @@ private:
 
     std::size_t nodes_ = 0;
     std::size_t resources_ = 0;
+    std::int64_t new_members_ = 0;
     std::vector<Host> hosts_;
     std::vector<std::int64_t> amounts_;
     std::vector<CardLoad> cards_;

@@ -48,9 +48,9 @@ Outcome render(const Invocation& invocation);
 Outcome validate(const Invocation& invocation);
 Outcome list_resources(const Invocation& invocation);
 
-enum class Topic { Gpus, Partitions, Machines, Named, Platforms, Rules, Cluster };
-constexpr Choices<Topic, 7> topics{
-    {"gpus", "partitions", "machines", "named", "platforms", "rules", "cluster"}};
+enum class Topic { Gpus, Partitions, Machines, Named, Platforms, Rules, Cluster, Pools };
+constexpr Choices<Topic, 8> topics{
+    {"gpus", "partitions", "machines", "named", "platforms", "rules", "cluster", "pools"}};
 
 /// The values that a setting can take, for completion. Empty if they cannot be listed.
 Strings known_values(const Invocation& invocation, spec::Field field);

@@ -48,6 +48,14 @@ void append_unique(std::vector<Item>& list, Value&& value) {
     }
 }
 
+/// Keeps the items that pass, unless none does.
+template <class Item, class Predicate>
+void prefer(std::vector<Item>& items, Predicate passes) {
+    if (std::ranges::any_of(items, passes)) {
+        std::erase_if(items, [&](const Item& item) { return !passes(item); });
+    }
+}
+
 std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);
 std::string_view trim(std::string_view text);
@@ -59,6 +67,11 @@ std::string join(const Strings& parts, std::string_view separator);
 
 /// "a", "a or b", "a, b or c", with `conjunction` in place of "or".
 std::string enumerate(const Strings& parts, std::string_view conjunction = "or");
+
+constexpr std::size_t most_names = 5;
+
+/// "a, b, c, d, e and 3 more"
+std::string first_few(Strings names, std::string_view conjunction = "and");
 
 /// "1 node", "2 nodes".
 std::string count_of(std::int64_t count, std::string_view noun);

@@ -13,6 +13,8 @@ using document::Node;
 
 constexpr std::string_view hostname_label = "kubernetes.io/hostname";
 constexpr std::string_view zone_label = "topology.kubernetes.io/zone";
+constexpr std::string_view region_label = "topology.kubernetes.io/region";
+constexpr std::string_view os_label = "kubernetes.io/os";
 
 /// Whether it has the `apiVersion` and `kind` of a Kubernetes object.
 bool is_object(const Node& node);

@@ -19,10 +19,19 @@ public:
     /// Nothing if the values do not suit the operator: `In` takes some, and a bound one whole number.
     static std::optional<ValueSet> of(SetOperator op, const Strings& values);
 
+    /// What a pod's requirement leaves; no value if the API server would refuse it.
+    static ValueSet of(const Requirement& requirement);
+    /// These demand the label.
+    static ValueSet any();
+    static ValueSet among(const Strings& values);
+    static ValueSet any_but(const Strings& values);
+
     /// Makes this the intersection, at a cost that depends on the size of `other`.
     void narrow(const ValueSet& other);
 
     [[nodiscard]] bool has(std::string_view value) const;
+    /// Whether one of its values, or the absence that it allows, meets the requirement.
+    [[nodiscard]] bool may_meet(const Requirement& requirement) const;
     /// As in Karpenter, a set with excluded values takes a missing label even beside `Exists` or a bound.
     [[nodiscard]] bool allows_absence() const;
     /// Whether a label is demanded, and no value is left for it.

@@ -103,6 +103,10 @@ struct Description {
     std::span<const std::string_view> label_domains;      ///< Under which only this platform sets labels.
     std::span<const std::string_view> hardware_prefixes;  ///< Of its labels about accelerators.
     std::span<const std::string_view> autoscaler_labels;
+    /// Its nodes have these labels too, with values that no description of a pool tells.
+    std::span<const std::string_view> untold_labels;
+    /// Prints its node pools as JSON.
+    std::string_view pools_command;
 
     bool (*offers)(const catalog::Model& model) = nullptr;
     /// Selects nodes with any of the request's models and boards.
@@ -111,6 +115,8 @@ struct Description {
     bool (*names_model)(const kube::Labels& labels) = nullptr;
     /// The labels that the platform itself gives to the nodes of a pool.
     void (*label_node)(const spec::Pool& pool, kube::Labels& labels) = nullptr;
+    /// Adds those that follow from a node's machine, its pool's name and its being spot. May be null.
+    void (*add_standard_labels)(kube::Labels& labels) = nullptr;
     /// Those that a pool must state for its allocator to run there. May be null.
     kube::Labels (*labels_for_allocator)(const spec::Pool& pool) = nullptr;
 };

@@ -43,15 +43,9 @@ bool gathers_pools(spec::Kind kind);
 /// Reports that a kind does not apply, with the kinds that do.
 void refuse_kind(spec::Kind kind, const spec::Pool& pool, spec::Faults& faults);
 
-enum class UnstatedSizes {
-    Typical,
-    Unlimited,  ///< For judging workloads: what a pool does not state must not make one fail.
-};
-
 Node to_node(const kube::Quantities& quantities);
 
-Objects render_nodes(const spec::Pool& pool, std::int64_t count,
-                     UnstatedSizes sizes = UnstatedSizes::Typical);
+Objects render_nodes(const spec::Pool& pool, std::int64_t count);
 
 /// The DeviceClasses, then the ResourceSlices of `count` nodes.
 Objects render_slices(const spec::Pool& pool, std::int64_t count, spec::Faults& faults);

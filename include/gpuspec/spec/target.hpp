@@ -39,6 +39,7 @@ struct SeenNodes {
     Strings machines;      ///< They stand beside the catalog's.
     Strings model_values;  ///< Of their cloud's label for models. Likewise.
     kube::Taints taints;
+    kube::Labels selector;  ///< Without which no such node starts.
 };
 
 /// The cluster that a request is resolved for.

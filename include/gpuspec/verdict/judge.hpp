@@ -15,12 +15,20 @@ enum class Verdict { Fits, Busy, Never, Unknown };
 constexpr Choices<Verdict, 4> verdicts{{"fits", "busy", "never", "unknown"}};
 
 /// Where a pod stops.
-enum class Stage { Admission, Queue, Scheduler, Node };
-constexpr Choices<Stage, 4> stages{{"admission", "queue", "scheduler", "node"}};
+enum class Stage { Admission, Queue, Scheduler, Autoscaler, Node };
+constexpr Choices<Stage, 5> stages{{"admission", "queue", "scheduler", "autoscaler", "node"}};
 
 /// What must happen before the pods run.
-enum class Prerequisite { Preemption };
-constexpr Choices<Prerequisite, 1> prerequisites{{"preemption"}};
+enum class Prerequisite { Preemption, ScaleUp };
+constexpr Choices<Prerequisite, 2> prerequisites{{"preemption", "scale-up"}};
+
+/// Nodes of one machine that a pool starts.
+struct ScaleUp {
+    std::string pool;
+    std::string pool_title;
+    std::string machine;  ///< Empty if the pool names none.
+    std::int64_t count = 0;
+};
 
 /// The verdict on the pods of one template.
 struct Judgement {
@@ -30,6 +38,7 @@ struct Judgement {
     Verdict verdict = Verdict::Fits;
     std::optional<Stage> stage;  ///< Nothing if it fits.
     std::vector<Prerequisite> after;
+    std::vector<ScaleUp> new_nodes;
     std::string reason;
     Strings assumed;
     std::int64_t replicas = 0;

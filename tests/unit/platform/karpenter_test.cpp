@@ -16,7 +16,8 @@ kube::Labels labels_of(std::string_view machine, Provisioner provisioner) {
 /// The label's value, "absent" or "unknown".
 std::string label(std::string_view machine, const std::string& key, Provisioner provisioner) {
     const kube::Labels labels = labels_of(machine, provisioner);
-    const bool is_known = is_label_known(*catalog::find_machine(machine), key, provisioner);
+    const bool is_known =
+        !is_among(key, unknown_labels(*catalog::find_machine(machine), catalog::built_in(), provisioner));
     if (labels.contains(key)) {
         CHECK(is_known);
         return labels.at(key);

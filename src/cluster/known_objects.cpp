@@ -1,13 +1,12 @@
-#include "known_objects.hpp"
+#include "gpuspec/cluster/known_objects.hpp"
 
 #include <fmt/core.h>
 
-namespace gpuspec::verdict {
+namespace gpuspec::cluster {
 
-using State = cluster::Objects::State;
+using State = Objects::State;
 
-KnownObjects::KnownObjects(const cluster::Objects& snapshot, const cluster::Objects& input)
-    : snapshot_(snapshot) {
+KnownObjects::KnownObjects(const Objects& snapshot, const Objects& input) : snapshot_(snapshot) {
     for (const auto& [key, definition] : snapshot.all()) {
         objects_[key] = {Presence::Found, &definition.object, &definition.object, key.name};
     }
@@ -43,6 +42,17 @@ std::vector<Lookup> KnownObjects::all(ObjectKind kind, const std::string& namesp
     return found;
 }
 
+std::vector<const document::Node*> KnownObjects::everywhere(ObjectKind kind) const {
+    std::vector<const document::Node*> found;
+    for (auto entry = objects_.lower_bound({kind}); entry != objects_.end() && entry->first.kind == kind;
+         ++entry) {
+        if (entry->second.object != nullptr) {
+            found.push_back(entry->second.object);
+        }
+    }
+    return found;
+}
+
 std::string not_saved(std::string_view assumption) {
     return fmt::format("{}: the snapshot has not saved them", assumption);
 }
@@ -54,7 +64,7 @@ std::string assumed_of(const Lookup& object, std::string_view assumption) {
 }
 
 std::string unreadable(ObjectKind kind, std::string_view name) {
-    return fmt::format("the {} {} of the input, which cannot be read", cluster::title_of(kind), name);
+    return fmt::format("the {} {} of the input, which cannot be read", title_of(kind), name);
 }
 
-}  // namespace gpuspec::verdict
+}  // namespace gpuspec::cluster

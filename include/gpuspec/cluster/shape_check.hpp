@@ -8,13 +8,13 @@ namespace gpuspec::cluster {
 
 using document::Kind;
 
-/// The first value that is not what kubectl would have written.
+/// The first value that is not what kubectl, or a cloud's own tool, would have written.
 class ShapeCheck {
 public:
     void expect(const Node& node, Kind kind) {
         if (node.is_set() && node.kind() != kind) {
             fail(node,
-                 fmt::format("this is {}, where Kubernetes has {}", describe(node.kind()), describe(kind)));
+                 fmt::format("this is {}, where {} has {}", describe(node.kind()), author, describe(kind)));
         }
     }
     void expect_quantities(const Node& map) {
@@ -42,6 +42,16 @@ public:
         }
     }
 
+    /// The clouds write 64-bit numbers as strings. Nothing for an absent one.
+    std::optional<std::int64_t> count(const Node& number) {
+        const auto value = number.is_scalar() ? parse_integer(number.value()) : std::nullopt;
+        if (number.is_set() && !(value >= 0 && value <= INT32_MAX)) {
+            fail(number, "this is no count");
+            return std::nullopt;
+        }
+        return value;
+    }
+
     void require(const Node& owner, std::string_view field, const Node& at) {
         if (!owner.has(field)) {
             fail(at, fmt::format("this object has no {}", field));
@@ -53,16 +63,8 @@ public:
         }
     }
 
+    std::string_view author = "Kubernetes";
     std::optional<ShapeFault> fault;
 };
-
-/// The cards that a node registers, and those that a pod holds.
-std::vector<Card> read_cards(const Node& annotations, ShapeCheck& check);
-std::vector<CardUse> read_card_uses(const Node& annotations);
-
-/// Nothing for a pod that has ended.
-std::optional<RunningPod> read_pod(const Node& object, ShapeCheck& check);
-Slice read_slice(const Node& object, ShapeCheck& check);
-Allocation read_allocation(const Node& object);
 
 }  // namespace gpuspec::cluster

@@ -2,9 +2,7 @@
 
 #include "gpuspec/cluster/objects.hpp"
 
-namespace gpuspec::verdict {
-
-using cluster::ObjectKind;
+namespace gpuspec::cluster {
 
 enum class Presence {
     Found,
@@ -28,17 +26,19 @@ struct Lookup {
 /// The objects that the cluster will have once the input is applied.
 class KnownObjects {
 public:
-    KnownObjects(const cluster::Objects& snapshot, const cluster::Objects& input);
+    KnownObjects(const Objects& snapshot, const Objects& input);
 
     [[nodiscard]] Lookup find(ObjectKind kind, const std::string& name,
                               const std::string& namespace_name = "") const;
     /// Those that are found or unreadable, in the order of their names.
     [[nodiscard]] std::vector<Lookup> all(ObjectKind kind, const std::string& namespace_name = "") const;
+    /// Those that are found, in any namespace.
+    [[nodiscard]] std::vector<const document::Node*> everywhere(ObjectKind kind) const;
     [[nodiscard]] bool is_saved(ObjectKind kind) const { return snapshot_.has_any(kind); }
 
 private:
-    const cluster::Objects& snapshot_;
-    std::map<cluster::Objects::Key, Lookup> objects_;
+    const Objects& snapshot_;
+    std::map<Objects::Key, Lookup> objects_;
 };
 
 /// "no ResourceQuota: the snapshot has not saved them"
@@ -48,4 +48,4 @@ std::string assumed_of(const Lookup& object, std::string_view assumption);
 /// "the ResourceQuota gpus of the input, which cannot be read"
 std::string unreadable(ObjectKind kind, std::string_view name);
 
-}  // namespace gpuspec::verdict
+}  // namespace gpuspec::cluster

@@ -1,0 +1,188 @@
+// Why replicas are left without a node: for now, for ever, or as far as gpuspec can tell.
+#include <fmt/core.h>
+
+#include "gpuspec/platform/description.hpp"
+#include "provision.hpp"
+
+namespace gpuspec::verdict {
+namespace {
+
+constexpr const char* never_headline = "no node can take this pod";
+
+/// The hosts of `now` that were open, or whose nodes would be if they were empty.
+Hosts capable_hosts(const Scheduled& scheduled, const Survey& left, const Usage& now,
+                    const Survey& when_empty, const Usage& empty) {
+    std::set<std::size_t> nodes;
+    for (const std::size_t host : when_empty.open) {
+        nodes.insert(empty[host].node);
+    }
+    Hosts capable;
+    std::ranges::copy_if(left.eligible, std::back_inserter(capable),
+                         [&](std::size_t host) { return nodes.contains(now[host].node); });
+    return capable.empty() ? scheduled.open : capable;
+}
+
+/// How many more replicas a preemption must let in to be of use.
+std::int64_t least_gain(const PodSet& pod_set, std::int64_t placed) {
+    return std::max<std::int64_t>(pod_set.gang ? pod_set.gang->pods - placed : 1, 1);
+}
+
+std::string busy_headline(const Scheduled& scheduled) {
+    return scheduled.placed == 0
+               ? "no replica fits now"
+               : fmt::format("only {} of {} replicas fit {}", scheduled.placed, scheduled.replicas,
+                             scheduled.needs_scale_up ? "after a scale-up" : "now");
+}
+
+Stop busy(const Filters& filters, const Scheduled& scheduled, std::int64_t wanted, const Hosts& capable,
+          const Trouble& trouble) {
+    Stop stop{Verdict::Busy, busy_headline(scheduled),
+              trouble.abort ? *trouble.abort : explain_busy(filters, capable)};
+    const Preemption preemption =
+        trouble.abort ? Preemption() : try_preemption(filters, wanted - scheduled.placed);
+    if (preemption.gained >= least_gain(filters.setting.pod_set, scheduled.placed) &&
+        !preemption.victims.empty()) {
+        stop.after = {Prerequisite::Preemption};
+        stop.why.reason +=
+            fmt::format("; its priority could evict {}, which makes room for {}",
+                        first_few(preemption.victims), count_of(preemption.gained, "more pod"));
+        stop.why.cure = "let it preempt those pods, or add nodes";
+    }
+    return stop;
+}
+
+/// The words of two findings, either of which may be empty.
+Explanation both(Explanation first, const Explanation& second) {
+    first.reason += (first.reason.empty() || second.reason.empty() ? "" : "; ") + second.reason;
+    if (first.cure.empty()) {
+        first.cure = second.cure;
+    }
+    return first;
+}
+
+/// Where the nodes hint at an autoscaler, without proof, and no pool is known.
+std::string pools_hint(const Cluster& cluster) {
+    const auto sign = std::ranges::find_if(cluster.nodes(), &cluster::ClusterNode::shows_autoscaler);
+    if (sign == cluster.nodes().end() || !cluster.scaling().pools.empty()) {
+        return "";
+    }
+    const std::string_view command = platform::describe(sign->manager).pools_command;
+    return fmt::format(
+        "; the nodes cannot show a pool that has scaled to zero: {}, and pass that with a second --cluster",
+        command.empty() ? "describe it under pools in a config file"
+                        : fmt::format("save the pools with '{}'", command));
+}
+
+void stop_as_unknown(const Explanation& open, const Scheduled& scheduled, const std::string& established,
+                     StageResult& result) {
+    Stop stop = cannot_tell(open.reason,
+                            scheduled.placed > 0
+                                ? fmt::format("{} of {} replicas fit", scheduled.placed, scheduled.replicas)
+                                : established);
+    stop.why.cure = open.cure.empty() ? stop.why.cure : open.cure;
+    result.stage = Stage::Autoscaler;
+    result.stop = std::move(stop);
+}
+
+/// Neither a node nor a pool of the snapshot could ever take the pod.
+void stop_for_ever(const Cluster& cluster, const Pod& pod, const NearMiss& of_nodes, const Prospect& of_pools,
+                   Scheduled& scheduled) {
+    StageResult& result = scheduled.result;
+    const bool is_pool_nearer = !of_pools.why.reason.empty() && of_pools.distance <= of_nodes.distance;
+    const NearMiss pools{of_pools.distance, of_pools.why};
+    const NearMiss& nearer = is_pool_nearer ? pools : of_nodes;
+    const NearMiss& farther = is_pool_nearer ? of_nodes : pools;
+    Explanation why = farther.distance < Objection::other_pool ||
+                              (farther.distance < INT_MAX && nearer.distance >= Objection::unrelated)
+                          ? both(nearer.why, farther.why)
+                          : nearer.why;
+    if (const std::optional<Explanation>& hidden = cluster.scaling().hidden;
+        hidden && pod.node_name.empty()) {
+        stop_as_unknown(*hidden, scheduled, why.reason, result);
+        return;
+    }
+    why.cure += pools_hint(cluster);
+    result.stop = {Verdict::Never,
+                   of_pools.why.reason.empty() ? never_headline
+                                               : "no node can take this pod, and none would start for it",
+                   std::move(why)};
+    result.stage = is_pool_nearer ? Stage::Autoscaler : result.stage;
+}
+
+/// `of_nodes` is why the nodes that could take the pod are full; nothing if there are none.
+void stop_for_now(const Cluster& cluster, std::optional<Stop> of_nodes, Prospect of_pools,
+                  Scheduled& scheduled) {
+    StageResult& result = scheduled.result;
+    if (of_pools.kind == Prospect::Kind::Later && !of_pools.why.reason.empty()) {
+        const bool names_holders = of_nodes && !std::ranges::all_of(scheduled.open, [&](std::size_t host) {
+                                       return host >= cluster.nodes().size();
+                                   });
+        Stop stop = of_nodes.value_or(Stop{Verdict::Busy, busy_headline(scheduled)});
+        if (!names_holders && stop.after.empty() && (!of_pools.holders.empty() || scheduled.needs_scale_up)) {
+            stop.why = {of_pools.holders.empty()
+                            ? ""
+                            : "the accelerators there are held by " + first_few(of_pools.holders)};
+        }
+        of_pools.why.cure += of_pools.holders.empty() ? "" : ", or wait for those pods to end";
+        stop.why = both(std::move(of_pools.why), stop.why);
+        result.stage = Stage::Autoscaler;
+        result.stop = std::move(stop);
+        return;
+    }
+    Stop stop = of_nodes.value_or(
+        Stop{Verdict::Busy,
+             busy_headline(scheduled),
+             {"a pool could start a node for it, but not for these replicas", "check their selectors"}});
+    if (of_pools.distance < Objection::other_pool) {
+        stop.why.reason += "; " + of_pools.why.reason;
+        stop.why.cure += "; for a new node, " + of_pools.why.cure;
+    }
+    if (const std::optional<Explanation>& hidden = cluster.scaling().hidden) {
+        result.assumed.push_back("no node comes from " + hidden->reason);
+        stop.why.cure += fmt::format("; a node may also come from {}: {}", hidden->reason, hidden->cure);
+    }
+    result.stop = std::move(stop);
+}
+
+}  // namespace
+
+void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t wanted,
+                       const Trouble& trouble, Scheduled& scheduled) {
+    Usage empty = emptied_for(filters.setting, filters.pod);
+    const Filters on_empty(filters.setting, filters.pod, empty, &filters.usage);
+    const Survey left = filters.survey();
+    const Survey when_empty = on_empty.survey();
+    const Hosts capable = capable_hosts(scheduled, left, filters.usage, when_empty, empty);
+    const std::string& doubt = when_empty.trouble.doubt.empty() ? trouble.doubt : when_empty.trouble.doubt;
+    StageResult& result = scheduled.result;
+    if (capable.empty() && when_empty.trouble.abort) {
+        result.stop = {Verdict::Never, never_headline, *when_empty.trouble.abort};
+        return;
+    }
+    if (capable.empty() ? !doubt.empty() && when_empty.has_counted_room
+                        : !trouble.doubt.empty() && left.has_counted_room) {
+        result.stop = cannot_tell(doubt, "its selectors and tolerations leave " +
+                                             count_of(filters.usage.count_nodes(left.eligible), "node"));
+        return;
+    }
+    const bool is_short = scheduled.placed < wanted;
+    if (!capable.empty() && !is_short) {
+        return;
+    }
+    const bool needs_pools =
+        capable.empty() || (!trouble.abort && !filters.setting.pod_set.runs_on_every_node);
+    Prospect prospect = needs_pools ? pools.prospect(filters.usage, empty, scheduled.placed) : Prospect();
+    if (prospect.kind == Prospect::Kind::Unknown) {
+        stop_as_unknown(prospect.why, scheduled, "no node can take it now", result);
+    } else if (capable.empty() && prospect.kind == Prospect::Kind::None) {
+        result.stage = when_empty.refusing.empty() ? result.stage : Stage::Node;
+        stop_for_ever(filters.cluster, filters.pod, explain_never(on_empty), prospect, scheduled);
+    } else if (is_short) {
+        stop_for_now(filters.cluster,
+                     capable.empty() ? std::nullopt
+                                     : std::optional(busy(filters, scheduled, wanted, capable, trouble)),
+                     std::move(prospect), scheduled);
+    }
+}
+
+}  // namespace gpuspec::verdict
