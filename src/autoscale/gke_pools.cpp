@@ -229,7 +229,7 @@ private:
                         .most = most,
                         .cure = "raise the cluster's resource limits for node auto-provisioning",
                         .is_shared = true};
-            limit.title = fmt::format("the cluster's limit of {} {}", limit.show(most), resource);
+            limit.title = "the cluster's limit of " + limit.show_most();
             for (const ClusterNode& node : reading_.snapshot.nodes) {
                 limit.count(node.name, is_among(resource, kube::compute_resources)
                                            ? amount_in(node.capacity, resource)
@@ -375,6 +375,10 @@ private:
             pool.doubt = fmt::format("the node pools of {}, since it creates none itself", pool.title);
         } else if (!gke_.provisions_nodes) {
             pool.assumed.push_back(fmt::format("the cluster lets {} create node pools", pool.title));
+        }
+        if (creates_pools && !gke_.provisions_nodes && !knows_groups) {
+            reading_.hide("GKE's node pools and its node auto-provisioning, which the snapshot does not show",
+                          save_pools_cure(Platform::Gke));
         }
         pool.size = std::ranges::count(reading_.snapshot.nodes, pool.name, [](const ClusterNode& node) {
             return kube::value_of(node.labels, gke_class_label);

@@ -276,6 +276,7 @@ private:
         }
         const kube::ValueSets of_machines = sort_requirements(definition, row, pool);
         narrow_to_subnets(node_class.existing, pool);
+        pool.common.settle_choices();
         const Node* class_spec = node_class.object != nullptr ? &(*node_class.object)["spec"] : nullptr;
         // In v1beta1 the pool has the kubelet's settings.
         const Node& kubelet = class_spec != nullptr && class_spec->has("kubelet")
@@ -336,8 +337,9 @@ private:
             Limit limit{.resource = resource,
                         .most = std::clamp<std::int64_t>(resource == "cpu" ? most.milli() : most.units(), 0,
                                                          unlimited),
-                        .title = fmt::format("a limit of {} {}", most.to_string(), resource),
+
                         .cure = fmt::format("raise spec.limits of {}", pool.title)};
+            limit.title = "a limit of " + limit.show_most();
             for (const ClusterNode* node : nodes) {
                 limit.count(node->name, resource == nodes_resource ? 1 : amount_in(node->capacity, resource));
             }

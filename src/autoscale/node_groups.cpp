@@ -113,13 +113,8 @@ private:
 
     void hide(std::string what) {
         const Nodes managed = find_nodes([](const ClusterNode& node) { return node.manager.has_value(); });
-        const std::string_view command =
-            managed.empty() ? "" : platform::describe(managed.front()->manager).pools_command;
-        reading_.hide(
-            std::move(what),
-            command.empty()
-                ? "describe the groups under pools in a config file, and pass that with a second --cluster"
-                : fmt::format("save them with '{}', and pass that with a second --cluster", command));
+        reading_.hide(std::move(what),
+                      save_pools_cure(managed.empty() ? std::nullopt : managed.front()->manager));
     }
 
     void add_described(NodeGroup group) {

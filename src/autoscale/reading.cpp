@@ -72,6 +72,13 @@ std::string PoolLabel::save_cure() const {
                        resource);
 }
 
+std::string save_pools_cure(std::optional<Platform> cloud) {
+    const std::string_view command = platform::describe(cloud).pools_command;
+    return fmt::format("{}, and pass that with a second --cluster",
+                       command.empty() ? "describe the pools in a config file"
+                                       : fmt::format("save the pools with '{}'", command));
+}
+
 std::span<const PoolLabel> pool_labels() {
     return pool_label_rows;
 }

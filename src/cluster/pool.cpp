@@ -10,8 +10,18 @@ void Limit::count(const std::string& node, std::int64_t amount) {
 }
 
 std::string Limit::show(std::int64_t amount) const {
+    if (constexpr std::int64_t core = 1000; resource == "cpu" && amount % core == 0) {
+        return std::to_string(amount / core);
+    }
     return is_among(resource, kube::compute_resources) ? kube::show_amount(resource, amount)
                                                        : std::to_string(amount);
+}
+
+std::string Limit::show_most() const {
+    if (resource == nodes_resource) {
+        return count_of(most, "node");
+    }
+    return show(most) + (is_among(resource, kube::compute_resources) ? " of " : " ") + resource;
 }
 
 ClusterNode Pool::node_of(const Shape& shape) const {

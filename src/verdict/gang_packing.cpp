@@ -33,7 +33,7 @@ Alone place_alone(const GangMember& member, Provisioning& pools, Usage usage, co
         nodes.insert(usage[host].node);
     }
     Placement placement = place(filters, survey, member.most);
-    const bool has_unseen_pools = pools.find_doubtful(usage) != nullptr || filters.cluster.scaling().hidden;
+    const bool has_unseen_pools = pools.find_doubtful(usage) != nullptr || pools.hidden() != nullptr;
     Strings topologies = filters.pod_affinity.exclusive_topologies();
     for (const std::string& key : filters.spread.topologies()) {
         append_unique(topologies, key);

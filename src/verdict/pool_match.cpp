@@ -57,7 +57,6 @@ bool PoolMatch::repels(const kube::Taint& taint) const {
 }
 
 std::optional<Objection> PoolMatch::order_label(const kube::Requirement& requirement, Wishes& wishes) const {
-    const Objection objection{Kind::Label, Objection::unselected, &requirement};
     const LabelSource source = pool_.autoscaler->source_of(pool_, requirement.key);
     if (source == LabelSource::Refused) {
         return Objection{Kind::RefusedLabel, Objection::unselected, &requirement};
@@ -95,7 +94,25 @@ std::optional<Objection> PoolMatch::order_label(const kube::Requirement& require
     case LabelSource::Refused:
         break;
     }
-    return objection;
+    return Objection{Kind::Label,
+                     key_with_value(requirement) != nullptr ? Objection::near : Objection::unselected,
+                     &requirement};
+}
+
+const std::string* PoolMatch::key_with_value(const kube::Requirement& requirement) const {
+    const std::string* found = nullptr;
+    if (requirement.op != kube::Operator::In || is_among("true", requirement.values)) {
+        return found;
+    }
+    for (const auto& [key, value] : pool_.common.labels) {
+        // A label of the site's own is the likelier, and has no domain.
+        if (is_among(value, requirement.values) &&
+            (found == nullptr || key == pool_.name_label || !contains(key, "/")) &&
+            (found == nullptr || contains(*found, "/"))) {
+            found = &key;
+        }
+    }
+    return found;
 }
 
 std::optional<Objection> PoolMatch::match_label(const kube::Requirement& requirement, Wishes& wishes) const {
@@ -136,7 +153,8 @@ std::optional<Wishes> PoolMatch::match_pool(const kube::Term& term, Objections* 
     const auto names_pool = [&](const kube::Requirement& each) {
         return each.key == pool_.name_label && each.op == kube::Operator::In;
     };
-    const bool is_unselected = pool_.must_be_selected && std::ranges::none_of(term, names_pool);
+    const bool is_unselected =
+        pool_.must_be_selected && !pod_.may_gain_tolerations && std::ranges::none_of(term, names_pool);
     if (objects_if(pool_.standstill.has_value(), Kind::Standstill, Objection::stopped) ||
         objects_if(is_unselected, Kind::Unselected, Objection::other_pool - 1) ||
         objects_if(!pod_.claims.empty() && pool_.autoscaler->ignores_claims, Kind::Claims, Objection::near) ||

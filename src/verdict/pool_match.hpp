@@ -86,6 +86,8 @@ private:
                                                        Wishes& wishes) const;
     [[nodiscard]] std::optional<Objection> match_amount(const std::string& resource, std::int64_t amount,
                                                         Option& option) const;
+    /// Another label under which the pool has the value that is asked for; may be null.
+    [[nodiscard]] const std::string* key_with_value(const kube::Requirement& requirement) const;
     [[nodiscard]] bool repels(const kube::Taint& taint) const;
     [[nodiscard]] std::vector<Option> suitable() const;
     [[nodiscard]] const kube::PoolRequirement* short_of_values(const std::vector<Option>& options) const;

@@ -60,10 +60,12 @@ Explanation PoolMatch::explain_label(const kube::Requirement& requirement,
     }
     const bool is_of_machine = pool_.machine_labels.contains(key);
     if (values.empty() && !is_open) {
+        const std::string* other = key_with_value(requirement);
         return {fmt::format("{} label {}, where the pod needs {}",
                             is_of_machine ? "has no machine with the" : "declares no", key,
                             requirement.to_string()),
-                pool_.autoscaler->label_cure(pool_, key)};
+                other != nullptr ? fmt::format("did you mean {}={}?", *other, pool_.common.labels.at(*other))
+                                 : pool_.autoscaler->label_cure(pool_, key)};
     }
     const std::string cure = values.empty() || requirement.op != kube::Operator::In
                                  ? "change that selector"

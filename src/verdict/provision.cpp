@@ -94,7 +94,26 @@ bool Provisioning::may_grow(const Usage& usage) {
             return true;
         }
     }
-    return cluster_.scaling().hidden && pod_.node_name.empty();
+    return hidden() != nullptr;
+}
+
+const Explanation* Provisioning::hidden() const {
+    const cluster::Scaling& scaling = cluster_.scaling();
+    const auto names_known_pools = [&](const kube::Requirement& requirement) {
+        return requirement.op == kube::Operator::In &&
+               std::ranges::all_of(requirement.values, [&](const std::string& name) {
+                   return std::ranges::any_of(scaling.pools, [&](const Pool& pool) {
+                       return pool.name_label == requirement.key && pool.name == name;
+                   });
+               });
+    };
+    const auto needs_known_pool = [&](const kube::Term& term) {
+        return std::ranges::any_of(term, names_known_pools);
+    };
+    const bool may_use_them =
+        scaling.hidden && pod_.node_name.empty() &&
+        (pod_.selection.empty() || !std::ranges::all_of(pod_.selection, needs_known_pool));
+    return may_use_them ? &*scaling.hidden : nullptr;
 }
 
 const Option* Provisioning::choose(const std::vector<const Option*>& options, std::int64_t wanted,

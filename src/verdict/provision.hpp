@@ -18,6 +18,7 @@ struct Prospect {
     Explanation why;         ///< May be empty.
     int distance = INT_MAX;  ///< Of the nearest pool, if none would.
     Strings holders;         ///< The pods on the nodes that use a limit up.
+    const Explanation* hidden = nullptr;
 };
 
 /// One pod against all the pools. Each is matched only when it is needed.
@@ -33,6 +34,8 @@ public:
     /// For the replica `next`. `empty` is the emptied cluster.
     Prospect prospect(const Usage& now, const Usage& empty, std::int64_t next);
 
+    /// The pools that the snapshot does not show; null if there are none, or the pod could not use them.
+    [[nodiscard]] const Explanation* hidden() const;
     /// An option that the limits allow, but that is in doubt; null if there is none.
     const Option* find_doubtful(const Usage& usage);
     /// Whether a pool, seen or not, may start one more node for it.

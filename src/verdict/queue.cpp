@@ -3,6 +3,10 @@
 
 namespace gpuspec::verdict {
 
+bool is_queued(const Workload& workload) {
+    return workload.labels.contains("kueue.x-k8s.io/queue-name");
+}
+
 Passage enqueue(const Setting& setting, Pod pod) {
     StageResult result{Stage::Queue};
     const platform::AllocatorDescription* allocator = platform::allocator_of_scheduler(pod.scheduler);
@@ -10,7 +14,7 @@ Passage enqueue(const Setting& setting, Pod pod) {
         (allocator == nullptr || !allocator->choice)) {
         result.unknowns.push_back("the scheduler " + pod.scheduler);
     }
-    if (setting.workload.labels.contains("kueue.x-k8s.io/queue-name")) {
+    if (is_queued(setting.workload)) {
         pod.may_gain_tolerations = true;
         result.unknowns.emplace_back("Kueue's admission");
     }

@@ -1,7 +1,7 @@
 // Why replicas are left without a node: for now, for ever, or as far as gpuspec can tell.
 #include <fmt/core.h>
 
-#include "gpuspec/platform/description.hpp"
+#include "gpuspec/autoscale/autoscale.hpp"
 #include "provision.hpp"
 
 namespace gpuspec::verdict {
@@ -66,11 +66,8 @@ std::string pools_hint(const Cluster& cluster) {
     if (sign == cluster.nodes().end() || !cluster.scaling().pools.empty()) {
         return "";
     }
-    const std::string_view command = platform::describe(sign->manager).pools_command;
-    return fmt::format(
-        "; the nodes cannot show a pool that has scaled to zero: {}, and pass that with a second --cluster",
-        command.empty() ? "describe it under pools in a config file"
-                        : fmt::format("save the pools with '{}'", command));
+    return "; the nodes cannot show a pool that has scaled to zero: " +
+           autoscale::save_pools_cure(sign->manager);
 }
 
 void stop_as_unknown(const Explanation& open, const Scheduled& scheduled, const std::string& established,
@@ -85,7 +82,7 @@ void stop_as_unknown(const Explanation& open, const Scheduled& scheduled, const 
 }
 
 /// Neither a node nor a pool of the snapshot could ever take the pod.
-void stop_for_ever(const Cluster& cluster, const Pod& pod, const NearMiss& of_nodes, const Prospect& of_pools,
+void stop_for_ever(const Cluster& cluster, const NearMiss& of_nodes, const Prospect& of_pools,
                    Scheduled& scheduled) {
     StageResult& result = scheduled.result;
     const bool is_pool_nearer = !of_pools.why.reason.empty() && of_pools.distance <= of_nodes.distance;
@@ -96,8 +93,7 @@ void stop_for_ever(const Cluster& cluster, const Pod& pod, const NearMiss& of_no
                               (farther.distance < INT_MAX && nearer.distance >= Objection::unrelated)
                           ? both(nearer.why, farther.why)
                           : nearer.why;
-    if (const std::optional<Explanation>& hidden = cluster.scaling().hidden;
-        hidden && pod.node_name.empty()) {
+    if (const Explanation* hidden = of_pools.hidden) {
         stop_as_unknown(*hidden, scheduled, why.reason, result);
         return;
     }
@@ -137,7 +133,7 @@ void stop_for_now(const Cluster& cluster, std::optional<Stop> of_nodes, Prospect
         stop.why.reason += "; " + of_pools.why.reason;
         stop.why.cure += "; for a new node, " + of_pools.why.cure;
     }
-    if (const std::optional<Explanation>& hidden = cluster.scaling().hidden) {
+    if (const Explanation* hidden = of_pools.hidden) {
         result.assumed.push_back("no node comes from " + hidden->reason);
         stop.why.cure += fmt::format("; a node may also come from {}: {}", hidden->reason, hidden->cure);
     }
@@ -172,11 +168,12 @@ void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t
     const bool needs_pools =
         capable.empty() || (!trouble.abort && !filters.setting.pod_set.runs_on_every_node);
     Prospect prospect = needs_pools ? pools.prospect(filters.usage, empty, scheduled.placed) : Prospect();
+    prospect.hidden = needs_pools ? pools.hidden() : nullptr;
     if (prospect.kind == Prospect::Kind::Unknown) {
         stop_as_unknown(prospect.why, scheduled, "no node can take it now", result);
     } else if (capable.empty() && prospect.kind == Prospect::Kind::None) {
         result.stage = when_empty.refusing.empty() ? result.stage : Stage::Node;
-        stop_for_ever(filters.cluster, filters.pod, explain_never(on_empty), prospect, scheduled);
+        stop_for_ever(filters.cluster, explain_never(on_empty), prospect, scheduled);
     } else if (is_short) {
         stop_for_now(filters.cluster,
                      capable.empty() ? std::nullopt

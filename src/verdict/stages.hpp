@@ -80,6 +80,8 @@ void apply_compute_class(const Setting& setting, Pod& pod);
 void check_autopilot(const Setting& setting, const Pod& pod, StageResult& result);
 void check_knative(const Setting& setting, StageResult& result);
 
+/// Whether Kueue holds it back, and then adds to its pods.
+bool is_queued(const Workload& workload);
 /// Whatever stands between the API server and the default scheduler.
 Passage enqueue(const Setting& setting, Pod pod);
 

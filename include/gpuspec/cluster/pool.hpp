@@ -51,6 +51,8 @@ struct Limit {
     /// Counts one of the snapshot's nodes.
     void count(const std::string& node, std::int64_t amount);
     [[nodiscard]] std::string show(std::int64_t amount) const;
+    /// "8 nvidia.com/gpu"
+    [[nodiscard]] std::string show_most() const;
 };
 
 /// Who gives a new node a label that neither its pool nor its machine does.

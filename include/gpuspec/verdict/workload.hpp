@@ -53,7 +53,7 @@ struct Pod {
     bool may_preempt = true;
     /// By a config of NVIDIA's plugin in the same input, which a platform's own plugin does not read.
     bool may_take_several_replicas = false;
-    /// Something will add to it before it is scheduled, so a missing toleration proves nothing.
+    /// Something will add to it before it is scheduled, so a missing toleration or selector proves nothing.
     bool may_gain_tolerations = false;
     Strings unevaluated;     ///< What else decides whether it schedules, and can only rule nodes out.
     std::string unreadable;  ///< What makes the request itself unknown.

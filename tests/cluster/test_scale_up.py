@@ -1,0 +1,68 @@
+"""No autoscaler runs here. The test starts the nodes that gpuspec names, and the real scheduler decides.
+
+GPUSPEC_SCENARIOS is how many clusters, and GPUSPEC_SEED which.
+"""
+
+import contextlib
+import os
+import sys
+import unittest
+from collections import Counter
+
+import control_plane
+from control_plane import ControlPlane, Object, refusal, wait_for
+from scale_up.case import Case
+from scale_up.pools import KINDS
+from scenarios.scenario import SCENARIO_LABEL
+
+SCENARIOS = int(os.environ.get("GPUSPEC_SCENARIOS", "400"))
+SEED = os.environ.get("GPUSPEC_SEED", "1")
+
+
+def add_nodes(plane: ControlPlane, items: list[Object]) -> None:
+    """The pods come first, so that the scheduler never sees a node without them."""
+    plane.create_all(item for item in items if item["kind"] == "Pod")
+    plane.create_all(item for item in items if item["kind"] == "Node")
+
+
+def unbound(plane: ControlPlane) -> dict[str, str | None]:
+    """The cases that have a pod without a node, with the scheduler's reason."""
+    return {pod["metadata"]["labels"][SCENARIO_LABEL]: refusal(pod)
+            for pod in plane.get_all("v1", "Pod", selector=SCENARIO_LABEL) if "nodeName" not in pod["spec"]}
+
+
+class ScaleUp(unittest.TestCase):
+    maxDiff = None
+
+    def test_the_new_nodes_take_every_replica_and_one_fewer_does_not(self) -> None:
+        plane = control_plane.start(admission_plugins=["ExtendedResourceToleration"])
+        self.addCleanup(plane.stop)
+        cases = [Case(SEED, index) for index in range(SCENARIOS)]
+        rows = plane.in_parallel(lambda case: case.judge(plane.directory), cases)
+        growing = {case: row["newNodes"] for case, row in zip(cases, rows) if row["newNodes"]}
+        self.assertEqual([], [(case.name, faults) for case, new in growing.items() if (faults := case.breaches(new))])
+
+        first: list[Object] = []
+        held_back: dict[str, list[Object]] = {}
+        for case, new_nodes in growing.items():
+            nodes = case.start(new_nodes)
+            if case.needs_last_node(new_nodes):
+                held_back[case.name] = nodes.pop()
+            first += [*case.existing, *(item for node in nodes for item in node)]
+        add_nodes(plane, first)
+        pods = plane.create_all(pod for case in growing for pod in case.pods())
+        plane.wait_for_pods(len(pods), SCENARIO_LABEL)
+        with contextlib.suppress(AssertionError):
+            wait_for("the pods that have their nodes", lambda: unbound(plane).keys() <= held_back.keys(), 30)
+        self.assertEqual(set(), held_back.keys() - unbound(plane).keys(), "these need fewer nodes")
+
+        add_nodes(plane, [item for node in held_back.values() for item in node])
+        with contextlib.suppress(AssertionError):
+            wait_for("every pod", lambda: not unbound(plane), 60)
+        self.assertEqual({}, unbound(plane))
+
+        kinds = Counter(case.kind for case in growing)
+        print(f"seed {SEED}: {len(growing)} scale-ups of {len(pods)} pods, {len(held_back)} also one node short; "
+              f"{dict(Counter(row['verdict'] for row in rows))}", file=sys.stderr)
+        for kind in KINDS:
+            self.assertGreaterEqual(kinds[kind], SCENARIOS // len(KINDS) // 8, f"{kind}: too rare to prove much")
