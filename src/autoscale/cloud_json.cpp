@@ -4,10 +4,9 @@
 #include <fmt/core.h>
 
 #include "gke.hpp"
-#include "gpuspec/catalog/gke_families.hpp"
 #include "gpuspec/cluster/shape_check.hpp"
 #include "gpuspec/platform/aks.hpp"
-#include "gpuspec/platform/labels.hpp"
+#include "gpuspec/platform/description.hpp"
 
 namespace gpuspec::autoscale {
 namespace {
@@ -43,7 +42,9 @@ kube::Taint parse_taint(const std::string& text) {
 
 NodeGroup start_group(Platform platform, const Node& owner, const char* name_field, const Node& labels,
                       ShapeCheck& check) {
-    check.require(owner, name_field, owner);
+    if (owner[name_field].text().empty()) {
+        check.fail(owner, fmt::format("this pool has no {}", name_field));
+    }
     check.expect(labels, Kind::Map);
     const std::string& name = owner[name_field].text();
     const bool is_eks = platform == Platform::Eks;
@@ -59,8 +60,11 @@ NodeGroup start_group(Platform platform, const Node& owner, const char* name_fie
 
 /// For a machine of EC2 or Azure; without a name it may be any.
 Shape shape_of(Platform platform, const std::string& type) {
-    const catalog::Machine* machine = catalog::find_machine(type);
-    if (machine != nullptr && machine->platform == platform) {
+    // Azure takes a size in any case, and gives it back as it was written.
+    const auto machines = catalog::machines();
+    const auto machine = std::ranges::find(machines, to_lower(type),
+                                           [](const catalog::Machine& each) { return to_lower(each.name); });
+    if (machine != machines.end() && machine->platform == platform) {
         return cloud_shape(*machine);
     }
     Shape shape = unknown_shape(type);
@@ -134,6 +138,12 @@ NodeGroup read_eks_group(const Node& owner, ShapeCheck& check) {
                                owner.has("capacityType") ? owner["capacityType"].text() : "ON_DEMAND");
     const Strings types = owner["instanceTypes"].texts();
     Shape& shape = pool.shapes.emplace_back(shape_of(Platform::Eks, types.empty() ? "" : types.front()));
+    if (const std::string& image = owner["amiType"].text(); image.starts_with("WINDOWS")) {
+        shape.node.labels[std::string(kube::os_label)] = "windows";
+    } else if (image.ends_with("_STANDARD") && shape.node.has_accelerators()) {
+        pool.assumed.push_back(fmt::format(
+            "something installs a driver on the nodes of {}, whose image {} has none", pool.title, image));
+    }
     // Of a group at zero, the autoscaler knows no more than CPUs, memory and NVIDIA's GPUs, unless it is
     // told.
     const auto disk_gib = check.count(owner["diskSize"]);
@@ -153,6 +163,21 @@ NodeGroup read_eks_group(const Node& owner, ShapeCheck& check) {
         stop(group, state);
     }
     return group;
+}
+
+/// AKS fills each GPU with instances of so many of its seven slices: MIG1g, MIG2g...
+void cut_gpus(const std::string& profile, Pool& pool) {
+    constexpr int slices = 7;
+    kube::Amounts& amounts = pool.shapes.front().node.allocatable;
+    const auto gpus = amounts.find(catalog::nvidia_key);
+    const std::int64_t size =
+        profile.starts_with("MIG") ? parse_integer(profile.substr(3, 1)).value_or(0) : 0;
+    if (size > 0 && size <= slices && gpus != amounts.end() && gpus->second != unlimited) {
+        gpus->second *= slices / size;
+        pool.assumed.push_back(fmt::format(
+            "the device plugin advertises the {} partitions of {} as {}, under the single strategy", profile,
+            pool.title, gpus->first));
+    }
 }
 
 NodeGroup read_aks_pool(const Node& owner, ShapeCheck& check) {
@@ -180,6 +205,10 @@ NodeGroup read_aks_pool(const Node& owner, ShapeCheck& check) {
         append_unique(pool.common.taints, kube::Taint{std::string(key), std::string(value)});
     }
     Shape& shape = pool.shapes.emplace_back(shape_of(Platform::Aks, owner["vmSize"].text()));
+    if (owner["osType"].text() == "Windows") {
+        shape.node.labels[std::string(kube::os_label)] = "windows";
+    }
+    cut_gpus(owner["gpuInstanceProfile"].text(), pool);
     shape.node.allocatable["pods"] = check.count(owner["maxPods"]).value_or(usual_pods);
     if (const auto disk_gib = check.count(owner[owner.has("osDiskSizeGB") ? "osDiskSizeGB" : "osDiskSizeGb"]);
         disk_gib && *disk_gib > 0) {
@@ -209,22 +238,34 @@ Shape read_gke_shape(const Node& owner, ShapeCheck& check) {
                  sharing["maxSharedClientsPerGpu"].text(),
                  gpus["gpuDriverInstallationConfig"]["gpuDriverVersion"].text()},
                 shape);
-    if (owner["placementPolicy"].has("tpuTopology")) {
-        shape.node.labels.emplace(platform::topology_label, owner["placementPolicy"]["tpuTopology"].text());
-    } else if (shape.node.labels.contains(platform::gke_tpu_label)) {
-        shape.node.choices[std::string(platform::topology_label)];
-    }
-    shape.node.allocatable["pods"] =
-        check.count(owner["maxPodsConstraint"]["maxPodsPerNode"]).value_or(usual_pods);
     const bool has_local_disks =
         config.has("ephemeralStorageLocalSsdConfig") || config.has("ephemeralStorageConfig");
-    if (const auto disk_gib = check.count(config["diskSizeGb"]); disk_gib && !has_local_disks) {
-        const std::int64_t certain = catalog::gke_storage_gib(*disk_gib);
-        shape.node.allocatable[disk_resource] = std::max<std::int64_t>(certain, 0) * gib;
-        shape.margins[disk_resource] = {(certain + 6 + *disk_gib / 20) * gib,
-                                        "how much of the boot disk is left to pods"};
-    }
+    set_up_host({owner["placementPolicy"]["tpuTopology"].text(), config["taintConfig"],
+                 check.count(owner["maxPodsConstraint"]["maxPodsPerNode"]),
+                 has_local_disks ? std::nullopt : check.count(config["diskSizeGb"])},
+                shape);
     return shape;
+}
+
+kube::Labels labels_of_settings(const Node& config) {
+    const std::string domain = "cloud.google.com/";
+    kube::Labels labels;
+    for (const auto& [field, label] : {std::pair{"spot", "gke-spot"},
+                                       {"preemptible", "gke-preemptible"},
+                                       {"flexStart", "gke-flex-start"}}) {
+        if (config[field].is_true()) {
+            labels[domain + label] = "true";
+        }
+    }
+    if (config.has("ephemeralStorageLocalSsdConfig")) {
+        labels[domain + "gke-ephemeral-storage-local-ssd"] = "true";
+    }
+    if (const Strings names = config["reservationAffinity"]["values"].texts();
+        names.size() == 1 && !contains(names.front(), "/")) {
+        labels.insert(
+            {{domain + "reservation-name", names.front()}, {domain + "reservation-affinity", "specific"}});
+    }
+    return labels;
 }
 
 NodeGroup read_gke_pool(const Node& owner, ShapeCheck& check) {
@@ -253,8 +294,9 @@ NodeGroup read_gke_pool(const Node& owner, ShapeCheck& check) {
         group.status_marks.push_back("-" + pool.name + "-");
     }
     add_taints(config["taints"], check, pool.common.taints);
-    if (config["spot"].is_true()) {
-        pool.common.labels.emplace(platform::gke_spot_label, "true");
+    pool.common.labels.merge(labels_of_settings(config));
+    if (owner["queuedProvisioning"]["enabled"].is_true()) {
+        pool.doubt = fmt::format("a ProvisioningRequest, without which {} does not grow", pool.title);
     }
     pool.shapes.push_back(read_gke_shape(owner, check));
     if (const std::string& state = owner["status"].text(); state == "STOPPING" || state == "ERROR") {
@@ -276,7 +318,11 @@ cluster::GkeCluster read_gke_cluster(const Node& owner, ShapeCheck& check) {
     for (const Node& limit : check.items(scaling["resourceLimits"])) {
         check.require(limit, "resourceType", limit);
         const std::string& type = limit["resourceType"].text();
-        const std::int64_t most = check.count(limit["maximum"]).value_or(0);
+        // A huge limit is how one says "none".
+        const Node& maximum = limit["maximum"];
+        const std::int64_t most = parse_integer(maximum.value()) > unlimited / gib
+                                      ? unlimited / gib
+                                      : check.count(maximum).value_or(0);
         gke.limits[type] = type == "memory" ? most * gib : most * (type == "cpu" ? 1000 : 1);
     }
     return gke;
@@ -288,7 +334,7 @@ bool read_any_pool(const Node& owner, ShapeCheck& check, std::vector<NodeGroup>&
         check.author = "aws";
         check.expect(owner["nodegroup"], Kind::Map);
         groups.push_back(read_eks_group(owner["nodegroup"], check));
-    } else if (owner.has("vmSize")) {
+    } else if (owner.find("vmSize") != nullptr) {
         check.author = "az";
         groups.push_back(read_aks_pool(owner, check));
     } else if (owner["config"].has("machineType")) {

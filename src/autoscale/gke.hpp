@@ -39,6 +39,16 @@ struct GpuSetup {
 void set_up_gpus(const GpuSetup& setup, Shape& shape);
 std::int64_t gke_devices_per_gpu(const Shape& shape, const kube::Labels& labels);
 
+/// The rest of what a node pool or a priority states.
+struct HostSetup {
+    std::string topology;
+    const Node& taint_config;
+    std::optional<std::int64_t> pods;
+    std::optional<std::int64_t> disk_gib;  ///< Of the boot disk, if pods keep their files there.
+};
+
+void set_up_host(const HostSetup& setup, Shape& shape);
+
 /// One of GKE's own, as against a label of the user's.
 bool is_gke_label(std::string_view label);
 /// Whether a node without it shows something: whole, unshared GPUs, or that it is no spot node.

@@ -3,6 +3,8 @@
 
 #include "gke.hpp"
 #include "gpuspec/catalog/boards.hpp"
+#include "gpuspec/catalog/gke_families.hpp"
+#include "gpuspec/catalog/tpu.hpp"
 #include "gpuspec/platform/labels.hpp"
 
 namespace gpuspec::autoscale {
@@ -25,11 +27,44 @@ void add_accelerators(const std::string& type, bool is_tpu, std::int64_t count, 
         node.labels.emplace(label, type);
         node.capacity[type] = count;
     }
+    if (!is_tpu) {
+        node.labels.emplace(platform::gke_gpu_label, "true");
+    }
     if (count > 0) {
         node.labels.emplace(platform::gke_count_label, std::to_string(count));
     }
     leave_unknown(shape, label, ValueSet::any());
     leave_unknown(shape, platform::gke_count_label, ValueSet::any());
+}
+
+/// "a machine of the family g2 with 2 nvidia-l4 and at least 200 cores"
+std::string describe_machine(const GkeMachine& stated) {
+    Strings parts;
+    if (!stated.type.empty() || stated.count > 0) {
+        parts.emplace_back(trim(fmt::format("{} {}", stated.count > 0 ? std::to_string(stated.count) : "",
+                                            stated.type.empty() ? "accelerators" : stated.type)));
+    }
+    if (stated.least_cpus > 0) {
+        parts.push_back("at least " + count_of(stated.least_cpus, "core"));
+    }
+    if (stated.least_memory_gib > 0) {
+        parts.push_back(fmt::format("at least {} GB", stated.least_memory_gib));
+    }
+    const std::string of_family =
+        stated.family.empty() ? "a machine" : "a machine of the family " + stated.family;
+    return (stated.machine.empty() ? of_family : stated.machine) +
+           (parts.empty() ? "" : " with " + enumerate(parts, "and"));
+}
+
+/// Whether machines of the shape make up that topology, with at most so many hosts. True if the catalog
+/// cannot tell.
+bool can_form(const Shape& shape, std::string_view topology, std::int64_t most_hosts) {
+    const catalog::Machine* machine = catalog::find_machine(shape.machine);
+    return machine == nullptr ||
+           std::ranges::any_of(catalog::tpu_slices(model_of(*machine), topology),
+                               [&](const catalog::TpuSlice& slice) {
+                                   return slice.hosts <= most_hosts && catalog::can_form(*machine, slice);
+                               });
 }
 
 Shape unknown_gke_shape(const GkeMachine& stated) {
@@ -45,9 +80,9 @@ Shape unknown_gke_shape(const GkeMachine& stated) {
                          type.starts_with("tpu") || family.starts_with("ct") || family.starts_with("tpu"),
                          stated.count, shape);
         shape.knowledge = Shape::Knowledge::Named;
-        if (stated.machine.empty()) {
-            shape.doubt = fmt::format("a machine {}, which gpuspec's catalog lacks",
-                                      type.empty() ? "of the family " + family : "with " + stated.type);
+        if (stated.machine.empty() || catalog::find_machine(stated.machine) != nullptr) {
+            shape.doubt = fmt::format("whether GKE has {}, of which gpuspec's catalog has none",
+                                      describe_machine(stated));
         }
     }
     return shape;
@@ -117,6 +152,10 @@ std::vector<Shape> GkeMachine::shapes() const {
 }
 
 std::int64_t gke_devices_per_gpu(const Shape& shape, const kube::Labels& labels) {
+    if (shape.node.labels.contains(gke_tpu_label)) {
+        const auto topology = labels.find(platform::topology_label);
+        return topology == labels.end() || can_form(shape, topology->second, unlimited) ? 1 : 0;
+    }
     constexpr std::int64_t default_clients = 2;
     const std::string_view partition = kube::value_of(labels, platform::gke_partition_label);
     const bool is_shared =
@@ -166,6 +205,30 @@ void set_up_gpus(const GpuSetup& setup, Shape& shape) {
     }
 }
 
+void set_up_host(const HostSetup& setup, Shape& shape) {
+    ClusterNode& node = shape.node;
+    const catalog::Machine* machine = catalog::find_machine(shape.machine);
+    if (!setup.topology.empty()) {
+        node.labels.emplace(platform::topology_label, setup.topology);
+    } else if (node.labels.contains(gke_tpu_label)) {
+        // Such a node is a slice by itself.
+        Strings alone = machine != nullptr ? catalog::tpu_topologies(model_of(*machine)) : Strings();
+        std::erase_if(alone, [&](const std::string& topology) { return !can_form(shape, topology, 1); });
+        node.choices[std::string(platform::topology_label)] =
+            alone.empty() ? ValueSet() : ValueSet::among(alone);
+    }
+    if (setup.taint_config["architectureTaintBehavior"].text() == "NONE") {
+        std::erase(node.taints, platform::arm_taint());
+    }
+    node.allocatable["pods"] = setup.pods.value_or(node.amount_of("pods"));
+    if (setup.disk_gib) {
+        const std::int64_t certain = catalog::gke_storage_gib(*setup.disk_gib);
+        node.allocatable[disk_resource] = std::max<std::int64_t>(certain, 0) * gib;
+        shape.margins[disk_resource] = {(certain + 6 + *setup.disk_gib / 20) * gib,
+                                        "how much of the boot disk is left to pods"};
+    }
+}
+
 bool is_gke_label(std::string_view label) {
     const std::string_view domain = label.substr(0, label.find('/'));
     return domain != label && (domain == "cloud.google.com" || domain.ends_with("gke.io"));
@@ -179,6 +242,7 @@ bool is_told_by_absence(std::string_view label) {
                                            platform::gke_sharing_label,
                                            platform::gke_clients_label,
                                            platform::gke_count_label,
+                                           platform::gke_gpu_label,
                                            platform::gke_spot_label,
                                            platform::gke_class_label};
     return is_among(label, labels) || label == platform::describe(Platform::Gke).pool_label;

@@ -1,5 +1,7 @@
 // The node pools that GKE creates by itself: under Autopilot, node auto-provisioning and ComputeClasses.
 // Source: pkg/autoprovisioning and pkg/computeclass of GoogleCloudPlatform/cluster-autoscaler.
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "gke.hpp"
@@ -41,19 +43,24 @@ LabelSource source_under_class(const Pool& pool, std::string_view label) {
     return is_told_by_absence(label) ? LabelSource::Nobody : source_for_pod(pool, label);
 }
 
+constexpr std::string_view class_kind = "ComputeClass";
+
+bool is_class(const Pool& pool) {
+    return pool.autoscaler->kind == class_kind;
+}
+
 std::string gke_label_cure(const Pool& pool, std::string_view label) {
     if (source_for_pod(pool, label) == LabelSource::Toleration) {
         return fmt::format(
             "also tolerate a NoSchedule taint of that key and value, and GKE gives both to the node{}",
-            pool.name_label.empty() ? "" : "; or add the label to nodePoolConfig.nodeLabels");
+            !is_class(pool) ? "" : "; or add the label to nodePoolConfig.nodeLabels");
     }
-    return pool.name_label.empty() ? "remove that selector"
-                                   : "remove that selector, or add a priority with such nodes";
+    return !is_class(pool) ? "remove that selector"
+                           : "remove that selector, or add a priority with such nodes";
 }
 
 std::string gke_resource_cure(const Pool& pool, std::string_view /*resource*/) {
-    return pool.name_label.empty() ? "select another type of accelerator"
-                                   : "add a priority with such a machine";
+    return !is_class(pool) ? "select another type of accelerator" : "add a priority with such a machine";
 }
 
 constexpr Autoscaler auto_provisioning{.kind = "auto-provisioning",
@@ -61,12 +68,12 @@ constexpr Autoscaler auto_provisioning{.kind = "auto-provisioning",
                                        .label_cure = gke_label_cure,
                                        .resource_cure = gke_resource_cure,
                                        .devices_per_gpu = gke_devices_per_gpu};
-constexpr Autoscaler strict_class{.kind = "ComputeClass",
+constexpr Autoscaler strict_class{.kind = class_kind,
                                   .source_of = source_under_class,
                                   .label_cure = gke_label_cure,
                                   .resource_cure = gke_resource_cure};
 /// With `ScaleUpAnyway`.
-constexpr Autoscaler lenient_class{.kind = "ComputeClass",
+constexpr Autoscaler lenient_class{.kind = class_kind,
                                    .source_of = source_for_pod,
                                    .label_cure = gke_label_cure,
                                    .resource_cure = gke_resource_cure,
@@ -126,7 +133,14 @@ void raise_to_autopilot_bounds(std::vector<Shape>& shapes) {
     }
 }
 
-void add_priority(const Node& priority, const Node& defaults, std::vector<Shape>& shapes) {
+/// These machines come with local disks, on which GKE puts the pods' files.
+bool has_own_disks(const Shape& shape) {
+    return !shape.machine.ends_with("-nolssd") &&
+           (shape.machine.starts_with("a2-ultragpu-") || shape.machine.starts_with("a3-") ||
+            shape.machine.starts_with("a4"));
+}
+
+void add_priority(const Node& priority, const Node& spec, std::vector<Shape>& shapes) {
     const GkeMachine stated = machine_of(priority);
     const Node& sharing = priority["gpu"]["gpuSharing"];
     std::vector<Shape> own = stated.shapes();
@@ -135,7 +149,10 @@ void add_priority(const Node& priority, const Node& defaults, std::vector<Shape>
         own = any_machine();
         for (Shape& shape : own) {
             shape.doubt = priority.has("nodepools")
-                              ? "the node pools " + first_few(priority["nodepools"].texts())
+                              ? fmt::format(
+                                    "the node pools that a priority names ({}), which 'gcloud container "
+                                    "node-pools list --format json' shows",
+                                    first_few(priority["nodepools"].texts()))
                               : "whether GKE adds accelerators under a priority that names none";
         }
     }
@@ -149,16 +166,17 @@ void add_priority(const Node& priority, const Node& defaults, std::vector<Shape>
         if (priority["spot"].is_true()) {
             node.labels.emplace(platform::gke_spot_label, "true");
         }
-        if (priority["tpu"].has("topology")) {
-            node.labels.emplace(platform::topology_label, priority["tpu"]["topology"].text());
-        } else if (node.labels.contains(platform::gke_tpu_label)) {
-            node.choices[std::string(platform::topology_label)];
-        }
-        const Strings zones = (priority.has("location") ? priority : defaults)["location"]["zones"].texts();
+        const Node& storage = priority["storage"];
+        const bool is_on_boot_disk = !storage.has("localSSDCount") && !has_own_disks(shape);
+        set_up_host({priority["tpu"]["topology"].text(), spec["nodePoolConfig"]["taintConfig"],
+                     priority["maxPodsPerNode"].integer(),
+                     is_on_boot_disk ? storage["bootDiskSize"].integer() : std::nullopt},
+                    shape);
+        const Strings zones =
+            (priority.has("location") ? priority : spec["priorityDefaults"])["location"]["zones"].texts();
         if (!zones.empty() && std::ranges::none_of(zones, kube::is_placeholder)) {
             node.choices[std::string(kube::zone_label)] = ValueSet::among(zones);
         }
-        node.allocatable["pods"] = priority["maxPodsPerNode"].integer().value_or(node.amount_of("pods"));
         const auto is_twin = [&](const Shape& other) {
             return std::tie(other.node.labels, other.node.taints, other.node.allocatable, other.doubt) ==
                        std::tie(node.labels, node.taints, node.allocatable, shape.doubt) &&
@@ -168,6 +186,14 @@ void add_priority(const Node& priority, const Node& defaults, std::vector<Shape>
             shapes.push_back(std::move(shape));
         }
     }
+}
+
+std::vector<Node> sorted_priorities(const Node& spec) {
+    std::vector<Node> priorities = spec["priorities"].items();
+    std::ranges::stable_sort(priorities, std::greater(), [](const Node& priority) {
+        return priority["priorityScore"].integer().value_or(0);
+    });
+    return priorities;
 }
 
 bool meets_priority(const Pool& group, const Node& priority) {
@@ -180,7 +206,19 @@ bool meets_priority(const Pool& group, const Node& priority) {
         return value.empty() ||
                node.meets(kube::Requirement{std::string(label), kube::Operator::In, {value}});
     };
-    return has(kube::instance_type_label, stated.machine) && has(platform::gke_family_label, stated.family) &&
+    const auto is_enough = [&](const char* resource, std::int64_t least) {
+        const std::int64_t amount = amount_in(node.capacity, resource);
+        return amount == 0 || amount >= least;
+    };
+    const Node& sharing = priority["gpu"]["gpuSharing"];
+    const bool is_set_up_alike =
+        !priority.has("gpu") ||
+        (kube::value_of(node.labels, platform::gke_partition_label) == sharing["gpuPartitionSize"].text() &&
+         kube::value_of(node.labels, platform::gke_clients_label) ==
+             sharing["maxSharedClientsPerGPU"].text());
+    return is_set_up_alike && is_enough("cpu", stated.least_cpus * 1000) &&
+           is_enough("memory", stated.least_memory_gib * gib) &&
+           has(kube::instance_type_label, stated.machine) && has(platform::gke_family_label, stated.family) &&
            has(priority.has("tpu") ? platform::gke_tpu_label : platform::gke_model_label, stated.type) &&
            has(platform::gke_count_label, stated.count > 0 && node.labels.contains(platform::gke_count_label)
                                               ? std::to_string(stated.count)
@@ -229,7 +267,7 @@ private:
                         .most = most,
                         .cure = "raise the cluster's resource limits for node auto-provisioning",
                         .is_shared = true};
-            limit.title = "the cluster's limit of " + limit.show_most();
+            limit.title = "a resource limit of " + limit.show_most();
             for (const ClusterNode& node : reading_.snapshot.nodes) {
                 limit.count(node.name, is_among(resource, kube::compute_resources)
                                            ? amount_in(node.capacity, resource)
@@ -247,11 +285,12 @@ private:
             if (const std::string type = type_of(machine);
                 !gke_.limits.contains(type) && unlisted.insert(type).second) {
                 reading_.add_limit(
-                    listed,
-                    {.resource = type,
-                     .title = fmt::format("no resource limit for {}, and creates no pool without one", type),
-                     .cure = fmt::format("add {} to the cluster's resource limits", type),
-                     .is_stated = false});
+                    listed, {.resource = type,
+                             .title = fmt::format(
+                                 "no resource limit for {}, without which GKE creates no such pool", type),
+                             .cure = fmt::format("add {} to the cluster's resource limits", type),
+                             .is_shared = true,
+                             .is_stated = false});
             }
         }
         limits_ = std::move(listed.limits);
@@ -292,12 +331,13 @@ private:
                   .name = gke_.is_autopilot ? "autopilot" : "auto-provisioning",
                   .title = gke_.is_autopilot ? "Autopilot" : "node auto-provisioning",
                   .shapes = any_machine()};
+        pool.common.choices[std::string(platform::gke_spot_label)] = ValueSet::none_or({"true"});
         pool.common.choices[std::string(gke_class_label)] =
-            ValueSet::among({std::begin(built_in_classes), std::end(built_in_classes)});
+            ValueSet::none_or({std::begin(built_in_classes), std::end(built_in_classes)});
         if (reading_.scaling.has_default_class) {
             pool.name_label = gke_class_label;
             pool.must_be_selected = true;
-            pool.common.choices.clear();
+            pool.common.choices.erase(std::string(gke_class_label));
             pool.common.labels.emplace(gke_class_label, built_in_classes[0]);
         }
         if (!gke_.is_autopilot && !reading_.snapshot.gke) {
@@ -326,23 +366,28 @@ private:
         reading_.add(std::move(pool));
     }
 
-    /// Stops the node pools of a class that match none of its priorities. Returns whether it has any.
-    bool govern_groups(const std::string& name, const Node& spec) {
-        bool has_any = false;
-        for (Pool& group : reading_.scaling.pools) {
-            if (group.autoscaler->kind == strict_class.kind || group.shapes.empty() ||
-                kube::value_of(group.node_of(group.shapes.front()).labels, gke_class_label) != name) {
-                continue;
-            }
-            has_any = true;
-            const auto is_met = [&](const Node& priority) { return meets_priority(group, priority); };
+    /// Takes the node pools that are labelled for a class out of the others, in the order of its priorities.
+    /// Those that match none are stopped.
+    std::multimap<std::size_t, Pool> take_groups(const std::string& name, const Node& spec) {
+        const std::vector<Node> priorities = sorted_priorities(spec);
+        std::vector<Pool>& pools = reading_.scaling.pools;
+        const auto own = std::ranges::stable_partition(pools, [&](const Pool& pool) {
+            return is_class(pool) || pool.shapes.empty() ||
+                   kube::value_of(pool.common.labels, gke_class_label) != name;
+        });
+        std::multimap<std::size_t, Pool> groups;
+        for (Pool& group : own) {
+            const auto met = std::ranges::find_if(
+                priorities, [&](const Node& priority) { return meets_priority(group, priority); });
             if (!group.standstill && spec["whenUnsatisfiable"].text() != "ScaleUpAnyway" &&
-                std::ranges::none_of(spec["priorities"].items(), is_met)) {
+                met == priorities.end()) {
                 group.standstill = {"matches no priority of its ComputeClass " + name,
                                     "add a priority for it, or set whenUnsatisfiable to ScaleUpAnyway"};
             }
+            groups.emplace(met - priorities.begin(), std::move(group));
         }
-        return has_any;
+        pools.erase(own.begin(), own.end());
+        return groups;
     }
 
     void add_class(const Lookup& lookup) {
@@ -356,9 +401,27 @@ private:
         const bool creates_pools = gke_.is_autopilot || spec["nodePoolAutoCreation"]["enabled"].is_true() ||
                                    spec["autopilot"]["enabled"].is_true();
         const bool knows_groups = reading_.snapshot.lists_groups;
-        if (govern_groups(pool.name, spec) && !creates_pools && knows_groups) {
-            return;
+        std::multimap<std::size_t, Pool> groups = take_groups(pool.name, spec);
+        // A new pool comes first only if the first priority has none that exists.
+        const bool leads = !groups.contains(0);
+        const bool is_needed = groups.empty() || creates_pools || !knows_groups;
+        const auto put_back = [&] {
+            for (auto& group : std::exchange(groups, {})) {
+                reading_.scaling.pools.push_back(std::move(group.second));
+            }
+        };
+        if (!leads || !is_needed) {
+            put_back();
         }
+        if (is_needed) {
+            describe_class(spec, creates_pools, pool);
+            reading_.add(std::move(pool));
+        }
+        put_back();
+    }
+
+    void describe_class(const Node& spec, bool creates_pools, Pool& pool) const {
+        const bool knows_groups = reading_.snapshot.lists_groups;
         pool.is_opaque = false;
         pool.doubt.clear();
         pool.common.labels.merge(kube::read_labels(spec["nodePoolConfig"]["nodeLabels"]));
@@ -384,26 +447,21 @@ private:
             return kube::value_of(node.labels, gke_class_label);
         });
         finish(pool);
-        reading_.add(std::move(pool));
     }
 
     void add_priorities(const Node& spec, Pool& pool) const {
-        std::vector<Node> priorities = spec["priorities"].items();
-        std::ranges::stable_sort(priorities, std::greater(), [](const Node& priority) {
-            return priority["priorityScore"].integer().value_or(0);
-        });
+        const std::vector<Node> priorities = sorted_priorities(spec);
         for (const Node& priority : priorities) {
             if (!priority.has("nodepools") || !reading_.snapshot.lists_groups) {
-                add_priority(priority, spec["priorityDefaults"], pool.shapes);
+                add_priority(priority, spec, pool.shapes);
             }
         }
         if (spec["whenUnsatisfiable"].text() == "ScaleUpAnyway" || priorities.empty()) {
             pool.autoscaler = &lenient_class;
             for (Shape& shape : any_machine()) {
                 // Nothing orders these but the pod, which may do so with any label that the priorities have.
-                for (const std::string_view label : {platform::gke_spot_label, platform::topology_label}) {
-                    shape.node.choices[std::string(label)];
-                }
+                shape.node.choices[std::string(platform::gke_spot_label)] = ValueSet::none_or({"true"});
+                shape.node.choices[std::string(platform::topology_label)];
                 pool.shapes.push_back(std::move(shape));
             }
         }

@@ -1,6 +1,7 @@
 // Pools of one kind of node, which the Cluster Autoscaler grows: their sizes, their limits and their
 // templates.
 #include <unordered_map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -58,6 +59,11 @@ bool is_ready(const ClusterNode* node) {
     });
 }
 
+bool expects_accelerators(const ClusterNode* node) {
+    return node->has_accelerators() || node->labels.contains(platform::gke_model_label) ||
+           catalog::find_machine(kube::value_of(node->labels, kube::instance_type_label)) != nullptr;
+}
+
 /// The number of a node that is named after a config file's pool.
 std::optional<std::int64_t> number_in(const std::string& pool, const ClusterNode& node) {
     const auto number =
@@ -82,6 +88,11 @@ public:
                     lasting_pods_.emplace(pod.node, &pod);
                 }
             }
+            for (const cluster::Slice& slice : reading.snapshot.slices) {
+                for (const cluster::SliceDevice& device : slice.devices) {
+                    with_devices_.insert(device.node);
+                }
+            }
         }
     }
 
@@ -94,6 +105,7 @@ public:
                 add_from_status(statuses_[index]);
             }
         }
+        reading_.scaling.hint = hint();
         if (has_status_ && statuses_.empty() && !reading_.snapshot.lists_groups) {
             hide("the groups of the Cluster Autoscaler, which its status does not list");
         }
@@ -109,6 +121,19 @@ private:
             }
         }
         return nodes;
+    }
+
+    [[nodiscard]] std::string hint() const {
+        const Snapshot& snapshot = reading_.snapshot;
+        if (std::ranges::any_of(snapshot.groups, &NodeGroup::needs_status) && !has_status_) {
+            return "if the cluster has other node groups, pass each with a --cluster of its own";
+        }
+        const auto sign = std::ranges::find_if(snapshot.nodes, &ClusterNode::shows_autoscaler);
+        return sign == snapshot.nodes.end() || snapshot.lists_groups || !reading_.scaling.pools.empty() ||
+                       has_status_
+                   ? ""
+                   : "the nodes cannot show a pool that has scaled to zero: " +
+                         save_pools_cure(sign->manager);
     }
 
     void hide(std::string what) {
@@ -130,7 +155,7 @@ private:
                                     [&](const std::string& mark) { return contains(each.name, mark); }) ||
                 (!live.empty() && each.has(*live.front()))) {
                 is_described_[index] = true;
-                status = &each;
+                status = status == nullptr || status->is_backed_off ? &each : status;
             }
         }
         if (!is_of_config) {
@@ -154,6 +179,9 @@ private:
         }
         if (group.needs_status && !statuses_.empty() && status == nullptr) {
             pool.is_fixed = true;
+            pool.standstill = pool.standstill.value_or(
+                cluster::Explanation{"is not in the Cluster Autoscaler's status, so nothing grows it",
+                                     "tag it for the autoscaler, or give it nodes"});
         } else if (group.needs_status && status == nullptr) {
             pool.assumed.push_back(fmt::format(
                 "the Cluster Autoscaler grows {}: the snapshot has not saved its status", pool.title));
@@ -184,14 +212,13 @@ private:
 
     void add_from_status(const GroupStatus& status) {
         const Nodes live = find_nodes([&](const ClusterNode& node) { return status.has(node); });
-        if (std::ranges::none_of(live, is_ready)) {
-            if (status.most > std::ssize(live)) {
-                hide(fmt::format(
-                    "the Cluster Autoscaler's group {}, of which the snapshot shows only the size",
-                    status.name));
-            }
-            return;
+        if ((live.empty() || !add_from_nodes(status, live)) && status.most > std::ssize(live)) {
+            hide(fmt::format("the Cluster Autoscaler's group {}, of which the snapshot shows only the size",
+                             status.name));
         }
+    }
+
+    bool add_from_nodes(const GroupStatus& status, const Nodes& live) {
         const ClusterNode& first = *live.front();
         NodeGroup group{.pool = {.autoscaler = &cluster_autoscaler,
                                  .name = status.name,
@@ -207,7 +234,7 @@ private:
         group.pool.title = "node group " + group.pool.name;
         follow_status(&status, group);
         name_zones(live, group);
-        add(std::move(group), live);
+        return add(std::move(group), live);
     }
 
     /// The autoscaler copies a live node, with the pods that every such node has.
@@ -237,15 +264,44 @@ private:
         pool.shapes = {std::move(shape)};
     }
 
-    void add(NodeGroup group, const Nodes& live) {
+    /// Nodes that exist unseen, and whose size is not known, may take a pod just as new ones may.
+    void open_unseen_nodes(const Nodes& live, NodeGroup& group) const {
+        const std::int64_t size = group.size.value_or(reading_.snapshot.nodes.empty() ? group.least : 0);
+        if (size > std::ssize(live)) {
+            group.most = group.pool.is_fixed ? size : std::max(group.most, size);
+            if (std::exchange(group.pool.is_fixed, false)) {
+                group.pool.standstill.reset();
+            }
+            group.size = group.least = 0;
+        }
+    }
+
+    [[nodiscard]] bool has_devices(const ClusterNode& node) const {
+        return with_devices_.contains(node.name);
+    }
+
+    /// Returns whether anything tells what its nodes are like.
+    bool add(NodeGroup group, const Nodes& live) {
         Pool& pool = group.pool;
         const bool is_of_cloud = group.source == NodeGroup::Source::Cloud;
         Nodes models = live;
         std::erase_if(models, [](const ClusterNode* node) { return !is_ready(node); });
-        prefer(models, [](const ClusterNode* node) { return node->has_accelerators(); });
+        // A node whose plugin has yet to start is no model.
+        if (std::ranges::any_of(live, expects_accelerators) ||
+            std::ranges::any_of(pool.shapes, [](const Shape& shape) {
+                return shape.knowledge == Shape::Knowledge::Known && shape.node.has_accelerators();
+            })) {
+            std::erase_if(models, [&](const ClusterNode* node) {
+                return !node->has_accelerators() && !has_devices(*node);
+            });
+        }
         const bool is_modelled = is_of_cloud && !models.empty();
         if (is_modelled) {
             model_on(*models.front(), pool);
+        } else if (pool.shapes.empty()) {
+            return false;
+        } else if (is_of_cloud && !pool.shapes.front().doubt.empty()) {
+            open_unseen_nodes(live, group);
         }
         reading_.open_labels(pool, group.zones);
         if (!is_modelled) {
@@ -263,6 +319,7 @@ private:
         }
         add_counts(group, live);
         reading_.add(std::move(pool));
+        return true;
     }
 
     /// Of the nodes that a group has in any case, those that the snapshot lacks.
@@ -275,9 +332,8 @@ private:
                        return number_in(group.pool.name, *node).value_or(end) >= end;
                    });
         }
-        const bool is_known = group.pool.shapes.front().doubt.empty();
         const std::int64_t size = group.size.value_or(reading_.snapshot.nodes.empty() ? group.least : 0);
-        return is_known ? size - std::ssize(live) : 0;
+        return size - std::ssize(live);
     }
 
     void add_counts(NodeGroup& group, const Nodes& live) {
@@ -340,6 +396,7 @@ private:
     bool has_status_ = false;
     std::vector<GroupStatus> statuses_;
     std::vector<bool> is_described_;
+    std::set<std::string_view> with_devices_;  ///< The nodes that have DRA devices.
     std::unordered_multimap<std::string_view, const cluster::RunningPod*> lasting_pods_;
 };
 

@@ -11,6 +11,7 @@ using cluster::amount_in;
 using cluster::any_zone;
 using cluster::Autoscaler;
 using cluster::ClusterNode;
+using cluster::disk_resource;
 using cluster::LabelSource;
 using cluster::Limit;
 using cluster::Lookup;
@@ -30,7 +31,6 @@ constexpr std::int64_t gib = 1 << 30;
 constexpr std::int64_t usual_pods = 110;
 constexpr std::string_view eks_group_label = "eks.amazonaws.com/nodegroup";
 constexpr std::string_view zone_id_label = "topology.k8s.aws/zone-id";
-constexpr const char* disk_resource = "ephemeral-storage";
 
 struct DaemonSet {
     kube::Terms selection;
@@ -67,6 +67,9 @@ void add_gke_pools(Reading& reading);
 
 /// Takes a DaemonSet or static pod's share off a template.
 void deduct(const kube::Amounts& requests, const std::vector<kube::HostPort>& ports, ClusterNode& node);
+
+/// How to tell gpuspec of a platform's node groups.
+std::string save_pools_cure(std::optional<Platform> cloud);
 
 /// Whether one is the cheaper, as far as the catalog tells.
 bool is_plainer(const catalog::Machine& one, const catalog::Machine& other);

@@ -81,7 +81,7 @@ bool may_have_accelerators(Platform platform, std::string_view name) {
     case Platform::Eks:
         return !is_among(name.substr(0, name.find_first_of("0123456789-.")), plain_ec2_categories);
     case Platform::Aks:
-        return name.substr(name.starts_with("Standard_") ? name.find('_') + 1 : 0).starts_with('N');
+        return to_lower(name).starts_with("standard_n") || name.starts_with('N');
     case Platform::Gke:
         return name.starts_with('a') || name.starts_with('g') || name.starts_with("ct") ||
                name.starts_with("tpu");

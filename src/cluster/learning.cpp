@@ -225,7 +225,8 @@ Disagreement poll(const Providers& providers, Field field) {
     return poll;
 }
 
-Answer answer(const std::vector<Provider>& all, const Question& question) {
+Answer answer(const std::vector<Provider>& all, const std::vector<catalog::Platform>& clouds,
+              const Question& question) {
     const Providers providers = find_providers(all, question);
     Learned learned;
     for (const Field field : learned_fields) {
@@ -243,6 +244,11 @@ Answer answer(const std::vector<Provider>& all, const Question& question) {
                 fmt::format("the snapshot shows {}: {}", spec::info(field).key, shown.sides.front()));
         }
     }
+    if (providers.empty() && clouds.size() == 1 && !question.stated.contains(Field::Platform)) {
+        const std::string_view cloud = catalog::platforms[clouds.front()];
+        learned.settings.set(spec::info(Field::Platform).key, cloud);
+        learned.explanation.push_back(fmt::format("the snapshot's pools show platform: {}", cloud));
+    }
     learned.seen = summarise(providers);
     return {std::move(learned)};
 }
@@ -251,6 +257,7 @@ Answer answer(const std::vector<Provider>& all, const Question& question) {
 
 struct TargetLearner::Memory {
     std::vector<Provider> providers;
+    std::vector<catalog::Platform> clouds;  ///< Of the pools.
     std::map<Question, Answer> answers;
 };
 
@@ -275,9 +282,13 @@ TargetLearner::TargetLearner(const Cluster& cluster, const catalog::Catalog& cat
     const Scaling& scaling = cluster.scaling();
     for (std::size_t index = 0; index < scaling.pools.size(); ++index) {
         const Pool& pool = scaling.pools[index];
+        if (platform::describe(pool.common.manager).is_cloud) {
+            append_unique(memory_->clouds, pool.common.manager.value_or(catalog::Platform()));
+        }
         for (const Shape& shape : pool.shapes) {
-            if (!pool.standstill && shape.knowledge == Shape::Knowledge::Known &&
-                scaling.is_within_limits(pool, shape)) {
+            const bool names_model = shape.knowledge == Shape::Knowledge::Known ||
+                                     platform::model_of_node(shape.node.labels, catalog) != nullptr;
+            if (!pool.standstill && names_model && scaling.is_within_limits(pool, shape)) {
                 add(cluster.node_of(index, shape), pool.title, 1, &pool);
             }
         }
@@ -305,7 +316,7 @@ const Learned& TargetLearner::learn(const spec::Request& request, spec::Faults& 
     }
     const auto [known, is_new] = memory_->answers.try_emplace(question);
     if (is_new) {
-        known->second = answer(memory_->providers, question);
+        known->second = answer(memory_->providers, memory_->clouds, question);
     }
     if (const std::optional<Disagreement>& disagreement = known->second.disagreement) {
         Strings cures;

@@ -46,7 +46,8 @@ bool ClusterNode::has_accelerators() const {
 
 void ClusterNode::settle_choices() {
     std::erase_if(choices, [&](const auto& choice) {
-        const Strings values = choice.second.values().value_or(Strings());
+        const Strings values =
+            choice.second.allows_absence() ? Strings() : choice.second.values().value_or(Strings());
         if (values.size() == 1) {
             labels[choice.first] = values.front();
         }

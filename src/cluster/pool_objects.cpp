@@ -106,6 +106,7 @@ void check_compute_class(const Node& object, ShapeCheck& check) {
         check_labels(priority["nodeLabels"], check);
         check_taints(priority["taints"], check);
         check.expect(priority["nodepools"], Kind::List);
+        check.count(priority["storage"]["bootDiskSize"]);
         for (const char* field : {"gpu", "tpu"}) {
             check.expect(priority[field], Kind::Map);
             check.count(priority[field]["count"]);

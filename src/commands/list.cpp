@@ -114,6 +114,7 @@ Outcome run(const Invocation& invocation) {
                         spec::read_request(task.faults, site.catalog()).models};
 
     Node all;
+    cluster::Explanation if_empty;
     const std::vector<Topic> listed = topic ? std::vector{*topic} : std::vector{Topic::Gpus, Topic::Named};
     for (const Topic each : listed) {
         Listing listing = list_topic(each, site, invocation, filter);
@@ -125,13 +126,13 @@ Outcome run(const Invocation& invocation) {
             outcome.output += (outcome.output.empty() ? "" : "\n") +
                               (listing.rows.empty() ? "" : report::to_table(listing.rows)) + listing.appendix;
         }
+        if_empty = listing.if_empty;
         (topic ? all : all.edit(topics[each])) = std::move(listing.items);
     }
     if (invocation.output == "json" || invocation.output == "yaml") {
         outcome.output = invocation.output == "json" ? document::to_json(all) : document::to_yaml(all);
     } else if (outcome.output.empty()) {
-        outcome.diagnostics.push_back(diagnose(platform::assumption, {}, "nothing matches",
-                                               "leave out the pattern or --gpu to see all"));
+        outcome.diagnostics.push_back(diagnose(platform::assumption, {}, if_empty.reason, if_empty.cure));
     }
     return conclude(site, invocation, std::move(outcome));
 }

@@ -144,6 +144,14 @@ Listing list_pools(const cluster::Cluster& cluster, const catalog::Catalog& cata
                             report::printable(pool.standstill->reason));
         }
     }
+    if (scaling.pools.empty()) {
+        listing.if_empty =
+            scaling.hidden
+                ? cluster::Explanation{"the only pools are " + scaling.hidden->reason, scaling.hidden->cure}
+                : cluster::Explanation{
+                      "the snapshot has no pools",
+                      "save its NodePools or ComputeClasses too; " + cluster::cloud_pools_cure()};
+    }
     if (scaling.hidden) {
         listing.appendix += fmt::format("\nNot listed: {}.\n", report::printable(scaling.hidden->reason));
     }

@@ -10,6 +10,7 @@ struct Listing {
     std::vector<Strings> rows;  ///< The heading first.
     Node items = Node::list();
     std::string appendix;  ///< Follows the table.
+    cluster::Explanation if_empty{"nothing matches", "leave out the pattern or --gpu to see all"};
 };
 
 struct Filter {

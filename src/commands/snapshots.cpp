@@ -93,9 +93,10 @@ SharedCluster load_cluster(const spec::Site& site, const Invocation& invocation)
         autoscale::read_pools(snapshot, {});
     }
     if (diagnostics.empty() && is_void(snapshot)) {
-        diagnostics.push_back(
-            diagnose(cluster::invalid_snapshot, {.file = path_of(paths.front()), .line = 1, .column = 1},
-                     "the snapshot has no nodes, and no pool", std::string(cluster::snapshot_cure)));
+        diagnostics.push_back(diagnose(
+            cluster::invalid_snapshot, {.file = path_of(paths.front()), .line = 1, .column = 1},
+            "the snapshot has no nodes, and no pool",
+            snapshot.lists_groups ? cluster::cloud_pools_cure() : std::string(cluster::snapshot_cure)));
     }
     if (!diagnostics.empty()) {
         constexpr std::size_t most_faults = 10;

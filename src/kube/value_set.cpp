@@ -65,6 +65,12 @@ ValueSet ValueSet::any_but(const Strings& values) {
     return set;
 }
 
+ValueSet ValueSet::none_or(const Strings& values) {
+    ValueSet set;
+    set.listed_.emplace(values.begin(), values.end());
+    return set;
+}
+
 bool ValueSet::may_meet(const Requirement& requirement) const {
     if (requirement.op == Operator::In) {
         return std::ranges::any_of(requirement.values, [&](const std::string& value) { return has(value); });

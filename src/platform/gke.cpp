@@ -76,6 +76,9 @@ void add_standard_labels(kube::Labels& labels) {
     if (!type.empty()) {
         labels.emplace(gke_family_label, type.substr(0, type.find('-')));
     }
+    if (labels.contains(gke_model_label)) {
+        labels.emplace(gke_gpu_label, "true");
+    }
     if (const catalog::Machine* machine = catalog::find_machine(type)) {
         labels.emplace(gke_count_label, std::to_string(machine->count));
     }

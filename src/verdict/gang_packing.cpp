@@ -241,26 +241,53 @@ std::set<std::size_t> usable_nodes(const Gang& gang, Usage empty, const Usage& n
     return nodes;
 }
 
-/// Adds, for each pool that the gang could use, the limit that leaves it the fewest nodes.
-void name_limits(const Cluster& cluster, const Options& options, Stop& stop) {
-    Strings reasons;
-    std::set<std::size_t> seen;
-    for (const Option* option : options) {
-        const Pool& pool = cluster.scaling().pools[option->pool];
-        const auto nodes_under = [&](std::size_t index) {
-            const cluster::Limit& limit = cluster.scaling().limits[index];
-            const std::int64_t cost = cluster::amount_in(option->shape->node.capacity, limit.resource);
-            return cost > 0 ? limit.most / cost : cluster::unlimited;
-        };
-        const auto tightest = std::ranges::min_element(pool.limits, {}, nodes_under);
-        if (tightest != pool.limits.end() && nodes_under(*tightest) < cluster::unlimited &&
-            seen.insert(option->pool).second) {
-            const cluster::Limit& limit = cluster.scaling().limits[*tightest];
-            stop.why.cure = reasons.empty() ? limit.cure + ", or make the job smaller" : stop.why.cure;
-            reasons.push_back(fmt::format("{} has {}", pool.title, limit.title));
+/// The limit of those that pass which leaves the option the fewest nodes, with that count over all its zones.
+template <class Predicate>
+std::pair<std::int64_t, const cluster::Limit*> tightest_limit(const Cluster& cluster, const Option& option,
+                                                              Predicate passes) {
+    std::pair<std::int64_t, const cluster::Limit*> tightest{cluster::unlimited, nullptr};
+    const std::vector<cluster::Limit>& all = cluster.scaling().limits;
+    const std::vector<std::size_t>& own = cluster.scaling().pools[option.pool].limits;
+    const auto zones =
+        std::ranges::count_if(own, [&](std::size_t index) { return !all[index].zone.empty(); });
+    for (const std::size_t index : own) {
+        const cluster::Limit& limit = all[index];
+        if (const std::int64_t cost = cluster::amount_in(option.shape->node.capacity, limit.resource);
+            cost > 0 && passes(limit)) {
+            const std::int64_t nodes = limit.most / cost * (limit.zone.empty() ? 1 : zones);
+            tightest = nodes < tightest.first ? std::pair(nodes, &limit) : tightest;
         }
     }
-    stop.why.reason += reasons.empty() ? "" : ", since " + first_few(reasons);
+    return tightest;
+}
+
+/// Adds the limits that bind: the cluster's, or else that of each pool that the gang could use.
+void name_limits(const Cluster& cluster, const Options& options, Stop& stop) {
+    std::vector<std::pair<const cluster::Limit*, std::string>> limits;
+    std::int64_t under_own = 0;
+    std::set<std::size_t> seen;
+    for (const Option* option : options) {
+        if (seen.insert(option->pool).second) {
+            const auto [nodes, limit] =
+                tightest_limit(cluster, *option, [](const cluster::Limit& each) { return !each.is_shared; });
+            under_own = std::min(under_own + nodes, cluster::unlimited);
+            if (limit != nullptr) {
+                limits.emplace_back(limit, cluster.scaling().pools[option->pool].title);
+            }
+        }
+    }
+    if (const auto [nodes, shared] = tightest_limit(
+            cluster, *options.front(), [](const cluster::Limit& each) { return each.is_shared; });
+        nodes < under_own) {
+        limits = {{shared, ""}};
+    }
+    Strings reasons;
+    std::ranges::transform(limits, std::back_inserter(reasons),
+                           [](const auto& each) { return each.first->show_for(each.second); });
+    if (!limits.empty()) {
+        stop.why = {stop.why.reason + ", since " + first_few(reasons),
+                    limits.front().first->cure + ", or make the job smaller"};
+    }
 }
 
 }  // namespace

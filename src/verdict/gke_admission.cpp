@@ -48,6 +48,10 @@ std::optional<Explanation> exceeds_bounds(const Pod& pod, const std::string& typ
                  fmt::format("ask for one of those counts, or select a larger node with {}",
                              platform::gke_count_label)}};
     }
+    if (!is_part && asked > gpus) {
+        return {{fmt::format("it asks for {} GPUs, and selects a node with {}", asked, gpus),
+                 fmt::format("raise {}, or leave it out", platform::gke_count_label)}};
+    }
     const kube::Amounts most{{"cpu", own->cpus * std::int64_t{1000}},
                              {"memory", std::int64_t{own->memory_mib} << 20U}};
     for (const auto& [resource, bound] : most) {

@@ -4,6 +4,8 @@
 
 #include "gpuspec/platform/allocators.hpp"
 #include "gpuspec/platform/description.hpp"
+#include "gpuspec/platform/gke.hpp"
+#include "gpuspec/platform/karpenter.hpp"
 
 namespace gpuspec::verdict {
 namespace {
@@ -11,12 +13,20 @@ namespace {
 using cluster::LabelSource;
 using Kind = Objection::Kind;
 
+/// The devices whose count can depend on the labels that a pod orders.
+constexpr std::array set_up_keys{catalog::nvidia_key, describe(catalog::Vendor::Tpu).key};
+
 /// Returns whether the match is to go on.
 bool note(std::optional<Objection> objection, Objections* why) {
     if (objection && why != nullptr) {
         append_unique(*why, std::move(*objection));
     }
     return !objection || why != nullptr;
+}
+
+bool names_pool(const kube::Requirement& requirement, const Pool& pool) {
+    return requirement.key == pool.name_label ||
+           is_among(requirement.key, std::array{platform::karpenter_pool_label, platform::gke_class_label});
 }
 
 int distance_without(const std::string& key, const cluster::ClusterNode& node) {
@@ -49,7 +59,7 @@ kube::Terms stable_terms(const kube::Terms& selection) {
 
 std::int64_t Option::allocatable(std::string_view resource) const {
     const std::int64_t amount = shape->node.amount_of(resource);
-    return resource == catalog::nvidia_key && amount < cluster::unlimited ? amount * devices_per_gpu : amount;
+    return is_among(resource, set_up_keys) && amount < cluster::unlimited ? amount * devices_per_gpu : amount;
 }
 
 bool PoolMatch::repels(const kube::Taint& taint) const {
@@ -94,8 +104,8 @@ std::optional<Objection> PoolMatch::order_label(const kube::Requirement& require
     case LabelSource::Refused:
         break;
     }
-    return Objection{Kind::Label,
-                     key_with_value(requirement) != nullptr ? Objection::near : Objection::unselected,
+    const int distance = key_with_value(requirement) != nullptr ? Objection::near : Objection::unselected;
+    return Objection{Kind::Label, names_pool(requirement, pool_) ? Objection::other_pool : distance,
                      &requirement};
 }
 
@@ -116,9 +126,9 @@ const std::string* PoolMatch::key_with_value(const kube::Requirement& requiremen
 }
 
 std::optional<Objection> PoolMatch::match_label(const kube::Requirement& requirement, Wishes& wishes) const {
-    const Objection objection{
-        Kind::Label, requirement.key == pool_.name_label ? Objection::other_pool : Objection::unselected,
-        &requirement};
+    const Objection objection{Kind::Label,
+                              names_pool(requirement, pool_) ? Objection::other_pool : Objection::unselected,
+                              &requirement};
     if (const auto label = pool_.common.labels.find(requirement.key); label != pool_.common.labels.end()) {
         return requirement.accepts(&label->second) ? std::nullopt : std::optional(objection);
     }
@@ -150,13 +160,13 @@ std::optional<Wishes> PoolMatch::match_pool(const kube::Term& term, Objections* 
     const auto objects_if = [&](bool holds, Kind kind, int distance) {
         return holds && !note(Objection{kind, distance}, why);
     };
-    const auto names_pool = [&](const kube::Requirement& each) {
+    const auto selects_it = [&](const kube::Requirement& each) {
         return each.key == pool_.name_label && each.op == kube::Operator::In;
     };
     const bool is_unselected =
-        pool_.must_be_selected && !pod_.may_gain_tolerations && std::ranges::none_of(term, names_pool);
+        pool_.must_be_selected && !pod_.may_gain_tolerations && std::ranges::none_of(term, selects_it);
     if (objects_if(pool_.standstill.has_value(), Kind::Standstill, Objection::stopped) ||
-        objects_if(is_unselected, Kind::Unselected, Objection::other_pool - 1) ||
+        objects_if(is_unselected, Kind::Unselected, Objection::far - 1) ||
         objects_if(!pod_.claims.empty() && pool_.autoscaler->ignores_claims, Kind::Claims, Objection::near) ||
         objects_if(pool_.shapes.empty() && !pool_.is_opaque, Kind::NoMachine, Objection::stopped)) {
         return std::nullopt;

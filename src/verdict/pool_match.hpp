@@ -50,9 +50,10 @@ struct Objection {
     static constexpr int near = static_cast<int>(Distance::Near);
     static constexpr int unselected = static_cast<int>(Distance::Unselected);
     static constexpr int stopped = 4;
-    static constexpr int other_pool = 30;
+    static constexpr int far = 30;  ///< From here on, a pool is beside the point if anything is nearer.
     static constexpr int other_vendor = 50;
     static constexpr int unrelated = static_cast<int>(Distance::Unrelated);
+    static constexpr int other_pool = 1000;
 
     Kind kind = Kind::Standstill;
     int distance = near;

@@ -39,7 +39,7 @@ Prospect Provisioning::explain_limit(const Option& option, const std::string* zo
             continue;
         }
         const std::string machine = option.shape->machine.empty() ? "node" : option.shape->machine;
-        std::string reason = fmt::format("{} has {}", pool.title, limit.title);
+        std::string reason = limit.show_for(pool.title);
         if (needed > limit.most) {
             reason +=
                 limit.most == 0
@@ -63,7 +63,10 @@ Prospect Provisioning::explain_limit(const Option& option, const std::string* zo
         reason += left <= 0 ? ", which is used up" + by
                             : fmt::format(", of which {} is used{}, and one more {} takes {}",
                                           limit.show(limit.most - left), by, machine, limit.show(needed));
-        return {.why = {reason, limit.cure}, .distance = 1, .holders = holders_on(cluster_, nodes, usage)};
+        return {.why = {reason, limit.cure},
+                .distance = 1,
+                .nodes = nodes,
+                .holders = holders_on(cluster_, nodes, usage)};
     }
     return {.distance = 1};
 }
@@ -152,6 +155,10 @@ Prospect Provisioning::nearest_miss(Prospect nearest) const {
                 PoolMatch(pod_, terms_, cluster_, index).nearest(nearest.distance)) {
             nearest = {.why = std::move(miss->why), .distance = miss->distance};
         }
+    }
+    // The pod names a pool that is not there, and that is as near as a selector gets.
+    if (nearest.distance >= Objection::other_pool && nearest.distance < INT_MAX) {
+        nearest.distance += Objection::unselected - Objection::other_pool;
     }
     return nearest;
 }

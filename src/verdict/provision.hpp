@@ -17,7 +17,8 @@ struct Prospect {
     Kind kind = Kind::None;
     Explanation why;         ///< May be empty.
     int distance = INT_MAX;  ///< Of the nearest pool, if none would.
-    Strings holders;         ///< The pods on the nodes that use a limit up.
+    Strings nodes;           ///< Those that use a limit up.
+    Strings holders;         ///< The pods on them.
     const Explanation* hidden = nullptr;
 };
 

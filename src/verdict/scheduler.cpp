@@ -93,13 +93,18 @@ void count_open_nodes(const Cluster& cluster, const Usage& now, Hosts open, Sche
     }
 }
 
-void record_new_nodes(const Cluster& cluster, const Usage& now, const NewNodes& new_nodes,
+void record_new_nodes(const Cluster& cluster, const Pod& pod, const Usage& now, const NewNodes& new_nodes,
                       Scheduled& scheduled) {
     scheduled.needs_scale_up = new_nodes.are_used;
     std::map<std::pair<std::size_t, std::string>, std::int64_t> counts;
     for (const auto& [node, count] : new_nodes.started) {
         const cluster::Origin origin = cluster.node(node).origin.value_or(cluster::Origin());
         counts[{origin.pool, origin.machine}] += count;
+        if (pod.requests.contains(cluster::disk_resource) &&
+            cluster.node(node).amount_of(cluster::disk_resource) == cluster::unlimited) {
+            append_unique(scheduled.result.assumed,
+                          "the new nodes have the ephemeral storage that it requests");
+        }
     }
     for (const auto& [origin, count] : counts) {
         const Pool& pool = cluster.scaling().pools[origin.first];
@@ -154,7 +159,7 @@ Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted
         }
     }
     scheduled.placed = placement.placed;
-    record_new_nodes(setting.cluster, now, placement.new_nodes, scheduled);
+    record_new_nodes(setting.cluster, pod, now, placement.new_nodes, scheduled);
     survey.trouble.add(placement.trouble);
     if (scheduled.placed < wanted || (survey.open.empty() && scheduled.placed == 0)) {
         explain_shortfall(*filters, pools, wanted, survey.trouble, scheduled);

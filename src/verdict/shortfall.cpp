@@ -1,7 +1,6 @@
 // Why replicas are left without a node: for now, for ever, or as far as gpuspec can tell.
 #include <fmt/core.h>
 
-#include "gpuspec/autoscale/autoscale.hpp"
 #include "provision.hpp"
 
 namespace gpuspec::verdict {
@@ -60,16 +59,6 @@ Explanation both(Explanation first, const Explanation& second) {
     return first;
 }
 
-/// Where the nodes hint at an autoscaler, without proof, and no pool is known.
-std::string pools_hint(const Cluster& cluster) {
-    const auto sign = std::ranges::find_if(cluster.nodes(), &cluster::ClusterNode::shows_autoscaler);
-    if (sign == cluster.nodes().end() || !cluster.scaling().pools.empty()) {
-        return "";
-    }
-    return "; the nodes cannot show a pool that has scaled to zero: " +
-           autoscale::save_pools_cure(sign->manager);
-}
-
 void stop_as_unknown(const Explanation& open, const Scheduled& scheduled, const std::string& established,
                      StageResult& result) {
     Stop stop = cannot_tell(open.reason,
@@ -89,7 +78,7 @@ void stop_for_ever(const Cluster& cluster, const NearMiss& of_nodes, const Prosp
     const NearMiss pools{of_pools.distance, of_pools.why};
     const NearMiss& nearer = is_pool_nearer ? pools : of_nodes;
     const NearMiss& farther = is_pool_nearer ? of_nodes : pools;
-    Explanation why = farther.distance < Objection::other_pool ||
+    Explanation why = farther.distance < Objection::far ||
                               (farther.distance < INT_MAX && nearer.distance >= Objection::unrelated)
                           ? both(nearer.why, farther.why)
                           : nearer.why;
@@ -97,7 +86,7 @@ void stop_for_ever(const Cluster& cluster, const NearMiss& of_nodes, const Prosp
         stop_as_unknown(*hidden, scheduled, why.reason, result);
         return;
     }
-    why.cure += pools_hint(cluster);
+    why.cure += cluster.scaling().hint.empty() ? "" : "; " + cluster.scaling().hint;
     result.stop = {Verdict::Never,
                    of_pools.why.reason.empty() ? never_headline
                                                : "no node can take this pod, and none would start for it",
@@ -105,35 +94,34 @@ void stop_for_ever(const Cluster& cluster, const NearMiss& of_nodes, const Prosp
     result.stage = is_pool_nearer ? Stage::Autoscaler : result.stage;
 }
 
-/// `of_nodes` is why the nodes that could take the pod are full; nothing if there are none.
-void stop_for_now(const Cluster& cluster, std::optional<Stop> of_nodes, Prospect of_pools,
-                  Scheduled& scheduled) {
-    StageResult& result = scheduled.result;
-    if (of_pools.kind == Prospect::Kind::Later && !of_pools.why.reason.empty()) {
-        const bool names_holders = of_nodes && !std::ranges::all_of(scheduled.open, [&](std::size_t host) {
-                                       return host >= cluster.nodes().size();
-                                   });
-        Stop stop = of_nodes.value_or(Stop{Verdict::Busy, busy_headline(scheduled)});
-        if (!names_holders && stop.after.empty() && (!of_pools.holders.empty() || scheduled.needs_scale_up)) {
-            stop.why = {of_pools.holders.empty()
-                            ? ""
-                            : "the accelerators there are held by " + first_few(of_pools.holders)};
-        }
-        of_pools.why.cure += of_pools.holders.empty() ? "" : ", or wait for those pods to end";
-        stop.why = both(std::move(of_pools.why), stop.why);
-        result.stage = Stage::Autoscaler;
-        result.stop = std::move(stop);
-        return;
+/// Puts the limit that is used up, or whatever else holds a pool back, before the nodes' reasons.
+void lead_with_pool(Prospect of_pools, bool has_full_nodes, Stop& stop) {
+    if (!has_full_nodes && stop.after.empty()) {
+        stop.why = {of_pools.holders.empty()
+                        ? ""
+                        : "the accelerators there are held by " + first_few(of_pools.holders)};
     }
-    Stop stop = of_nodes.value_or(
-        Stop{Verdict::Busy,
-             busy_headline(scheduled),
-             {"a pool could start a node for it, but not for these replicas", "check their selectors"}});
-    if (of_pools.distance < Objection::other_pool) {
+    of_pools.why.cure += of_pools.holders.empty() ? "" : ", or wait for those pods to end";
+    stop.why = both(std::move(of_pools.why), stop.why);
+}
+
+/// `capable` are the hosts that could take the pod if they were empty.
+void stop_for_now(const Filters& filters, const Hosts& capable, Stop stop, Prospect of_pools,
+                  StageResult& result) {
+    const Explanation* hidden = of_pools.hidden;
+    if (of_pools.kind == Prospect::Kind::Later && !of_pools.why.reason.empty()) {
+        const auto is_named = [&](std::size_t host) {
+            const cluster::ClusterNode& node = filters.cluster.node(filters.usage[host].node);
+            return node.origin || is_among(node.name, of_pools.nodes);
+        };
+        const bool has_other_nodes = !std::ranges::all_of(capable, is_named);
+        lead_with_pool(std::move(of_pools), has_other_nodes, stop);
+        result.stage = Stage::Autoscaler;
+    } else if (of_pools.distance < Objection::far && !of_pools.why.reason.empty()) {
         stop.why.reason += "; " + of_pools.why.reason;
         stop.why.cure += "; for a new node, " + of_pools.why.cure;
     }
-    if (const Explanation* hidden = of_pools.hidden) {
+    if (hidden != nullptr) {
         result.assumed.push_back("no node comes from " + hidden->reason);
         stop.why.cure += fmt::format("; a node may also come from {}: {}", hidden->reason, hidden->cure);
     }
@@ -175,10 +163,12 @@ void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t
         result.stage = when_empty.refusing.empty() ? result.stage : Stage::Node;
         stop_for_ever(filters.cluster, explain_never(on_empty), prospect, scheduled);
     } else if (is_short) {
-        stop_for_now(filters.cluster,
-                     capable.empty() ? std::nullopt
-                                     : std::optional(busy(filters, scheduled, wanted, capable, trouble)),
-                     std::move(prospect), scheduled);
+        const Explanation without_nodes{"a pool could start a node for one such pod, but not for these",
+                                        "check what the replicas demand of each other"};
+        stop_for_now(filters, capable,
+                     capable.empty() ? Stop{Verdict::Busy, busy_headline(scheduled), without_nodes}
+                                     : busy(filters, scheduled, wanted, capable, trouble),
+                     std::move(prospect), result);
     }
 }
 

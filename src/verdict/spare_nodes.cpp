@@ -102,8 +102,8 @@ ClusterNode make_node(const Pool& pool, const Option& option, const Wishes::Requ
     }
     node.labels.insert(option.wishes->ordered.begin(), option.wishes->ordered.end());
     node.taints.insert(node.taints.end(), option.wishes->taints.begin(), option.wishes->taints.end());
-    if (const auto gpus = node.allocatable.find(catalog::nvidia_key); gpus != node.allocatable.end()) {
-        gpus->second = option.allocatable(catalog::nvidia_key);
+    for (auto& [resource, amount] : node.allocatable) {
+        amount = option.allocatable(resource);
     }
     node.settle_choices();
     node.note_sharing();

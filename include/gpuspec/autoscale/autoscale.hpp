@@ -30,9 +30,6 @@ struct PoolLabel {
 
 std::span<const PoolLabel> pool_labels();
 
-/// How to tell gpuspec of a platform's node groups.
-std::string save_pools_cure(std::optional<catalog::Platform> cloud);
-
 /// A ComputeClass that needs no object.
 bool is_built_in_class(std::string_view name);
 

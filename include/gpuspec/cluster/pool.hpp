@@ -8,6 +8,7 @@ namespace gpuspec::cluster {
 
 /// The resource under which a limit counts nodes.
 constexpr std::string_view nodes_resource = "nodes";
+constexpr const char* disk_resource = "ephemeral-storage";
 /// The zone of a template that may stand in any.
 constexpr std::string_view any_zone = "any zone";
 /// Stands for an amount that nothing bounds or states.
@@ -42,7 +43,7 @@ struct Limit {
     std::int64_t used = 0;
     std::int64_t lasting = 0;  ///< The part that stays used when all work has left.
     std::string zone;          ///< Empty if it counts every zone.
-    std::string title;         ///< "its limit of 8 nvidia.com/gpu"
+    std::string title;         ///< "a limit of 8 nvidia.com/gpu"
     std::string cure;
     bool is_shared = false;                                   ///< By the pools of the whole cluster.
     bool is_stated = true;                                    ///< If not, it is 0 for want of a stated one.
@@ -53,6 +54,10 @@ struct Limit {
     [[nodiscard]] std::string show(std::int64_t amount) const;
     /// "8 nvidia.com/gpu"
     [[nodiscard]] std::string show_most() const;
+    /// "NodePool gpu has a limit of 8 nvidia.com/gpu"
+    [[nodiscard]] std::string show_for(std::string_view pool) const {
+        return std::string(is_shared ? "the cluster" : pool) + " has " + title;
+    }
 };
 
 /// Who gives a new node a label that neither its pool nor its machine does.
@@ -74,8 +79,8 @@ struct Autoscaler {
     std::string (*label_cure)(const Pool& pool, std::string_view label) = nullptr;
     /// How it comes to offer more of a resource, or a key that its nodes get only after they have booted.
     std::string (*resource_cure)(const Pool& pool, std::string_view resource) = nullptr;
-    /// The devices that one GPU becomes under the labels that a pod chose; 0 if it cannot be set up so. May
-    /// be null.
+    /// The devices that one GPU or TPU becomes under the labels that a pod chose; 0 if it cannot be set up
+    /// so. May be null.
     std::int64_t (*devices_per_gpu)(const Shape& shape, const kube::Labels& chosen) = nullptr;
     /// It may know the keys of partitioned and shared GPUs in ways that no snapshot shows.
     bool may_know_derived_keys = false;
@@ -110,7 +115,8 @@ struct Scaling {
     std::vector<Limit> limits;
     /// Pools that exist and that the snapshot does not show, with the way to save them.
     std::optional<Explanation> hidden;
-    Strings zones;  ///< Of the nodes.
+    std::string hint;  ///< Where there may be such pools, but nothing proves it.
+    Strings zones;     ///< Of the nodes.
     bool is_autopilot = false;
     bool has_default_class = false;  ///< A ComputeClass applies to pods that select none.
 

@@ -25,6 +25,8 @@ public:
     static ValueSet any();
     static ValueSet among(const Strings& values);
     static ValueSet any_but(const Strings& values);
+    /// One of the values, or no label.
+    static ValueSet none_or(const Strings& values);
 
     /// Makes this the intersection, at a cost that depends on the size of `other`.
     void narrow(const ValueSet& other);

@@ -12,6 +12,7 @@ constexpr std::string_view gke_partition_label = "cloud.google.com/gke-gpu-parti
 constexpr std::string_view gke_sharing_label = "cloud.google.com/gke-gpu-sharing-strategy";
 constexpr std::string_view gke_clients_label = "cloud.google.com/gke-max-shared-clients-per-gpu";
 constexpr std::string_view gke_tpu_label = "cloud.google.com/gke-tpu-accelerator";
+constexpr std::string_view gke_gpu_label = "cloud.google.com/gke-gpu";
 constexpr std::string_view gke_count_label = "cloud.google.com/gke-accelerator-count";
 constexpr std::string_view gke_driver_label = "cloud.google.com/gke-gpu-driver-version";
 constexpr std::string_view gke_dra_label = "cloud.google.com/gke-nvidia-gpu-dra-driver";
