@@ -430,7 +430,10 @@ private:
             pool.common.taints.push_back({std::string(gke_class_label), pool.name});
         }
         add_priorities(spec, pool);
-        if (!creates_pools && knows_groups) {
+        if (pool.shapes.empty()) {
+            pool.standstill = {"names only node pools, and none of them is labelled for it",
+                               "label and taint those pools for the class"};
+        } else if (!creates_pools && knows_groups) {
             pool.standstill = {
                 "creates no node pool, and none is labelled for it",
                 "set nodePoolAutoCreation.enabled, or label and taint a node pool for the class"};

@@ -164,12 +164,15 @@ private:
             return may_have_accelerators(row_.platform, each) &&
                    !is_among(each, known_.values_of(category_label_));
         });
+        const bool may_have_gpus =
+            shape.node.meets(kube::Requirement{row_.key("gpu-count"), kube::Operator::Gt, {"0"}}) &&
+            shape.node.meets(kube::Requirement{row_.key("gpu-name"), kube::Operator::Exists});
         const std::string maker_label = row_.key("gpu-manufacturer");
         for (const KnownMachine& known : known_.machines) {
             const auto maker = known.labels.find(maker_label);
             if ((is_new_category ||
                  may_have(category_label_, std::string(kube::value_of(known.labels, category_label_)))) &&
-                (maker != known.labels.end() ? may_have(maker_label, maker->second)
+                (maker != known.labels.end() ? may_have_gpus && may_have(maker_label, maker->second)
                                              : allowed(maker_label).allows_absence())) {
                 for (const auto& device :
                      platform::expected_devices(*known.machine, model_of(*known.machine))) {

@@ -44,18 +44,18 @@ std::string label_cure(const Pool& pool, std::string_view label) {
 template <Provisioner Own>
 std::string resource_cure(const Pool& /*pool*/, std::string_view resource) {
     constexpr Choices<Provisioner, 3> disk_settings{
-        {"blockDeviceMappings or instanceStorePolicy: RAID0", "ephemeralStorage.size", "osDiskSizeGB"}};
+        {"blockDeviceMappings or instanceStorePolicy", "ephemeralStorage.size", "osDiskSizeGB"}};
     if (resource == disk_resource) {
-        return "give its node class a larger disk with " + std::string(disk_settings[Own]);
+        return "give its nodes a larger disk: see the node class's " + std::string(disk_settings[Own]);
+    }
+    if (resource == "pods") {
+        return "raise maxPods in its node class";
     }
     static const Strings counted =
         device_keys(platform::provisioners()[static_cast<std::size_t>(Own)].platform);
-    return !contains(resource, "/") || is_among(resource, counted)
+    return is_among(resource, kube::compute_resources) || is_among(resource, counted)
                ? "allow other machines in its requirements"
-               : fmt::format(
-                     "tell Karpenter of {} with a NodeOverlay, as 'gpuspec render --kind node-overlay' "
-                     "writes one",
-                     resource);
+               : fmt::format("tell Karpenter of {} with a NodeOverlay", resource);
 }
 
 template <Provisioner Own>
@@ -140,30 +140,45 @@ std::vector<Overlay> read_overlays(Reading& reading) {
     return overlays;
 }
 
-bool applies(const Overlay& overlay, const ClusterNode& common, const ClusterNode& own) {
-    return std::ranges::all_of(overlay.allowed, [&](const auto& set) {
-        for (const ClusterNode* node : {&common, &own}) {
-            if (const std::string* value = node->label(set.first)) {
-                return set.second.has(*value);
-            }
-            if (const auto choice = node->choices.find(set.first); choice != node->choices.end()) {
-                ValueSet both = choice->second;
-                both.narrow(set.second);
-                return !both.is_contradictory();
-            }
+/// Whether it applies to each node of the machine, to none, or to those with some of the open values.
+enum class Reach { None, Some, All };
+
+Reach reach_of(const std::string& label, const ValueSet& allowed, const ClusterNode& common,
+               const ClusterNode& own) {
+    for (const ClusterNode* node : {&common, &own}) {
+        if (const std::string* value = node->label(label)) {
+            return allowed.has(*value) ? Reach::All : Reach::None;
         }
-        return set.second.allows_absence();
-    });
+        if (const auto choice = node->choices.find(label); choice != node->choices.end()) {
+            ValueSet both = choice->second;
+            both.narrow(allowed);
+            if (both.is_contradictory()) {
+                return Reach::None;
+            }
+            return both.values() && both.values() == choice->second.values() ? Reach::All : Reach::Some;
+        }
+    }
+    return allowed.allows_absence() ? Reach::All : Reach::None;
+}
+
+Reach reach_of(const Overlay& overlay, const ClusterNode& common, const ClusterNode& own) {
+    Reach reach = Reach::All;
+    for (auto set = overlay.allowed.begin(); set != overlay.allowed.end() && reach != Reach::None; ++set) {
+        reach = std::min(reach, reach_of(set->first, set->second, common, own));
+    }
+    return reach;
 }
 
 void apply_overlays(const std::vector<Overlay>& overlays, Pool& pool) {
     for (auto overlay = overlays.rbegin(); overlay != overlays.rend(); ++overlay) {
         for (Shape& shape : pool.shapes) {
-            if (overlay->capacity.empty() || !applies(*overlay, pool.common, shape.node)) {
+            const Reach reach = reach_of(*overlay, pool.common, shape.node);
+            if (overlay->capacity.empty() || reach == Reach::None) {
                 continue;
             }
             for (const auto& [resource, amount] : overlay->capacity) {
-                shape.node.capacity[resource] = shape.node.allocatable[resource] = amount;
+                shape.node.capacity[resource] = shape.node.allocatable[resource] =
+                    std::max(amount, reach == Reach::All ? 0 : shape.node.amount_of(resource));
             }
             if (!overlay->is_applied) {
                 append_unique(
@@ -174,29 +189,37 @@ void apply_overlays(const std::vector<Overlay>& overlays, Pool& pool) {
     }
 }
 
-std::optional<cluster::Explanation> find_standstill(const Node& object, const Lookup& node_class,
-                                                    std::string_view class_kind) {
-    if (object["metadata"].has("deletionTimestamp")) {
-        return {{"is being deleted", "use another pool"}};
-    }
-    if (object["spec"].has("replicas")) {
-        return {
-            {"is static, so it starts no node for a pod", "raise its replicas, or replace them with limits"}};
-    }
-    if (object["status"]["conditions"].is_empty()) {
-        if (node_class.presence == Presence::Absent) {
-            return {{fmt::format("needs the {} {}, which the cluster lacks", class_kind, node_class.name),
-                     "create it, or correct nodeClassRef"}};
-        }
-        return std::nullopt;
-    }
+/// Why an object's condition Ready is false; nothing if it is not.
+std::optional<std::string> why_unready(const Node& object) {
     const Node& ready = find_condition(object, "Ready");
-    if (ready["status"].text() == "True") {
-        return std::nullopt;
-    }
     const std::string& message = ready["message"].text();
-    return {{"is not ready" + (message.empty() ? "" : " (" + message + ")"),
-             "see the conditions of the pool and of its node class"}};
+    return ready["status"].text() == "False" ? std::optional(message.empty() ? "" : " (" + message + ")")
+                                             : std::nullopt;
+}
+
+/// Stops a pool that Karpenter passes over, or puts it in doubt.
+void read_readiness(const Node& object, const Lookup& node_class, std::string_view class_kind, Pool& pool) {
+    const bool has_conditions = !object["status"]["conditions"].is_empty();
+    const bool is_class_mended = node_class.object != node_class.existing &&
+                                 find_condition(object, "ValidationSucceeded")["status"].text() != "False";
+    const std::string cure = "see the conditions of the pool and of its node class";
+    if (object["metadata"].has("deletionTimestamp")) {
+        pool.standstill = {"is being deleted", "use another pool"};
+    } else if (const auto why = why_unready(object); why && !is_class_mended) {
+        pool.standstill = {"is not ready" + *why, cure};
+    } else if (has_conditions && !why && find_condition(object, "Ready")["status"].text() != "True") {
+        pool.doubt = fmt::format("whether {} becomes ready, which Karpenter has yet to say", pool.title);
+    } else if (!has_conditions && node_class.presence == Presence::Absent) {
+        pool.standstill = {
+            fmt::format("needs the {} {}, which the cluster lacks", class_kind, node_class.name),
+            "create it, or correct nodeClassRef"};
+    } else if (const auto of_class = !has_conditions && node_class.object != nullptr
+                                         ? why_unready(*node_class.object)
+                                         : std::nullopt) {
+        pool.standstill = {
+            fmt::format("needs the {} {}, which is not ready{}", class_kind, node_class.name, *of_class),
+            cure};
+    }
 }
 
 class PoolReader {
@@ -204,7 +227,8 @@ public:
     explicit PoolReader(Reading& reading) : reading_(reading), overlays_(read_overlays(reading)) {
         for (const std::vector<ClusterNode>* nodes : {&reading.snapshot.nodes, &reading.awaited}) {
             for (const ClusterNode& node : *nodes) {
-                if (const std::string* pool = node.label(platform::karpenter_pool_label)) {
+                if (const std::string* pool = node.label(platform::karpenter_pool_label);
+                    pool != nullptr && !node.is_deleted) {
                     members_[*pool].push_back(&node);
                     seen_memory_.emplace(kube::value_of(node.labels, kube::instance_type_label),
                                          amount_in(node.capacity, "memory"));
@@ -232,6 +256,10 @@ public:
             describe(*lookup.object, definition, *row, pool);
         }
         add_limits(lookup, definition, pool);
+        if (const auto replicas = (*lookup.object)["spec"]["replicas"].integer()) {
+            make_static(*replicas, lookup.object == lookup.existing && !reading_.snapshot.nodes.empty(),
+                        pool);
+        }
         reading_.add(std::move(pool));
     }
 
@@ -261,8 +289,7 @@ private:
         pool.autoscaler = &provider.autoscaler;
         pool.is_opaque = false;
         pool.doubt.clear();
-        pool.standstill = find_standstill(object, node_class, row.class_kind);
-        pool.is_fixed = object["spec"].has("replicas");
+        read_readiness(object, node_class, row.class_kind, pool);
         pool.common.manager = row.platform;
         pool.common.labels.insert({{std::string(provider.class_label), definition.class_name},
                                    {"karpenter.sh/registered", "true"},
@@ -275,6 +302,11 @@ private:
                                                row.class_kind, definition.class_name));
         }
         const kube::ValueSets of_machines = sort_requirements(definition, row, pool);
+        if (node_class.object != nullptr &&
+            !(*node_class.object)["spec"].has("capacityReservationSelectorTerms")) {
+            pool.common.choices[std::string(platform::capacity_type_label)].narrow(
+                ValueSet::any_but({"reserved"}));
+        }
         narrow_to_subnets(node_class.existing, pool);
         pool.common.settle_choices();
         const Node* class_spec = node_class.object != nullptr ? &(*node_class.object)["spec"] : nullptr;
@@ -285,6 +317,19 @@ private:
         pool.shapes = allowed_shapes({row, class_spec, kubelet, seen_memory_}, of_machines);
         apply_overlays(overlays_, pool);
         reading_.deduct_daemon_sets(pool);
+    }
+
+    /// A static pool starts no node for a pod. `is_observed` says that the snapshot shows the nodes that it
+    /// has.
+    void make_static(std::int64_t replicas, bool is_observed, Pool& pool) {
+        if (!is_observed && replicas > std::ssize(members_[pool.name])) {
+            pool.doubt = fmt::format("the machines of the {} that the static {} keeps",
+                                     count_of(replicas, "node"), pool.title);
+        } else {
+            pool.is_fixed = true;
+            pool.standstill = {"is static, so it starts no node for a pod",
+                               "raise its replicas, or replace them with limits"};
+        }
     }
 
     /// Gives the pool its labels and choices. Returns what is demanded of its machines.
@@ -305,14 +350,23 @@ private:
     void narrow_to_subnets(const Node* node_class, Pool& pool) const {
         Strings zones;
         Strings zone_ids;
+        Strings regions = reading_.regions;
         for (const Node& subnet :
              node_class != nullptr ? (*node_class)["status"]["subnets"].items() : std::vector<Node>()) {
-            append_unique(zones, subnet["zone"].text());
+            const std::string& zone = subnet["zone"].text();
+            append_unique(zones, zone);
+            // A region's name ends with its first number: us-west-2 in us-west-2-lax-1a.
+            if (const std::size_t digit = zone.find_first_of("0123456789"); digit != std::string::npos) {
+                append_unique(regions, zone.substr(0, zone.find_first_not_of("0123456789", digit)));
+            }
             if (subnet.has("zoneID")) {
                 append_unique(zone_ids, subnet["zoneID"].text());
             }
         }
         reading_.open_labels(pool, zones);
+        if (!regions.empty()) {
+            pool.common.choices[std::string(kube::region_label)].narrow(ValueSet::among(regions));
+        }
         if (!zone_ids.empty()) {
             pool.common.choices[std::string(zone_id_label)].narrow(ValueSet::among(zone_ids));
         }

@@ -20,6 +20,7 @@ void complete_node(const Node& claim, ClusterNode& node) {
     for (const auto& [resource, amount] : kube::read_amounts(claim["status"]["allocatable"])) {
         if (node.amount_of(resource) == 0) {
             node.allocatable[resource] = amount;
+            node.capacity[resource] = std::max(node.capacity[resource], amount);
         }
     }
 }

@@ -71,6 +71,17 @@ std::optional<std::int64_t> number_in(const std::string& pool, const ClusterNode
     return number && platform::node_name(pool, *number) == node.name ? number : std::nullopt;
 }
 
+/// Of a group's live nodes, those that stand beside its awaited ones. The cluster takes the others for the
+/// config file's nodes of their names.
+std::int64_t count_beside(const NodeGroup& group, const Nodes& live) {
+    const std::int64_t end =
+        group.least * (group.counts_by_zone ? std::max<std::int64_t>(std::ssize(group.zones), 1) : 1);
+    return std::ranges::count_if(live, [&](const ClusterNode* node) {
+        return group.source == NodeGroup::Source::Cloud ||
+               number_in(group.pool.name, *node).value_or(end) >= end;
+    });
+}
+
 class GroupReader {
 public:
     explicit GroupReader(Reading& reading) : reading_(reading) {
@@ -325,12 +336,7 @@ private:
     /// Of the nodes that a group has in any case, those that the snapshot lacks.
     [[nodiscard]] std::int64_t count_awaited(const NodeGroup& group, const Nodes& live) const {
         if (group.source == NodeGroup::Source::Config) {
-            // The cluster takes a node for the pool's node of its name.
-            const std::int64_t end =
-                group.least * (group.counts_by_zone ? std::max<std::int64_t>(std::ssize(group.zones), 1) : 1);
-            return group.least - std::ranges::count_if(live, [&](const ClusterNode* node) {
-                       return number_in(group.pool.name, *node).value_or(end) >= end;
-                   });
+            return group.least - count_beside(group, live);
         }
         const std::int64_t size = group.size.value_or(reading_.snapshot.nodes.empty() ? group.least : 0);
         return size - std::ssize(live);
@@ -345,8 +351,8 @@ private:
             Limit limit{.resource = std::string(nodes_resource),
                         .most = group.most,
                         .zone = zone,
-                        .title = fmt::format("a {} of {}{}", group.most_field, count_of(group.most, "node"),
-                                             zone.empty() ? "" : " in " + zone),
+                        .title = fmt::format("a limit of {}{} ({})", count_of(group.most, "node"),
+                                             zone.empty() ? "" : " in " + zone, group.most_field),
                         .cure = fmt::format("raise the {} of {}", group.most_field, pool.title)};
             for (const ClusterNode* node : nodes) {
                 limit.count(node->name, 1);
@@ -361,16 +367,19 @@ private:
             }
             return awaited;
         };
-        const std::int64_t in_all = is_by_zone ? 0 : count(live, "");
+        std::int64_t left = is_by_zone ? 0 : count(live, "");
+        const std::int64_t in_all = left + count_beside(group, live);
         for (std::int64_t index = 0; index < zones; ++index) {
             const std::string zone = group.zones.empty() ? "" : group.zones[static_cast<std::size_t>(index)];
             Nodes in_zone = live;
             std::erase_if(in_zone, [&](const ClusterNode* node) {
                 return kube::value_of(node->labels, kube::zone_label) != zone;
             });
-            add_template(
-                group, zone,
-                {index, is_by_zone ? count(in_zone, zone) : (in_all - index + zones - 1) / zones, zones});
+            const std::int64_t share = (in_all - index + zones - 1) / zones - count_beside(group, in_zone);
+            const std::int64_t awaited =
+                is_by_zone ? count(in_zone, zone) : std::clamp<std::int64_t>(share, 0, left);
+            left -= is_by_zone ? 0 : awaited;
+            add_template(group, zone, {index, awaited, zones});
         }
     }
 

@@ -127,10 +127,15 @@ void Reading::deduct_daemon_sets(const ClusterNode& common, ClusterNode& node) c
 
 void Reading::deduct_daemon_sets(Pool& pool) const {
     for (Shape& shape : pool.shapes) {
-        const kube::Amounts before = shape.margins.empty() ? kube::Amounts() : shape.node.allocatable;
+        const kube::Amounts before = daemon_sets.empty() ? kube::Amounts() : shape.node.allocatable;
         deduct_daemon_sets(pool.common, shape.node);
-        for (auto& [resource, margin] : shape.margins) {
-            margin.most -= amount_in(before, resource) - shape.node.amount_of(resource);
+        for (const auto& [resource, amount] : before) {
+            if (const std::int64_t taken = amount - shape.node.amount_of(resource); taken > 0) {
+                shape.taken_by_daemons.push_back(resource);
+                if (const auto margin = shape.margins.find(resource); margin != shape.margins.end()) {
+                    margin->second.most -= taken;
+                }
+            }
         }
     }
     if (!objects.is_saved(ObjectKind::DaemonSet) && !snapshot.nodes.empty()) {

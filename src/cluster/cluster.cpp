@@ -141,6 +141,9 @@ std::int64_t Cluster::headroom(const Pool& pool, const kube::Amounts& capacity, 
         const std::int64_t cost = amount_in(capacity, limit.resource);
         const std::int64_t count =
             cost > 0 ? std::max<std::int64_t>(left_of(index, usage), 0) / cost : unlimited;
+        if (is_overdrawn(index, usage)) {
+            return 0;
+        }
         if (limit.zone.empty()) {
             in_all = std::min(in_all, count);
         } else if (zone == nullptr || *zone == limit.zone) {

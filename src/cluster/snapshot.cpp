@@ -55,6 +55,7 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
         .labels = kube::read_labels(metadata["labels"]),
         .taints = kube::read_taints(object["spec"]["taints"]),
         .is_cordoned = object["spec"]["unschedulable"].is_true(),
+        .is_deleted = metadata.has("deletionTimestamp"),
         .capacity = kube::read_amounts(status[status.has("capacity") ? "capacity" : "allocatable"]),
         .allocatable = kube::read_amounts(amounts),
         .cards = read_cards(metadata["annotations"], check)};

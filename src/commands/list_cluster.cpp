@@ -23,7 +23,8 @@ Bounds bounds_of(const cluster::Cluster& cluster, const cluster::Pool& pool) {
         const auto is_counted = [&](const cluster::Shape& shape) {
             return cluster::amount_in(shape.node.capacity, limit.resource) > 0;
         };
-        if (limit.is_stated && (!limit.is_shared || std::ranges::any_of(pool.shapes, is_counted))) {
+        if (limit.is_stated && limit.most < cluster::unlimited &&
+            (!limit.is_shared || std::ranges::any_of(pool.shapes, is_counted))) {
             sums[limit.resource].first += limit.most;
             sums[limit.resource].second +=
                 std::max<std::int64_t>(cluster.left_of(index, cluster.current()), 0);

@@ -89,6 +89,7 @@ std::string_view stable_label(std::string_view key) {
         {"failure-domain.beta.kubernetes.io/region", region_label},
         {"failure-domain.beta.kubernetes.io/zone", zone_label},
         {"topology.ebs.csi.aws.com/zone", zone_label},
+        {"topology.ebs.csi.eks.amazonaws.com/zone", zone_label},
         {"topology.disk.csi.azure.com/zone", zone_label},
         {"topology.gke.io/zone", zone_label}};
     for (const auto& [alias, stable] : aliases) {

@@ -20,10 +20,12 @@ std::string describe_room(const verdict::Judgement& workload) {
         return fmt::format("; {} could take one now", count_of(workload.node_count, "node"));
     }
     Strings steps;
+    std::string_view pool;
     for (const verdict::ScaleUp& step : workload.new_nodes) {
-        steps.push_back(fmt::format("{} starts {}", step.pool_title,
-                                    step.machine.empty() ? count_of(step.count, "node")
-                                                         : fmt::format("{} {}", step.count, step.machine)));
+        const std::string nodes = step.machine.empty() ? count_of(step.count, "node")
+                                                       : fmt::format("{} {}", step.count, step.machine);
+        steps.push_back(step.pool_title == pool ? nodes : step.pool_title + " starts " + nodes);
+        pool = step.pool_title;
     }
     return steps.empty() ? ", on nodes that start for other pods"
                          : ", after " + printable(enumerate(steps, "and"));

@@ -7,8 +7,16 @@ namespace gpuspec::verdict {
 /// How many pods of some sort there are in each domain of a topology, such as each zone.
 class DomainCounts {
 public:
-    DomainCounts(const Cluster& cluster, const std::string& key)
-        : cluster_(&cluster), domains_(&cluster.domains(key)), is_by_node_(key == kube::hostname_label) {}
+    /// How the existing nodes of a pool stand, where the pool does not say in which domains.
+    enum class Unsettled { Together, Apart };
+
+    DomainCounts(const Cluster& cluster, const std::string& key, Unsettled unsettled = Unsettled::Together)
+        : cluster_(&cluster),
+          domains_(&cluster.domains(key)),
+          is_by_node_(key == kube::hostname_label),
+          unsettled_key_(unsettled == Unsettled::Apart && !cluster.scaling().pools.empty()
+                             ? kube::stable_label(key)
+                             : "") {}
 
     /// Nothing if the node lacks the label. The nodes of a pool's host count as one, since they are alike.
     [[nodiscard]] std::optional<std::int64_t> domain_of(const Usage& usage, std::size_t host) const {
@@ -19,7 +27,11 @@ public:
     }
     /// Whether each node of the host is a domain by itself.
     [[nodiscard]] bool is_own_domain(const Usage& usage, std::size_t host) const {
-        return is_by_node_ && !cluster_->node(usage[host].node).pool.empty();
+        if (!is_by_node_ && unsettled_key_.empty()) {
+            return false;
+        }
+        const cluster::ClusterNode& node = cluster_->node(usage[host].node);
+        return !node.pool.empty() && (is_by_node_ || (!node.origin && node.choices.contains(unsettled_key_)));
     }
 
     [[nodiscard]] std::int64_t at(const Usage& usage, std::size_t host) const {
@@ -51,6 +63,7 @@ private:
     const Cluster* cluster_;
     const std::vector<std::optional<std::int32_t>>* domains_;
     bool is_by_node_;
+    std::string unsettled_key_;
     std::unordered_map<std::int64_t, std::int64_t> counts_;
 };
 

@@ -1,12 +1,10 @@
 #include "gang_packing.hpp"
 
-#include <deque>
 #include <numeric>
 
 #include <fmt/core.h>
 
 #include "gpuspec/cluster/survey.hpp"
-#include "provision.hpp"
 
 namespace gpuspec::verdict {
 namespace {
@@ -16,13 +14,12 @@ constexpr int most_trials = 400;
 
 constexpr std::string_view headline = "its pods can never all run at once";
 
-using Options = std::vector<const Option*>;
-
 /// One member, alone on the emptied cluster.
 struct Alone {
     std::int64_t placed = 0;
     bool is_exact = true;  ///< No other order of placing its pods would fit more.
     bool has_unseen_pools = false;
+    bool is_greedy = false;  ///< Other machines or zones for its new nodes might fit more.
 };
 
 Alone place_alone(const GangMember& member, Provisioning& pools, Usage usage, const Usage& now,
@@ -45,7 +42,18 @@ Alone place_alone(const GangMember& member, Provisioning& pools, Usage usage, co
     }
     return {placement.placed,
             survey.trouble.doubt.empty() && placement.trouble.doubt.empty() && topologies.size() < 2,
-            has_unseen_pools};
+            has_unseen_pools, pools.is_greedy(topologies)};
+}
+
+Explanation explain_short_member(const GangMember& member, std::int64_t placed) {
+    const std::string& role = member.setting->pod_set.role;
+    const Pod& pod = *member.pod;
+    const bool has_rules = !pod.anti_affinity.empty() || !pod.affinity.empty() || !pod.spread.empty();
+    return {fmt::format("it needs {}{} at once, and even the emptied cluster has room for only {}{}",
+                        count_of(member.needed, "pod"), role.empty() ? "" : " of " + role, placed,
+                        has_rules ? " under its pod affinity, anti-affinity or spread" : ""),
+            has_rules ? "loosen those, add nodes, or make the job smaller"
+                      : "add nodes, or make the job smaller"};
 }
 
 /// "8 H100s" if the key counts whole devices of one model on all those nodes; else "8 of KEY".
@@ -131,20 +139,24 @@ public:
         std::ranges::stable_sort(members_, {}, &GangMember::needed);
     }
 
-    Packing run(const Usage& empty) {
+    [[nodiscard]] bool fits_in_some_order(const Usage& empty) const {
         std::vector<std::size_t> order(members_.size());
         std::iota(order.begin(), order.end(), 0);
         constexpr int most_orders = 24;
         for (int tried = 0; tried < most_orders; ++tried) {
             Usage usage = empty;
             if (std::ranges::all_of(order, [&](std::size_t index) { return fill(members_[index], usage); })) {
-                return Packing::Found;
+                return true;
             }
             if (!std::ranges::next_permutation(order).found) {
                 break;
             }
         }
-        if (branch(0, members_.front().needed, 0, empty)) {
+        return false;
+    }
+
+    Packing run(const Usage& empty) {
+        if (fits_in_some_order(empty) || branch(0, members_.front().needed, 0, empty)) {
             return Packing::Found;
         }
         // Where pods want each other, the order of placing them matters too.
@@ -156,7 +168,11 @@ public:
 private:
     bool fill(const GangMember& member, Usage& usage) const {
         Filters filters(*member.setting, *member.pod, usage, &now_);
-        return place(filters, filters.survey(), member.needed).placed == member.needed;
+        const std::int64_t placed = place(filters, filters.survey(), member.needed).placed;
+        return placed + Provisioning(*member.setting, *member.pod)
+                            .grow(usage, placed, member.needed, &now_)
+                            .placed ==
+               member.needed;
     }
 
     /// Places `left` more pods of a member, on nodes from `from` on, and then the later members.
@@ -185,111 +201,6 @@ private:
     int trials_ = 0;
 };
 
-std::optional<Stop> pack_on(const Gang& gang, std::deque<Provisioning>& pools, const Options& options,
-                            const Usage& empty, const Usage& now) {
-    std::set<std::size_t> nodes;
-    std::int64_t placeable = 0;
-    bool is_exact = true;
-    bool has_unseen_pools = false;
-    std::optional<Explanation> shortage;
-    auto own_pools = pools.begin();
-    for (const GangMember& member : gang.members) {
-        const Alone alone = place_alone(member, *own_pools++, empty, now, nodes);
-        placeable += alone.placed;
-        has_unseen_pools = has_unseen_pools || alone.has_unseen_pools;
-        is_exact = is_exact && alone.is_exact && !alone.has_unseen_pools;
-        if (const std::string& role = member.setting->pod_set.role;
-            alone.placed < member.needed && !shortage) {
-            shortage = {
-                fmt::format("it needs {}{} at once, and even the emptied cluster has room for only {}",
-                            count_of(member.needed, "pod"), role.empty() ? "" : " of " + role, alone.placed),
-                "add nodes, or make the job smaller"};
-        }
-    }
-    if (!shortage && placeable < gang.total) {
-        shortage = {fmt::format("it needs {} at once, and even the emptied cluster has room for at most {}",
-                                count_of(gang.total, "pod"), placeable),
-                    "add nodes, or make the job smaller"};
-    }
-    if (auto stop = is_exact ? check_sums(gang, nodes, options, empty) : std::nullopt) {
-        return stop;
-    }
-    if (shortage && is_exact) {
-        return Stop{Verdict::Never, std::string(headline), *shortage};
-    }
-    const auto is_needed = [](const GangMember& member) { return member.needed > 0; };
-    // The search does not choose among machines.
-    const bool can_grow = growth_bound(gang.members.front().setting->cluster, options, "pods", empty) > 0;
-    if (shortage || can_grow || has_unseen_pools || std::ranges::count_if(gang.members, is_needed) < 2 ||
-        PackingSearch(gang.members, now).run(empty) != Packing::Impossible) {
-        return std::nullopt;
-    }
-    return Stop{
-        Verdict::Never,
-        std::string(headline),
-        {fmt::format("each role fits alone, but the nodes cannot hold them together{}", roles_of(gang)),
-         "add nodes, or make a role smaller"}};
-}
-
-std::set<std::size_t> usable_nodes(const Gang& gang, Usage empty, const Usage& now) {
-    std::set<std::size_t> nodes;
-    for (const GangMember& member : gang.members) {
-        for (const std::size_t host : Filters(*member.setting, *member.pod, empty, &now).survey().open) {
-            nodes.insert(empty[host].node);
-        }
-    }
-    return nodes;
-}
-
-/// The limit of those that pass which leaves the option the fewest nodes, with that count over all its zones.
-template <class Predicate>
-std::pair<std::int64_t, const cluster::Limit*> tightest_limit(const Cluster& cluster, const Option& option,
-                                                              Predicate passes) {
-    std::pair<std::int64_t, const cluster::Limit*> tightest{cluster::unlimited, nullptr};
-    const std::vector<cluster::Limit>& all = cluster.scaling().limits;
-    const std::vector<std::size_t>& own = cluster.scaling().pools[option.pool].limits;
-    const auto zones =
-        std::ranges::count_if(own, [&](std::size_t index) { return !all[index].zone.empty(); });
-    for (const std::size_t index : own) {
-        const cluster::Limit& limit = all[index];
-        if (const std::int64_t cost = cluster::amount_in(option.shape->node.capacity, limit.resource);
-            cost > 0 && passes(limit)) {
-            const std::int64_t nodes = limit.most / cost * (limit.zone.empty() ? 1 : zones);
-            tightest = nodes < tightest.first ? std::pair(nodes, &limit) : tightest;
-        }
-    }
-    return tightest;
-}
-
-/// Adds the limits that bind: the cluster's, or else that of each pool that the gang could use.
-void name_limits(const Cluster& cluster, const Options& options, Stop& stop) {
-    std::vector<std::pair<const cluster::Limit*, std::string>> limits;
-    std::int64_t under_own = 0;
-    std::set<std::size_t> seen;
-    for (const Option* option : options) {
-        if (seen.insert(option->pool).second) {
-            const auto [nodes, limit] =
-                tightest_limit(cluster, *option, [](const cluster::Limit& each) { return !each.is_shared; });
-            under_own = std::min(under_own + nodes, cluster::unlimited);
-            if (limit != nullptr) {
-                limits.emplace_back(limit, cluster.scaling().pools[option->pool].title);
-            }
-        }
-    }
-    if (const auto [nodes, shared] = tightest_limit(
-            cluster, *options.front(), [](const cluster::Limit& each) { return each.is_shared; });
-        nodes < under_own) {
-        limits = {{shared, ""}};
-    }
-    Strings reasons;
-    std::ranges::transform(limits, std::back_inserter(reasons),
-                           [](const auto& each) { return each.first->show_for(each.second); });
-    if (!limits.empty()) {
-        stop.why = {stop.why.reason + ", since " + first_few(reasons),
-                    limits.front().first->cure + ", or make the job smaller"};
-    }
-}
-
 }  // namespace
 
 Quantity Gang::least_cost(const std::vector<Quantity>& costs) const {
@@ -308,33 +219,58 @@ Quantity Gang::least_cost(const std::vector<Quantity>& costs) const {
     return sum;
 }
 
-std::optional<Unpacked> pack_gang(const Gang& gang, const Usage& now) {
-    const GangMember& strongest = *std::ranges::max_element(
-        gang.members, {}, [](const GangMember& member) { return member.pod->priority; });
-    const Cluster& cluster = strongest.setting->cluster;
-    Usage empty = emptied_for(*strongest.setting, *strongest.pod);
-    std::deque<Provisioning> pools;
-    Options options;
-    for (const GangMember& member : gang.members) {
-        std::ranges::copy(pools.emplace_back(*member.setting, *member.pod).certain_options(),
-                          std::back_inserter(options));
+std::optional<Stop> pack_on(const Gang& gang, std::deque<Provisioning>& pools, const Options& options,
+                            const Usage& empty, const Usage& now) {
+    std::set<std::size_t> nodes;
+    Alone all;
+    std::optional<Explanation> shortage;
+    for (std::size_t index = 0; index < gang.members.size(); ++index) {
+        const GangMember& member = gang.members[index];
+        const Alone alone = place_alone(member, pools[index], empty, now, nodes);
+        all = {all.placed + alone.placed, all.is_exact && alone.is_exact,
+               all.has_unseen_pools || alone.has_unseen_pools, all.is_greedy || alone.is_greedy};
+        if (alone.placed < member.needed && !shortage) {
+            shortage = explain_short_member(member, alone.placed);
+        }
     }
-    if (cluster.scaling().limits.empty() && options.empty()) {
-        const std::optional<Stop> stop = pack_on(gang, pools, options, empty, now);
-        return stop ? std::optional(Unpacked{Stage::Scheduler, *stop}) : std::nullopt;
-    }
-    // The pools may keep the nodes that the gang can use, or trade them for other machines.
-    Usage traded = empty;
-    recycle_nodes(cluster, {}, traded);
-    recycle_nodes(cluster, usable_nodes(gang, empty, now), empty);
-    std::optional<Stop> stop = pack_on(gang, pools, options, empty, now);
-    if (!stop || !pack_on(gang, pools, options, traded, now)) {
+    if (all.has_unseen_pools) {
         return std::nullopt;
     }
-    if (!options.empty()) {
-        name_limits(cluster, options, *stop);
+    if (!shortage && all.placed < gang.total) {
+        shortage = {fmt::format("it needs {} at once, and even the emptied cluster has room for at most {}",
+                                count_of(gang.total, "pod"), all.placed),
+                    "add nodes, or make the job smaller"};
     }
-    return Unpacked{options.empty() ? Stage::Scheduler : Stage::Autoscaler, std::move(*stop)};
+    if (auto stop = all.is_exact ? check_sums(gang, nodes, options, empty) : std::nullopt) {
+        return stop;
+    }
+    if (shortage && all.is_greedy) {
+        return cannot_tell("whether other machines or zones for its new nodes would hold more",
+                           shortage->reason);
+    }
+    if (shortage) {
+        return all.is_exact ? std::optional(Stop{Verdict::Never, std::string(headline), *shortage})
+                            : std::nullopt;
+    }
+    if (std::ranges::count_if(gang.members, [](const GangMember& member) { return member.needed > 0; }) < 2) {
+        return std::nullopt;
+    }
+    // The search does not choose among machines.
+    if (growth_bound(gang.members.front().setting->cluster, options, "pods", empty) > 0) {
+        return PackingSearch(gang.members, now).fits_in_some_order(empty)
+                   ? std::nullopt
+                   : std::optional(cannot_tell(
+                         "whether some choice of machines holds all its roles within the pools' limits",
+                         "each role fits alone, but not together on the likeliest machines"));
+    }
+    if (PackingSearch(gang.members, now).run(empty) != Packing::Impossible) {
+        return std::nullopt;
+    }
+    return Stop{
+        Verdict::Never,
+        std::string(headline),
+        {fmt::format("each role fits alone, but the nodes cannot hold them together{}", roles_of(gang)),
+         "add nodes, or make a role smaller"}};
 }
 
 }  // namespace gpuspec::verdict

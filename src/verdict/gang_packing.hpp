@@ -1,6 +1,8 @@
 #pragma once
 
-#include "stages.hpp"
+#include <deque>
+
+#include "provision.hpp"
 
 namespace gpuspec::verdict {
 
@@ -21,13 +23,19 @@ struct Gang {
     [[nodiscard]] Quantity least_cost(const std::vector<Quantity>& costs) const;
 };
 
+using Options = std::vector<const Option*>;
+
+/// Why the gang cannot run on `empty`, or `unknown` where it may not; nothing if it can, or nothing is known.
+/// `pools` has one for each member, and `options` are all of theirs.
+std::optional<Stop> pack_on(const Gang& gang, std::deque<Provisioning>& pools, const Options& options,
+                            const Usage& empty, const Usage& now);
+
 struct Unpacked {
     Stage stage;
     Stop stop;
 };
 
-/// Why the gang cannot run even on the emptied cluster, with every pool at its limit; nothing unless that is
-/// proven.
+/// The same for the emptied cluster, with every pool at its limit.
 std::optional<Unpacked> pack_gang(const Gang& gang, const Usage& now);
 
 }  // namespace gpuspec::verdict

@@ -3,7 +3,6 @@
 
 #include "gang_packing.hpp"
 #include "journey.hpp"
-#include "provision.hpp"
 
 namespace gpuspec::verdict {
 namespace {
@@ -16,9 +15,7 @@ kube::GangShare share_of(const Journey& journey) {
 
 /// A cluster of pools alone leaves out the nodes without accelerators.
 bool is_beyond_cluster(const Journey& journey) {
-    const auto is_template = [](const cluster::ClusterNode& node) { return !node.pool.empty(); };
-    return !journey.setting.pod_set.wants_accelerator &&
-           std::ranges::all_of(journey.setting.cluster.nodes(), is_template);
+    return !journey.setting.pod_set.wants_accelerator && !journey.setting.cluster.has_live_nodes();
 }
 
 /// A role without accelerators takes nothing from the others, if a pool can start a machine of its own for
@@ -28,6 +25,17 @@ bool gets_plain_machine(const Journey& journey, const Usage& now) {
            journey.scheduled.placed >= journey.scheduled.replicas &&
            journey.setting.pod_set.gang.value_or(kube::GangShare()).total == 0 &&
            Provisioning(journey.setting, journey.pod).find_doubtful(now) != nullptr;
+}
+
+void assume_node_for(const Journey& role, const Members& members) {
+    for (Journey* member : members) {
+        member->results.push_back(
+            {.stage = Stage::Autoscaler,
+             .assumed = {fmt::format("{}, which asks for no accelerator, gets a node {}",
+                                     role.setting.pod_set.role,
+                                     role.scheduled.is_left_to_pools ? "that a pool starts for it"
+                                                                     : "that the snapshot does not show")}});
+    }
 }
 
 Gang gang_of(const Members& members) {
@@ -111,6 +119,12 @@ void judge_gang(const Members& all, const Usage& now) {
         return (is_beyond_cluster(*member) && member->scheduled.placed < member->scheduled.replicas) ||
                gets_plain_machine(*member, now);
     });
+    for (const Journey* left_out : all) {
+        if (!is_among(left_out, members) && (left_out->scheduled.is_left_to_pools ||
+                                             left_out->scheduled.placed < left_out->scheduled.replicas)) {
+            assume_node_for(*left_out, members);
+        }
+    }
     const Gang gang = gang_of(members);
     const auto is_short = [](const Journey* member) {
         return member->scheduled.placed < share_of(*member).pods;
@@ -133,6 +147,13 @@ void judge_gang(const Members& all, const Usage& now) {
     if (auto stop = check_quotas(members, gang)) {
         share_stop(all, Stage::Admission, std::move(*stop));
     } else if (auto unpacked = is_readable ? pack_gang(gang, now) : std::nullopt) {
+        // Nothing shows that waiting would help.
+        for (Journey* member : all) {
+            std::erase_if(member->results, [&](const StageResult& result) {
+                return unpacked->stop.verdict == Verdict::Unknown && result.stage > Stage::Queue &&
+                       result.stop && result.stop->verdict == Verdict::Busy;
+            });
+        }
         share_stop(all, unpacked->stage, std::move(unpacked->stop));
     } else {
         const auto waits = std::ranges::find_if(members, [&](const Journey* member) {

@@ -70,20 +70,59 @@ std::vector<Journey*> placing_order(std::deque<Journey>& journeys) {
     return order;
 }
 
-Answer judge_workload(const Shared& shared, const Workload& workload, Usage& now) {
-    std::vector<kube::ClaimKey> claims;
+std::deque<Journey> start_journeys(const Shared& shared, const Workload& workload) {
     std::deque<Journey> journeys;
     for (const PodSet& pod_set : workload.pod_sets) {
-        std::ranges::copy(pod_set.pod.claims, std::back_inserter(claims));
         journeys.push_back(
             {.setting = {shared.cluster, shared.input, shared.objects, shared.workloads, workload, pod_set},
              .scheduled = {.replicas = pod_set.replicas.value}});
     }
+    return journeys;
+}
+
+bool waits_for_pool(const Journey& journey) {
+    const StageResult* result = journey.deciding();
+    return result != nullptr && result->stage == Stage::Autoscaler && result->stop &&
+           result->stop->verdict == Verdict::Busy;
+}
+
+/// The first role's machines may use a limit up that another role's would have shared, so a few orders are
+/// tried.
+std::deque<Journey> follow_all(const Shared& shared, const Workload& workload, bool is_new, Usage& now) {
+    constexpr std::size_t most_orders = 4;
+    const auto follow_from = [&](std::size_t first, Usage& usage) {
+        std::deque<Journey> journeys = start_journeys(shared, workload);
+        std::vector<Journey*> order = placing_order(journeys);
+        std::ranges::rotate(order, order.begin() + static_cast<std::ptrdiff_t>(first));
+        for (Journey* journey : order) {
+            follow(*journey, is_new, usage);
+        }
+        return journeys;
+    };
+    const std::size_t orders =
+        shared.cluster.scaling().limits.empty() ? 1 : std::min(workload.pod_sets.size(), most_orders);
+    const Usage before = orders > 1 ? now : Usage();
+    std::deque<Journey> journeys = follow_from(0, now);
+    for (std::size_t first = 1; first < orders && std::ranges::any_of(journeys, waits_for_pool); ++first) {
+        Usage trial = before;
+        std::deque<Journey> other = follow_from(first, trial);
+        if (std::ranges::all_of(other,
+                                [](const Journey& journey) { return journey.deciding() == nullptr; })) {
+            now = std::move(trial);
+            return other;
+        }
+    }
+    return journeys;
+}
+
+Answer judge_workload(const Shared& shared, const Workload& workload, Usage& now) {
+    std::vector<kube::ClaimKey> claims;
+    for (const PodSet& pod_set : workload.pod_sets) {
+        std::ranges::copy(pod_set.pod.claims, std::back_inserter(claims));
+    }
     const std::vector<const cluster::RunningPod*> own = shared.cluster.release(workload.object, claims, now);
     refund_quotas(shared.cluster, shared.objects, own, now);
-    for (Journey* journey : placing_order(journeys)) {
-        follow(*journey, own.empty(), now);
-    }
+    std::deque<Journey> journeys = follow_all(shared, workload, own.empty(), now);
     judge_gangs(journeys, now);
 
     Answer answer;

@@ -63,7 +63,10 @@ PodAffinityFilter::PodAffinityFilter(const Setting& setting, const Pod& pod, con
     for (const kube::PodTerm& term : pod.anti_affinity) {
         if (term.selector && !is_unevaluated(term)) {
             DomainCounts& counts =
-                avoided_.emplace_back(CountedTerm{&term, {cluster, term.topology_key}}).counts;
+                avoided_
+                    .emplace_back(
+                        CountedTerm{&term, {cluster, term.topology_key, DomainCounts::Unsettled::Apart}})
+                    .counts;
             for_each_pod(cluster, usage, cluster.pod_index().candidates(*term.selector),
                          [&](const RunningPod& other, std::size_t host, std::int64_t count) {
                              if (selects(term, other.namespace_name, other.labels)) {
@@ -123,7 +126,7 @@ void PodAffinityFilter::find_company(const Usage& usage, const Usage* before) {
         });
     };
     const std::string company = "the " + describe_pods(pod_.affinity.front()) + " that its affinity wants";
-    if (!cluster.snapshot().has_pods) {
+    if (!cluster.snapshot().has_pods || !cluster.has_live_nodes()) {
         doubts_.push_back(company + ", since the snapshot has no pods");
     } else if (std::ranges::any_of(setting_.all_workloads, brings_it)) {
         doubts_.push_back(company + ", which the input has yet to start");
@@ -164,7 +167,9 @@ void PodAffinityFilter::account_repelling(const RunningPod& pod, const Usage& us
                                           std::int64_t count) {
     for (const kube::PodTerm& term : pod.anti_affinity) {
         if (selects(term, setting_.namespace_name(), pod_.labels)) {
-            repelled_.try_emplace(term.topology_key, setting_.cluster, term.topology_key)
+            repelled_
+                .try_emplace(term.topology_key, setting_.cluster, term.topology_key,
+                             DomainCounts::Unsettled::Apart)
                 .first->second.add(usage, host, count);
         }
     }

@@ -6,6 +6,7 @@
 #include "gpuspec/platform/description.hpp"
 #include "gpuspec/platform/gke.hpp"
 #include "gpuspec/platform/karpenter.hpp"
+#include "gpuspec/platform/labels.hpp"
 
 namespace gpuspec::verdict {
 namespace {
@@ -73,6 +74,12 @@ std::optional<Objection> PoolMatch::order_label(const kube::Requirement& require
     }
     if (requirement.accepts(nullptr) ||
         (requirement.key == kube::hostname_label && requirement.op == kube::Operator::Exists)) {
+        return std::nullopt;
+    }
+    // A DaemonSet's pod starts no node, and comes whenever the label does.
+    if (is_daemon_ && !platform::platform_of_label(requirement.key) && !names_pool(requirement, pool_)) {
+        wishes.doubt = fmt::format("whether the nodes of {} get the label {} once they run", pool_.title,
+                                   requirement.key);
         return std::nullopt;
     }
     const Strings values = requirement.op == kube::Operator::In ? requirement.values : Strings{"true"};

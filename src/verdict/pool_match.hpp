@@ -69,8 +69,12 @@ using Objections = std::vector<Objection>;
 class PoolMatch {
 public:
     /// `terms` are those of `stable_terms`. All must outlive the options.
-    PoolMatch(const Pod& pod, const kube::Terms& terms, const Cluster& cluster, std::size_t pool)
-        : pod_(pod), terms_(terms), pool_(cluster.scaling().pools[pool]), index_(pool) {}
+    PoolMatch(const Setting& setting, const Pod& pod, const kube::Terms& terms, std::size_t pool)
+        : pod_(pod),
+          terms_(terms),
+          pool_(setting.cluster.scaling().pools[pool]),
+          index_(pool),
+          is_daemon_(setting.pod_set.runs_on_every_node) {}
 
     /// In the pool's order.
     [[nodiscard]] std::vector<Option> options() const;
@@ -109,6 +113,7 @@ private:
     const kube::Terms& terms_;
     const Pool& pool_;
     std::size_t index_;
+    bool is_daemon_;
 };
 
 /// The alternatives of a pod's selection under the stable names of their labels. An empty one selects any

@@ -71,7 +71,8 @@ Explanation PoolMatch::explain_label(const kube::Requirement& requirement,
                                  ? "change that selector"
                                  : fmt::format("select {}={}", key, values.front());
     return {values.empty()
-                ? fmt::format("rules out {}, which the pod needs", requirement.to_string())
+                ? fmt::format("has other requirements on {} than the pod, which needs {}", key,
+                              requirement.to_string())
                 : fmt::format("has only {}={}{}, where the pod needs {}", key, first_few(values, "or"),
                               is_of_machine ? because_of_requirements() : "", requirement.to_string()),
             cure + ", or let a pool have such nodes"};
@@ -118,11 +119,18 @@ Explanation PoolMatch::explain_amount(std::string_view resource, const std::vect
                                                                 shapes, {}, amount_on)) < amount_on(largest));
     const std::string most = kube::show_amount(resource, amount_on(largest));
     const auto asked = pod_.requests.find(resource);
-    return {fmt::format("leaves at most {} of {} to a pod{}, and it needs {}", most, resource,
+    const std::string cure = pool_.autoscaler->resource_cure(pool_, resource);
+    if (asked == pod_.requests.end()) {
+        return {"leaves no room for a pod beside its DaemonSets", cure};
+    }
+    if (amount_on(largest) == 0) {
+        return {fmt::format("leaves no {} to a pod", resource), cure};
+    }
+    return {fmt::format("leaves at most {} of {} to a pod{}{}, and it needs {}", most, resource,
+                        is_among(resource, largest->taken_by_daemons) ? " beside its DaemonSets" : "",
                         is_one_of_several ? ", on " + largest->machine : "",
-                        kube::show_amount(resource, asked != pod_.requests.end() ? asked->second : 1)),
-            fmt::format("request at most {} of {}, or {}", most, resource,
-                        pool_.autoscaler->resource_cure(pool_, resource))};
+                        kube::show_amount(resource, asked->second)),
+            fmt::format("request at most {} of {}, or {}", most, resource, cure)};
 }
 
 Explanation PoolMatch::explain(const Objection& objection, const std::vector<const Shape*>& shapes,

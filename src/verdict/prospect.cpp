@@ -34,7 +34,7 @@ Prospect Provisioning::explain_limit(const Option& option, const std::string* zo
         const cluster::Limit& limit = cluster_.scaling().limits[index];
         const std::int64_t needed = cluster::amount_in(cost, limit.resource);
         const std::int64_t left = cluster_.left_of(index, usage);
-        if (needed == 0 || needed <= left ||
+        if ((needed <= std::max<std::int64_t>(left, 0) && !cluster_.is_overdrawn(index, usage)) ||
             (zone != nullptr && !limit.zone.empty() && limit.zone != *zone)) {
             continue;
         }
@@ -52,9 +52,7 @@ Prospect Provisioning::explain_limit(const Option& option, const std::string* zo
         Strings nodes;
         std::ranges::transform(limit.nodes, std::back_inserter(nodes),
                                [](const auto& node) { return node.first; });
-        Strings users = nodes.empty()
-                            ? Strings()
-                            : Strings{(nodes.size() == 1 ? "the node " : "the nodes ") + first_few(nodes)};
+        Strings users = nodes.empty() ? Strings() : Strings{first_few(nodes)};
         if (limit.most - left > limit.used) {
             users.emplace_back(nodes.empty() ? "the nodes that start for these pods"
                                              : "by those that start for these pods");
@@ -152,7 +150,7 @@ Prospect Provisioning::nearest_miss(Prospect nearest) const {
             continue;
         }
         if (std::optional<NearMiss> miss =
-                PoolMatch(pod_, terms_, cluster_, index).nearest(nearest.distance)) {
+                PoolMatch(setting_, pod_, terms_, index).nearest(nearest.distance)) {
             nearest = {.why = std::move(miss->why), .distance = miss->distance};
         }
     }
@@ -174,7 +172,7 @@ Prospect Provisioning::prospect(const Usage& now, const Usage& empty, std::int64
         return {
             Prospect::Kind::Unknown,
             {contains(option->doubt, title) ? option->doubt : fmt::format("{}, for {}", option->doubt, title),
-             is_of_catalog ? "save a snapshot while such a node runs, or describe the pool under pools in a "
+             is_of_catalog ? "describe the pool under pools in a "
                              "config file, and pass that with a second --cluster"
                            : ""}};
     }

@@ -3,22 +3,6 @@
 #include <numeric>
 
 namespace gpuspec::verdict {
-namespace {
-
-using cluster::amount_in;
-using cluster::unlimited;
-
-std::int64_t times(std::int64_t count, std::int64_t each) {
-    return each > 0 && count > unlimited / each ? unlimited : count * each;
-}
-
-bool takes_node_alone(const Pod& pod) {
-    return !pod.host_ports.empty() || std::ranges::any_of(pod.anti_affinity, [&](const kube::PodTerm& term) {
-        return term.selector && kube::matches(*term.selector, pod.labels);
-    });
-}
-
-}  // namespace
 
 bool fails_alike(const Option& one, const Option& other) {
     const auto has_own_zones = [](const Option& option) {
@@ -46,7 +30,7 @@ Provisioning::Provisioning(const Setting& setting, const Pod& pod)
 
 const std::vector<Option>& Provisioning::options_of(std::size_t pool) {
     std::optional<std::vector<Option>>& known = options_[pool];
-    return known ? *known : known.emplace(PoolMatch(pod_, terms_, cluster_, pool).options());
+    return known ? *known : known.emplace(PoolMatch(setting_, pod_, terms_, pool).options());
 }
 
 std::vector<const Option*> Provisioning::certain_options() {
@@ -116,19 +100,24 @@ const Explanation* Provisioning::hidden() const {
     return may_use_them ? &*scaling.hidden : nullptr;
 }
 
-const Option* Provisioning::choose(const std::vector<const Option*>& options, std::int64_t wanted,
-                                   const Usage& usage) const {
-    const bool is_alone = takes_node_alone(pod_);
-    const Option* best = nullptr;
-    std::int64_t most = 0;
-    for (auto option = options.begin(); option != options.end() && most < wanted; ++option) {
-        if (const std::int64_t held = times(headroom(**option, usage), is_alone ? 1 : (*option)->pods);
-            held > most) {
-            best = *option;
-            most = held;
-        }
-    }
-    return best;
+bool Provisioning::is_greedy(const Strings& topologies) {
+    const std::vector<const Option*> options = certain_options();
+    const std::vector<cluster::Limit>& limits = cluster_.scaling().limits;
+    return std::ranges::any_of(options, [&](const Option* option) {
+        const Pool& pool = cluster_.scaling().pools[option->pool];
+        const cluster::ClusterNode node = pool.node_of(*option->shape);
+        const auto is_unsettled = [&](const std::string& key) {
+            const auto choice = node.choices.find(kube::stable_label(key));
+            return choice != node.choices.end() ? !choice->second.values()
+                                                : pool.machine_labels.contains(key) && pool.shapes.size() > 1;
+        };
+        const auto whole_limits = std::ranges::count_if(pool.limits, [&](std::size_t index) {
+            return limits[index].zone.empty() &&
+                   cluster::amount_in(node.capacity, limits[index].resource) > 0;
+        });
+        return !pod_.affinity.empty() || std::ranges::any_of(topologies, is_unsettled) ||
+               (whole_limits > 1 && options.size() > 1);
+    });
 }
 
 void Provisioning::grow_together(std::span<const std::size_t> pools, Usage& usage, std::int64_t first,
@@ -142,19 +131,22 @@ void Provisioning::grow_together(std::span<const std::size_t> pools, Usage& usag
             }
         }
     }
-    while (first + total.placed < end) {
+    while (first + total.placed < end && total.trouble.doubt.empty()) {
         const std::int64_t wanted = end - first - total.placed;
+        std::int64_t meant = 0;
         std::vector<const Option*> tried;
         for (const std::vector<const Option*>& options : left) {
-            if (const Option* option = choose(options, wanted, usage)) {
+            if (const auto [option, replicas] = choose_machine(cluster_, pod_, options, wanted, usage);
+                option != nullptr) {
                 add_spares(cluster_, pod_, *tried.emplace_back(option), wanted, usage);
+                meant = std::min(meant + replicas, wanted);
             }
         }
         if (tried.empty()) {
             return;
         }
         Filters filters(setting_, pod_, usage, earlier, first + total.placed);
-        const Placement placement = place(filters, filters.survey(), wanted);
+        const Placement placement = place(filters, filters.survey(), meant);
         usage.remove_spares();
         total.add(placement);
         for (std::vector<const Option*>& options : left) {
@@ -183,7 +175,8 @@ Placement Provisioning::grow(Usage& usage, std::int64_t first, std::int64_t end,
         grow_together(std::span(pools).subspan(pool, at_once), usage, first, end, earlier, total);
     }
     // The spare nodes that did not start hold back no replica any longer.
-    if (!pod_.spread.empty() && total.placed > 0 && first + total.placed < end) {
+    if (!pod_.spread.empty() && total.trouble.doubt.empty() && total.placed > 0 &&
+        first + total.placed < end) {
         Filters filters(setting_, pod_, usage, earlier, first + total.placed);
         total.add(place(filters, filters.survey(), end - first - total.placed));
     }
@@ -207,45 +200,6 @@ void recycle_nodes(const Cluster& cluster, const std::set<std::size_t>& kept, Us
         }
         empty.limit_charges[index] = used - limit.used;
     }
-}
-
-std::int64_t growth_bound(const Cluster& cluster, const std::vector<const Option*>& options,
-                          std::string_view resource, const Usage& usage) {
-    std::map<std::size_t, std::vector<const Option*>> by_pool;
-    for (const Option* option : options) {
-        by_pool[option->pool].push_back(option);
-    }
-    std::int64_t sum = 0;
-    for (const auto& [index, own] : by_pool) {
-        const Pool& pool = cluster.scaling().pools[index];
-        std::int64_t most_nodes = 0;
-        std::int64_t largest = 0;
-        for (const Option* option : own) {
-            const std::int64_t nodes = cluster.headroom(pool, option->shape->node.capacity, nullptr, usage);
-            most_nodes = std::max(most_nodes, nodes);
-            largest = std::max(largest, nodes > 0 ? option->allocatable(resource) : 0);
-        }
-        std::int64_t bound = times(most_nodes, largest);
-        // Nor more than if all that is left of one limit went to the machine that makes the most of it.
-        for (const std::size_t limit : pool.limits) {
-            const cluster::Limit& whole = cluster.scaling().limits[limit];
-            std::int64_t at_best = whole.zone.empty() ? 0 : unlimited;
-            for (const Option* option : own) {
-                const std::int64_t cost = amount_in(option->shape->node.capacity, whole.resource);
-                const long double share =
-                    cost > 0
-                        ? static_cast<long double>(std::max<std::int64_t>(cluster.left_of(limit, usage), 0)) *
-                              static_cast<long double>(option->allocatable(resource)) /
-                              static_cast<long double>(cost)
-                        : unlimited;
-                at_best =
-                    std::max(at_best, static_cast<std::int64_t>(std::min<long double>(share, unlimited)));
-            }
-            bound = std::min(bound, at_best);
-        }
-        sum = std::min(sum + bound, unlimited);
-    }
-    return sum;
 }
 
 }  // namespace gpuspec::verdict

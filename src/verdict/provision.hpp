@@ -41,6 +41,9 @@ public:
     const Option* find_doubtful(const Usage& usage);
     /// Whether a pool, seen or not, may start one more node for it.
     bool may_grow(const Usage& usage);
+    /// Whether another choice of machines or zones than that of `grow` might hold more replicas. `topologies`
+    /// are those, beyond the node, over which they keep apart.
+    bool is_greedy(const Strings& topologies);
     /// Those that are certain, of every pool.
     std::vector<const Option*> certain_options();
 
@@ -48,9 +51,6 @@ private:
     const std::vector<Option>& options_of(std::size_t pool);
     [[nodiscard]] std::int64_t headroom(const Option& option, const Usage& usage) const;
     [[nodiscard]] kube::Amounts cost_of(const Option& option) const;
-    /// The first that holds the most of `wanted` replicas; null if none can start.
-    [[nodiscard]] const Option* choose(const std::vector<const Option*>& options, std::int64_t wanted,
-                                       const Usage& usage) const;
     void grow_together(std::span<const std::size_t> pools, Usage& usage, std::int64_t first, std::int64_t end,
                        const Usage* earlier, Placement& total);
 
@@ -73,6 +73,17 @@ private:
 /// wanted, and one could run.
 void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t wanted,
                        const Trouble& trouble, Scheduled& scheduled);
+
+/// A machine to start, and the replicas to start it for.
+struct Choice {
+    const Option* option = nullptr;  ///< Null if none can start.
+    std::int64_t replicas = 0;
+};
+
+/// Among the options of one pool: the first that holds all that are wanted, or else the start of the mix that
+/// holds the most.
+Choice choose_machine(const Cluster& cluster, const Pod& pod, const std::vector<const Option*>& options,
+                      std::int64_t wanted, const Usage& usage);
 
 /// Whether the filters that turned one option's nodes down would turn down the other's too.
 bool fails_alike(const Option& one, const Option& other);

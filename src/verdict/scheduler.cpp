@@ -120,16 +120,6 @@ void record_new_nodes(const Cluster& cluster, const Pod& pod, const Usage& now, 
     }
 }
 
-/// For the replicas that the nodes have no room for.
-Placement provision(const Setting& setting, Provisioning& pools, std::int64_t first, std::int64_t end,
-                    Usage& now) {
-    // The catalog has no machines without accelerators, so such a pod is taken to get one that a pool allows.
-    if (!setting.pod_set.wants_accelerator && pools.find_doubtful(now) != nullptr) {
-        return {.placed = end - first};
-    }
-    return pools.grow(now, first, end);
-}
-
 }  // namespace
 
 Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted, Usage& now) {
@@ -152,8 +142,11 @@ Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted
     const std::int64_t wanted = std::min(scheduled.replicas, admitted);
     Placement placement = place(*filters, survey, wanted);
     Provisioning pools(setting, pod);
-    if (const std::size_t hosts = now.size(); placement.placed < wanted && !survey.trouble.abort) {
-        placement.add(provision(setting, pools, placement.placed, wanted, now));
+    if (const std::size_t hosts = now.size();
+        placement.placed < wanted && !survey.trouble.abort && placement.trouble.doubt.empty()) {
+        scheduled.is_left_to_pools = !pod_set.wants_accelerator && pools.find_doubtful(now) != nullptr;
+        placement.add(scheduled.is_left_to_pools ? Placement{.placed = wanted - placement.placed}
+                                                 : pools.grow(now, placement.placed, wanted));
         if (now.size() > hosts) {
             filters.emplace(setting, pod, now, nullptr, placement.placed);
         }

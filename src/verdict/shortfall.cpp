@@ -74,12 +74,15 @@ void stop_as_unknown(const Explanation& open, const Scheduled& scheduled, const 
 void stop_for_ever(const Cluster& cluster, const NearMiss& of_nodes, const Prospect& of_pools,
                    Scheduled& scheduled) {
     StageResult& result = scheduled.result;
-    const bool is_pool_nearer = !of_pools.why.reason.empty() && of_pools.distance <= of_nodes.distance;
+    const bool is_pool_nearer = !of_pools.why.reason.empty() && (of_pools.distance <= of_nodes.distance ||
+                                                                 of_nodes.distance >= Objection::unrelated);
     const NearMiss pools{of_pools.distance, of_pools.why};
     const NearMiss& nearer = is_pool_nearer ? pools : of_nodes;
     const NearMiss& farther = is_pool_nearer ? of_nodes : pools;
-    Explanation why = farther.distance < Objection::far ||
-                              (farther.distance < INT_MAX && nearer.distance >= Objection::unrelated)
+    // A pool's nodes fail as its next one would.
+    const bool is_echo = is_pool_nearer && of_nodes.distance == pools.distance && !cluster.has_live_nodes();
+    Explanation why = !is_echo && (farther.distance < Objection::far ||
+                                   (farther.distance < INT_MAX && nearer.distance >= Objection::unrelated))
                           ? both(nearer.why, farther.why)
                           : nearer.why;
     if (const Explanation* hidden = of_pools.hidden) {

@@ -12,7 +12,7 @@ using cluster::ClusterNode;
 using Domain = std::vector<std::pair<std::string_view, std::string>>;
 
 constexpr std::size_t most_domains = 64;
-/// That a pool is taken to reach where nothing names any.
+/// That a pool is taken to reach where nothing names its own.
 constexpr int usual_zones = 3;
 
 Wishes::Requirements narrowing(const Option& option) {
@@ -24,7 +24,7 @@ Wishes::Requirements narrowing(const Option& option) {
 }
 
 std::set<std::string_view> topologies_of(const Pod& pod) {
-    std::set<std::string_view> keys{kube::zone_label};
+    std::set<std::string_view> keys;
     for (const std::vector<kube::PodTerm>* terms : {&pod.affinity, &pod.anti_affinity}) {
         for (const kube::PodTerm& term : *terms) {
             keys.insert(kube::stable_label(term.topology_key));
@@ -44,10 +44,9 @@ Strings values_to_try(const Cluster& cluster, const Pod& pod, std::string_view k
     }
     Strings values = key == kube::zone_label ? cluster.scaling().zones : Strings();
     std::erase_if(values, [&](const std::string& zone) { return !allowed.has(zone); });
-    const int for_volumes = pod.volumes.empty() ? 0 : 1;
-    const int made_up = values.empty() && key == kube::zone_label
-                            ? usual_zones
-                            : std::max(for_volumes, values.empty() ? 1 : 0);
+    const int least = topologies_of(pod).contains(key) ? usual_zones : 1;
+    const int made_up = std::max(least - static_cast<int>(values.size()),
+                                 key == kube::zone_label && !pod.volumes.empty() ? 1 : 0);
     for (int number = 0; number < made_up; ++number) {
         values.push_back(number == 0 ? std::string(cluster::any_zone)
                                      : fmt::format("{} {}", cluster::any_zone, number + 1));
@@ -58,7 +57,9 @@ Strings values_to_try(const Cluster& cluster, const Pod& pod, std::string_view k
 std::vector<Domain> domains_of(const Cluster& cluster, const Pod& pod, const Option& option,
                                const Wishes::Requirements& requirements) {
     std::vector<Domain> domains(1);
-    for (const std::string_view key : topologies_of(pod)) {
+    std::set<std::string_view> keys = topologies_of(pod);
+    keys.insert(kube::zone_label);
+    for (const std::string_view key : keys) {
         const kube::ValueSets& own = option.shape->node.choices;
         const kube::ValueSets& choices =
             own.contains(key) ? own : cluster.scaling().pools[option.pool].common.choices;

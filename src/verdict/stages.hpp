@@ -92,6 +92,8 @@ struct Scheduled {
     std::int64_t node_count = 0;
     Strings node_names;
     bool needs_scale_up = false;
+    bool is_left_to_pools =
+        false;  ///< It asks for no accelerator, and is taken to get a machine that the catalog lacks.
     std::vector<ScaleUp> new_nodes;
     Hosts open;  ///< Those that could take one replica before any was placed, and those that start for one.
     Hosts refusing;  ///< Those that the scheduler may pick, and whose plugin would then refuse the pod.

@@ -13,9 +13,13 @@ SpreadFilter::SpreadFilter(const Setting& setting, const Pod& pod, Usage& usage,
         return;
     }
     for (const kube::SpreadConstraint& constraint : pod.spread) {
-        spreads_.push_back({&constraint,
-                            {setting.cluster, constraint.topology_key},
-                            constraint.selector && kube::matches(*constraint.selector, pod.labels)});
+        // One domain is the most lenient, unless there are others or must be.
+        const bool needs_several = constraint.min_domains > 1 || !setting.cluster.scaling().zones.empty();
+        spreads_.push_back(
+            {&constraint,
+             {setting.cluster, constraint.topology_key,
+              needs_several ? DomainCounts::Unsettled::Apart : DomainCounts::Unsettled::Together},
+             constraint.selector && kube::matches(*constraint.selector, pod.labels)});
     }
     for (Spread& spread : spreads_) {
         count_domains(spread, usage, node_affinity);

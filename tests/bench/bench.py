@@ -124,6 +124,13 @@ class Benchmark:
                         at_most("memory / jq", ours.megabytes / jq.megabytes, 1))
         yield from rows("peer: jq counting the items", jq)
 
+    def pools(self) -> Iterator[Row]:
+        pools, count = self.scaled(100, least=len(inputs.FAMILIES)), self.scaled(1000)
+        snapshot = inputs.write_pools(self.directory / "pools.json", pools)
+        workloads = inputs.write_pool_workloads(self.directory / "for-pools.yaml", count, pools)
+        ours = self.gpuspec("validate", workloads, "--cluster", snapshot, "--ignore", "never-schedulable", runs=5)
+        yield from rows(f"{count:,} workloads, {pools:,} NodePools", ours, at_most("s", ours.seconds, 1))
+
 
 def print_table(table: list[Row]) -> None:
     """As Markdown, ready for the docs."""
@@ -142,7 +149,7 @@ def main() -> int:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="gpuspec-bench-") as directory:
         bench = Benchmark(options.gpuspec.resolve(), options.yq.resolve(), options.scale, Path(directory))
-        table = [*bench.one_pod(), *bench.named_resources(), *bench.many_pods(), *bench.cluster()]
+        table = [*bench.one_pod(), *bench.named_resources(), *bench.many_pods(), *bench.cluster(), *bench.pools()]
     print_table(table)
     print(f"\n{NOTE}\nCores: {os.cpu_count()}. Scale: {options.scale:g}.")
     return 1 if options.scale == 1 and any(row.holds == "NO" for row in table) else 0

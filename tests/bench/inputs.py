@@ -11,6 +11,8 @@ Object = dict[str, Any]
 # Product label, memory in MiB, GPUs on a node.
 MODELS = [("NVIDIA-A100-SXM4-40GB", 40960, 8), ("NVIDIA-A100-SXM4-80GB", 81920, 8),
           ("NVIDIA-H100-80GB-HBM3", 81559, 8), ("NVIDIA-L4", 23034, 4), ("Tesla-T4", 15360, 4)]
+# EC2's families, and Karpenter's name for their GPU.
+FAMILIES = [(("g4dn",), "t4"), (("g5",), "a10g"), (("g6", "gr6"), "l4"), (("g6e",), "l40s"), (("p5",), "h100")]
 TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedule"}
 TOPOLOGY_KEYS = ["kubernetes.io/hostname"] * 5 + ["topology.kubernetes.io/zone"]
 
@@ -146,4 +148,53 @@ def write_snapshot(path: Path, nodes: int, pods_per_node: int) -> Path:
     """In the layout of `kubectl get -o json`."""
     snapshot = {"apiVersion": "v1", "items": list(cluster_objects(nodes, pods_per_node)), "kind": "List"}
     path.write_text(json.dumps(snapshot, indent=4))
+    return path
+
+
+def _node_pool(index: int) -> Object:
+    """A quarter allow every machine with a GPU, which costs the most to judge."""
+    choose = random.Random(f"pool {index}").choice
+    machines = {"key": "karpenter.k8s.aws/instance-family", "operator": "In",
+                "values": list(FAMILIES[index % len(FAMILIES)][0])}
+    if index % 4 == 0:
+        machines = {"key": "karpenter.k8s.aws/instance-category", "operator": "In", "values": ["g", "p"]}
+    template = {"metadata": {"labels": {"example.com/team": f"team-{index}"}},
+                "spec": {"nodeClassRef": {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "gpu"},
+                         "requirements": [machines, {"key": "kubernetes.io/arch", "operator": "In", "values": ["amd64"]}],
+                         "taints": [{"key": "nvidia.com/gpu", "effect": "NoSchedule"}]}}
+    return {"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {"name": f"pool-{index}"},
+            "spec": {"weight": choose(range(1, 100)), "limits": {"nvidia.com/gpu": choose((4, 16, 64))},
+                     "template": template}}
+
+
+def write_pools(path: Path, pools: int) -> Path:
+    subnets = [{"id": f"subnet-{zone}", "zone": f"us-west-2{zone}"} for zone in "abc"]
+    node_class = {"apiVersion": "karpenter.k8s.aws/v1", "kind": "EC2NodeClass", "metadata": {"name": "gpu"},
+                  "spec": {"instanceStorePolicy": "RAID0"}, "status": {"subnets": subnets}}
+    agent = {"tolerations": [{"operator": "Exists"}],
+             "containers": [{"name": "main", "resources": {"requests": {"cpu": "50m", "memory": "100Mi"}}}]}
+    daemon_sets = [{"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": f"agent-{index}"},
+                    "spec": {"template": {"spec": agent}}} for index in range(10)]
+    items = [node_class, *daemon_sets, *map(_node_pool, range(pools))]
+    path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": items}))
+    return path
+
+
+def write_pool_workloads(path: Path, count: int, pools: int) -> Path:
+    """Jobs that select a team's pool, a model, both or neither. Some get no node, so every pool is tried."""
+
+    def job(index: int) -> str:
+        choose = random.Random(f"job {index}").choice
+        selector = choose([{}, {"example.com/team": f"team-{choose(range(pools))}"}])
+        selector |= choose([{}, {"karpenter.k8s.aws/instance-gpu-name": choose(FAMILIES)[1]}])
+        resources = {"requests": {"cpu": choose(range(1, 9)), "memory": f"{choose((8, 16, 32, 64))}Gi"},
+                     "limits": {"nvidia.com/gpu": choose((1, 1, 2, 4, 8))}}
+        if index % 10 == 0:
+            resources["requests"]["ephemeral-storage"] = "100Ti"
+        spec = {"restartPolicy": "Never", "nodeSelector": selector, "tolerations": [TOLERATION],
+                "containers": [{"name": "main", "image": "example.com/train:1", "resources": resources}]}
+        return json.dumps({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": f"train-{index}"},
+                           "spec": {"parallelism": choose((1, 2, 4, 16)), "template": {"spec": spec}}})
+
+    path.write_text("\n---\n".join(map(job, range(count))))
     return path

@@ -30,6 +30,8 @@ public:
     /// The clouds that its nodes show to run it.
     [[nodiscard]] const std::vector<catalog::Platform>& platforms() const { return platforms_; }
     [[nodiscard]] bool has_cards() const { return has_cards_; }
+    /// If not, it is a cluster of pools alone.
+    [[nodiscard]] bool has_live_nodes() const { return templates_by_pool_.size() < nodes().size(); }
 
     /// The resources that some node advertises, or would.
     [[nodiscard]] const Strings& resources() const { return resources_; }
@@ -51,6 +53,11 @@ public:
     std::size_t add_spare(std::size_t index, std::int64_t count, Usage& usage) const;
     /// Below 0 if more is used than the limit allows.
     [[nodiscard]] std::int64_t left_of(std::size_t limit, const Usage& usage) const;
+    /// Such a limit of a pool stops every machine, even one that has none of the resource.
+    [[nodiscard]] bool is_overdrawn(std::size_t limit, const Usage& usage) const {
+        return !scaling().limits[limit].is_shared && scaling().limits[limit].zone.empty() &&
+               left_of(limit, usage) < 0;
+    }
     /// How many more nodes of that capacity the pool's limits allow in a zone, or without one in all.
     [[nodiscard]] std::int64_t headroom(const Pool& pool, const kube::Amounts& capacity,
                                         const std::string* zone, const Usage& usage) const;

@@ -53,6 +53,7 @@ struct ClusterNode {
     kube::Taints taints;
     std::optional<catalog::Platform> manager;  ///< The cloud that runs its control plane.
     bool is_cordoned = false;
+    bool is_deleted = false;  ///< It is on its way out.
     bool shows_autoscaler = false;
     bool shares_devices = false;  ///< Under any of its keys.
     kube::Amounts capacity;

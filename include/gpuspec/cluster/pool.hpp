@@ -32,6 +32,7 @@ struct Shape {
     ClusterNode node;        ///< What it has beyond what all the pool's nodes have.
     Strings unknown_labels;  ///< Those of its choices that the machine settles, and not the pod.
     std::map<std::string, Margin, std::less<>> margins;
+    Strings taken_by_daemons;  ///< The resources of which DaemonSets take a part.
     Knowledge knowledge = Knowledge::Known;
     std::string doubt;  ///< What it depends on that such a node comes and takes a pod that suits it.
 };
