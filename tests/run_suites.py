@@ -11,6 +11,8 @@ from collections import Counter
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
+# Parts of the cluster suite that can be run alone.
+SEEDED_TESTS = {"differential": "test_differential.py", "scale-up": "test_scale_up.py"}
 
 
 def count_doctest(output: str) -> Counter[str]:
@@ -47,7 +49,7 @@ def run_suite(name: str, build: Path) -> Counter[str]:
         status, output = run_and_show([str(build / "tests/unit/unit-tests")], build)
         counts = count_doctest(output)
     else:
-        folder, pattern = ("cluster", "test_differential.py") if name == "differential" else (name, "test*.py")
+        folder, pattern = ("cluster", SEEDED_TESTS[name]) if name in SEEDED_TESTS else (name, "test*.py")
         status, output = run_and_show(
             [sys.executable, "-m", "unittest", "discover", "-s", str(TESTS / folder), "-p", pattern], build)
         counts = count_unittest(output)

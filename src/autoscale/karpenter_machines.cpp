@@ -55,9 +55,8 @@ bool allows(const ValueSets& allowed, const kube::Labels& labels, const Strings&
 
 Shape known_shape(const KnownMachine& known, const NodeSettings& settings, const ValueSets& allowed) {
     const std::string name(known.machine->name);
-    Shape shape = known.machine->has_shape() ? Shape{.machine = name} : unknown_shape(name);
+    Shape shape = bare_shape(*known.machine);
     shape.node.labels = known.labels;
-    shape.node.choices.clear();
     for (const std::string& label : known.unknown_labels) {
         const auto set = allowed.find(label);
         if (is_machine_label(settings.provisioner, label)) {

@@ -125,8 +125,9 @@ void size_shape(const catalog::Machine& machine, const NodeSettings& settings, S
     ClusterNode& node = shape.node;
     const Provisioner provisioner = settings.provisioner.provisioner;
     const std::int64_t local_gb = catalog::ec2_facts(machine).local_nvme_gb;
-    node.capacity = platform::expected_devices(machine, model_of(machine));
-    node.allocatable.insert(node.capacity.begin(), node.capacity.end());
+    kube::Amounts devices = platform::expected_devices(machine, model_of(machine));
+    node.allocatable.insert(devices.begin(), devices.end());
+    node.capacity.merge(devices);
     node.allocatable[disk_resource] = usable_disk(settings, local_gb);
     if (!machine.has_shape()) {
         return;

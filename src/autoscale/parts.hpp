@@ -75,6 +75,8 @@ std::string save_pools_cure(std::optional<Platform> cloud);
 bool is_plainer(const catalog::Machine& one, const catalog::Machine& other);
 const catalog::Model& model_of(const catalog::Machine& machine);
 
+/// With its name alone. Where no source gives its size, a request for CPU or memory is in doubt.
+Shape bare_shape(const catalog::Machine& machine);
 /// As the Cluster Autoscaler starts it. Its disk is unlimited.
 Shape cloud_shape(const catalog::Machine& machine);
 /// A machine that the catalog lacks, or without a name any such. All but its devices are unlimited.

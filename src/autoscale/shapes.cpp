@@ -44,18 +44,27 @@ void leave_unknown(Shape& shape, std::string_view label, ValueSet values) {
     }
 }
 
+Shape bare_shape(const catalog::Machine& machine) {
+    Shape shape{.machine = std::string(machine.name)};
+    if (!machine.has_shape()) {
+        shape.node.capacity["cpu"] = machine.cpus * std::int64_t{1000};
+        shape.node.allocatable["pods"] = usual_pods;
+        shape.margins["cpu"] = shape.margins["memory"] = {unlimited, unknown_shape(shape.machine).doubt};
+    }
+    return shape;
+}
+
 Shape cloud_shape(const catalog::Machine& machine) {
-    Shape shape = machine.has_shape() ? Shape{.machine = std::string(machine.name)}
-                                      : unknown_shape(std::string(machine.name));
+    Shape shape = bare_shape(machine);
     ClusterNode& node = shape.node;
-    node.choices.clear();
-    shape.unknown_labels.clear();
     node.labels = {{std::string(kube::instance_type_label), shape.machine},
                    {std::string(kube::arch_label), std::string(catalog::archs[machine.arch])},
                    {std::string(kube::os_label), "linux"}};
-    node.capacity = platform::expected_devices(machine, model_of(machine));
-    node.capacity[model_of(machine).key] = machine.count;
-    node.allocatable.insert(node.capacity.begin(), node.capacity.end());
+    kube::Amounts devices = platform::expected_devices(machine, model_of(machine));
+    devices[model_of(machine).key] = machine.count;
+    node.allocatable.insert(devices.begin(), devices.end());
+    node.allocatable[disk_resource] = unlimited;
+    node.capacity.merge(devices);
     if (!machine.has_shape()) {
         return shape;
     }
@@ -63,7 +72,7 @@ Shape cloud_shape(const catalog::Machine& machine) {
     node.capacity.insert({{"cpu", machine.cpus * std::int64_t{1000}}, {"memory", machine.memory_gib * gib}});
     node.allocatable.insert({{"cpu", left.cpu_milli},
                              {"memory", left.memory_mib * mib},
-                             {disk_resource, unlimited},
+
                              {"pods", usual_pods}});
     // The estimate errs on the safe side, by what the kernel keeps and, where that depends on settings, the
     // kubelet.

@@ -63,7 +63,7 @@ constexpr FieldInfo field_rows[] = {
     {Field::KubeVersion, "kubeVersion", "--kube-version", Shape::Text, Group::Target, anywhere, "X.Y",
      "Picks the DRA API version and its limits. Default 1.34"},
     {Field::Cluster, "cluster", "--cluster", Shape::List, Group::Target, InTarget, "FILE",
-     "Saved kubectl output, or a config file with pools"},
+     "Saved output of kubectl, gcloud, az or aws, or a config file with pools"},
     {Field::Kind, "kind", "--kind", Shape::Text, Group::Workload, InWorkload, "KIND",
      "pod (default), job, deployment; for a pool: node-pool, compute-class, node-overlay, queue, "
      "device-plugin-config, mig-config, resource-slice, node"},

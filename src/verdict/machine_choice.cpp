@@ -126,8 +126,12 @@ Choice choose_machine(const Cluster& cluster, const Pod& pod, const std::vector<
 std::int64_t growth_bound(const Cluster& cluster, const std::vector<const Option*>& options,
                           std::string_view resource, const Usage& usage) {
     std::map<std::size_t, std::vector<const Option*>> by_pool;
+    std::vector<const Option*> startable;
     for (const Option* option : options) {
-        by_pool[option->pool].push_back(option);
+        if (cluster.headroom(cluster.scaling().pools[option->pool], option->shape->node.capacity, nullptr,
+                             usage) > 0) {
+            by_pool[option->pool].push_back(startable.emplace_back(option));
+        }
     }
     std::int64_t sum = 0;
     for (const auto& [index, own] : by_pool) {
@@ -137,13 +141,13 @@ std::int64_t growth_bound(const Cluster& cluster, const std::vector<const Option
             const std::int64_t nodes = cluster.headroom(cluster.scaling().pools[index],
                                                         option->shape->node.capacity, nullptr, usage);
             most_nodes = std::max(most_nodes, nodes);
-            largest = std::max(largest, nodes > 0 ? option->allocatable(resource) : 0);
+            largest = std::max(largest, option->allocatable(resource));
         }
         sum = std::min(
             sum + std::min(times(most_nodes, largest), bound_by_common_limits(cluster, own, resource, usage)),
             unlimited);
     }
-    return options.empty() ? 0 : std::min(sum, bound_by_common_limits(cluster, options, resource, usage));
+    return startable.empty() ? 0 : std::min(sum, bound_by_common_limits(cluster, startable, resource, usage));
 }
 
 }  // namespace gpuspec::verdict

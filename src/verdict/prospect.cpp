@@ -194,6 +194,7 @@ Prospect Provisioning::prospect(const Usage& now, const Usage& empty, std::int64
             if (!lasting) {
                 Prospect later = obstacle(option, now, nullptr, next).value_or(Prospect());
                 later.kind = Prospect::Kind::Later;
+                later.hidden = hidden();
                 return later;
             }
             last_failed = headroom(option, *recycled) > 0 ? &option : last_failed;
@@ -202,7 +203,9 @@ Prospect Provisioning::prospect(const Usage& now, const Usage& empty, std::int64
             }
         }
     }
-    return nearest_miss(std::move(nearest));
+    nearest = nearest_miss(std::move(nearest));
+    nearest.hidden = hidden();
+    return nearest;
 }
 
 }  // namespace gpuspec::verdict

@@ -15,11 +15,11 @@ struct Prospect {
     };
 
     Kind kind = Kind::None;
-    Explanation why;         ///< May be empty.
-    int distance = INT_MAX;  ///< Of the nearest pool, if none would.
-    Strings nodes;           ///< Those that use a limit up.
-    Strings holders;         ///< The pods on them.
-    const Explanation* hidden = nullptr;
+    Explanation why;                      ///< May be empty.
+    int distance = INT_MAX;               ///< Of the nearest pool, if none would.
+    Strings nodes;                        ///< Those that use a limit up.
+    Strings holders;                      ///< The pods on them.
+    const Explanation* hidden = nullptr;  ///< As `Provisioning::hidden`.
 };
 
 /// One pod against all the pools. Each is matched only when it is needed.

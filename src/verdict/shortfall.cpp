@@ -159,7 +159,6 @@ void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t
     const bool needs_pools =
         capable.empty() || (!trouble.abort && !filters.setting.pod_set.runs_on_every_node);
     Prospect prospect = needs_pools ? pools.prospect(filters.usage, empty, scheduled.placed) : Prospect();
-    prospect.hidden = needs_pools ? pools.hidden() : nullptr;
     if (prospect.kind == Prospect::Kind::Unknown) {
         stop_as_unknown(prospect.why, scheduled, "no node can take it now", result);
     } else if (capable.empty() && prospect.kind == Prospect::Kind::None) {

@@ -159,7 +159,8 @@ $ gpuspec resolve --help
 |   --no-guards                   Leave out the affinity that keeps a pod off shared and partitioned
 |                                 nodes
 |   --kube-version X.Y            Picks the DRA API version and its limits. Default 1.34
-|   --cluster FILE                Saved kubectl output, or a config file with pools (repeatable)
+|   --cluster FILE                Saved output of kubectl, gcloud, az or aws, or a config file with
+|                                 pools (repeatable)
 |
 | Checks:
 |   --ignore RULE                 Silence a rule, or several with commas (repeatable)

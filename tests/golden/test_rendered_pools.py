@@ -1,0 +1,56 @@
+"""A rendered pool, passed back as the cluster, fits the pod of the same request."""
+import json
+import unittest
+
+from test_rules import report, run
+
+# What a cluster reads of a pool, and what the pod needs beyond the request. Terraform and commands are for the cloud.
+FORMS = {
+    "eks": [("node-pool node-overlay", "")],
+    "gke": [("compute-class", "--node-selector cloud.google.com/compute-class=p")],
+}
+# A request, and what only the pool and only the pod add to it.
+SETUPS = [
+    ("--gpu A100 --partition 3g.20gb", "--quantity 8", ""),
+    ("--gpu A100 --partition 1g.5gb --sharing time-slicing --max-clients 2", "--quantity 8", ""),
+    ("--gpu L4 --sharing time-slicing --max-clients 3", "", ""),
+    ("--gpu L4 --sharing mps --max-clients 2", "", ""),
+    ("--gpu L4 --disk 100Gi", "--zone z1 --taint a=b --label c=d", "--toleration a=b --node-selector c=d"),
+    ("--gpu L4 --cpu 10 --memory 36Gi", "", ""),
+]
+SETUPS_OF_EKS = [
+    ("--gpu L4", "--auto-mode --spot", ""),
+    ("--gpu A100 --partition 1g.5gb --mig-strategy single", "--quantity 8", ""),
+    ("--gpu L4 --sharing time-slicing --max-clients 3 --rename-shared", "", ""),
+    ("--gpu L4 --allocator hami --gpu-memory 4Gi", "", ""),
+]
+
+
+def render(flags):
+    return run("", "render", "-o", "json", *flags.split()).stdout
+
+
+class RenderedPools(unittest.TestCase):
+    def assert_fits(self, platform, request, for_pool="", for_pod=""):
+        for kinds, selector in [*FORMS.get(platform, []), ("node", "")]:
+            with self.subTest(request, platform=platform, kinds=kinds):
+                flags = f"--platform {platform} {request}"
+                pool = [render(f"{flags} {for_pool} --name p --kind {each}") for each in kinds.split()]
+                pod = render(f"{flags} {for_pod} {selector} --image i --kind job")
+                found = report(pod, snapshot="---\n".join(filter(None, pool)))
+                self.assertEqual(["fits"], [row["verdict"] for row in found["workloads"]], found["diagnostics"])
+
+    def test_each_model_of_each_cloud(self):
+        machines = json.loads(run("", "list-resources", "machines", "-o", "json").stdout)
+        largest = {(each["platform"], each["gpu"]): each["count"] for each in machines
+                   if each["standing"] == "usual" and not each["fraction"] and each["platform"] in FORMS}
+        for (platform, model), count in largest.items():
+            self.assert_fits(platform, f"--gpu {model}:{count}")
+
+    def test_partitions_shares_and_settings(self):
+        for platform in ("eks", "gke", "aks"):
+            for setup in SETUPS + SETUPS_OF_EKS * (platform == "eks"):
+                self.assert_fits(platform, *(part.replace("L4", "T4") if platform == "aks" else part for part in setup))
+
+    def test_a_slice_of_several_hosts(self):
+        self.assert_fits("gke", "--gpu v6e --partition 4x4")
