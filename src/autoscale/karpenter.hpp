@@ -24,6 +24,20 @@ bool is_machine_label(const platform::ProvisionerRow& provisioner, std::string_v
 /// The machines that meet the requirements on such labels. Those that the catalog lacks come last.
 std::vector<Shape> allowed_shapes(const NodeSettings& settings, const kube::ValueSets& allowed);
 
+struct Overlay {
+    std::string name;
+    kube::ValueSets allowed;
+    kube::Amounts capacity;
+    bool is_applied = false;  ///< Karpenter has validated it, so its feature gate is on.
+};
+
+/// In the order of `by_weight`.
+std::vector<Overlay> read_overlays(Reading& reading);
+void apply_overlays(const std::vector<Overlay>& overlays, Pool& pool);
+
+/// The highest weight first, and among equals the later name.
+std::vector<Lookup> by_weight(std::vector<Lookup> objects);
+
 /// Counts the NodeClaims that are in flight as nodes.
 void add_node_claims(Reading& reading);
 

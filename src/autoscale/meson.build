@@ -1,6 +1,7 @@
 sources += files(
   'autoscaler_status.cpp',
   'cloud_json.cpp',
+  'compute_classes.cpp',
   'config_pools.cpp',
   'gke_machines.cpp',
   'gke_pools.cpp',
@@ -9,6 +10,7 @@ sources += files(
   'karpenter_sizes.cpp',
   'node_claims.cpp',
   'node_groups.cpp',
+  'node_overlays.cpp',
   'reading.cpp',
   'shapes.cpp',
 )

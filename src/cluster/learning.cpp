@@ -185,7 +185,10 @@ spec::SeenNodes summarise(const Providers& providers) {
     spec::SeenNodes seen{.taints = gpu_taints_of(providers)};
     if (!providers.empty() && providers.front()->must_be_selected()) {
         const Pool& pool = *providers.front()->pool;
-        seen.selector.emplace(pool.name_label, kube::value_of(pool.common.labels, pool.name_label));
+        const auto choice = pool.common.choices.find(pool.name_label);
+        const Strings names =
+            choice != pool.common.choices.end() ? choice->second.values().value_or(Strings()) : Strings();
+        seen.selector.emplace(pool.name_label, names.empty() ? pool.name : names.front());
     }
     const bool all_name_products =
         std::ranges::none_of(providers, [](const Provider* p) { return p->offer.product.empty(); });

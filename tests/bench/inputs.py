@@ -160,7 +160,8 @@ def _node_pool(index: int) -> Object:
         machines = {"key": "karpenter.k8s.aws/instance-category", "operator": "In", "values": ["g", "p"]}
     template = {"metadata": {"labels": {"example.com/team": f"team-{index}"}},
                 "spec": {"nodeClassRef": {"group": "karpenter.k8s.aws", "kind": "EC2NodeClass", "name": "gpu"},
-                         "requirements": [machines, {"key": "kubernetes.io/arch", "operator": "In", "values": ["amd64"]}],
+                         "requirements": [machines,
+                                          {"key": "kubernetes.io/arch", "operator": "In", "values": ["amd64"]}],
                          "taints": [{"key": "nvidia.com/gpu", "effect": "NoSchedule"}]}}
     return {"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {"name": f"pool-{index}"},
             "spec": {"weight": choose(range(1, 100)), "limits": {"nvidia.com/gpu": choose((4, 16, 64))},

@@ -50,7 +50,8 @@ def selecting(*triples, **fields):
 
 class Matching(Autoscaled):
     def test_every_operator_narrows_the_machines(self):
-        for operator, values, machine in (("In", ["16"], "4xlarge"), ("NotIn", ["4"], "2xlarge"), ("Exists", [], "xlarge"),
+        for operator, values,
+        machine in (("In", ["16"], "4xlarge"), ("NotIn", ["4"], "2xlarge"), ("Exists", [], "xlarge"),
                                           ("Gt", ["8"], "4xlarge"), ("Gte", ["8"], "2xlarge"), ("Lt", ["8"], "xlarge")):
             self.check(f"fits gpu:1xg6.{machine}", job(), pool(G6, (AWS + "cpu", operator, values)))
         self.check("never", job(gpus=4), pool(G6, (AWS + "cpu", "Lte", ["32"])), says="at most 1 of nvidia.com/gpu")
@@ -66,7 +67,8 @@ class Matching(Autoscaled):
         for workload, own in ((job(selector=team), pool(G6, labels=team)),
                               (job(selector=team), pool(G6, ("team", "Exists", []))),
                               (selecting(("team", "NotIn", ["a"])), pool(G6)),
-                              (job(selector={CAPACITY: "spot", "beta.kubernetes.io/arch": "amd64", ZONE: "z"}), pool(G6)),
+                              (job(selector={CAPACITY: "spot", "beta.kubernetes.io/arch": "amd64", ZONE: "z"}),
+                               pool(G6)),
                               (job(affinity=affinity([("team", "Exists", [])], [G6])), pool(G6))):
             self.check("fits gpu:1xg6.xlarge", workload, own)
         self.check("never", job(selector={CAPACITY: "reserved"}), pool(G6), node_class())
@@ -101,7 +103,8 @@ class Matching(Autoscaled):
                    pool(G6), says="IGNORE_DRA_REQUESTS")
 
     def test_what_the_catalog_lacks_is_unknown(self):
-        for workload, own in ((job(), pool((AWS + "family", "In", ["g9"]))), (job(), pool((TYPE, "In", ["g6.96xlarge"]))),
+        for workload,
+        own in ((job(), pool((AWS + "family", "In", ["g9"]))), (job(), pool((TYPE, "In", ["g6.96xlarge"]))),
                               (job(selector={AWS + "family": "p9"}), pool()), (job(gpus=16), pool()),
                               (job(), pool(class_kind="HyperpodNodeClass"))):
             self.check("unknown", workload, own)
@@ -129,13 +132,15 @@ class Sizes(Autoscaled):
         self.assert_leaves("memory", "25362Mi", "25363Mi", pool(G5_2XLARGE), node_class(kubelet=kubelet))
         self.assert_leaves("memory", "29845Mi", "29846Mi", pool(G5_2XLARGE),
                            node_class(amiFamily="Bottlerocket", kubelet={"maxPods": 10}))
-        self.check("fits gpu:2xg6.12xlarge", job(4), pool((TYPE, "In", ["g6.12xlarge"])), node_class(kubelet={"maxPods": 2}))
+        self.check("fits gpu:2xg6.12xlarge", job(4), pool((TYPE, "In", ["g6.12xlarge"])),
+                   node_class(kubelet={"maxPods": 2}))
 
     def test_disks(self):
         disks = [{"deviceName": f"/dev/xvd{letter}", "ebs": {"volumeSize": size}}
                  for letter, size in (("a", "100Gi"), ("b", "200Gi"))]
         for spec, gib in (({"blockDeviceMappings": disks}, 89), ({"instanceStorePolicy": "RAID0"}, 376),
-                          ({"blockDeviceMappings": disks, "amiSelectorTerms": [{"alias": "bottlerocket@latest"}]}, 179)):
+                          ({"blockDeviceMappings": disks, "amiSelectorTerms": [{"alias": "bottlerocket@latest"}]},
+                           179)):
             self.assert_leaves("ephemeral-storage", f"{gib}Gi", f"{gib + 1}Gi", pool(G5_2XLARGE), node_class(**spec))
         self.assert_leaves("ephemeral-storage", "128G", "129G", node_class("AKSNodeClass"),
                            pool((TYPE, "In", ["Standard_NC4as_T4_v3"]), class_kind="AKSNodeClass"))
@@ -207,7 +212,8 @@ class Growth(Autoscaled):
             reach = affinity([(label, "In", ["us-west-2b"])])["nodeAffinity"][REQUIRED]
             volume = kind("v1", "PersistentVolume", {"nodeAffinity": {"required": reach}})
             self.check("fits gpu:1xg6.xlarge", mounting, pool(G6), node_class(zones="ab"), bound, volume)
-            self.check("never", mounting, pool(G6), node_class(zones="a"), bound, volume, says="no access to the volume")
+            self.check("never", mounting, pool(G6), node_class(zones="a"), bound, volume,
+                       says="no access to the volume")
 
     def test_replicas_that_see_each_other(self):
         large = pool((TYPE, "In", ["g6.12xlarge"]))
@@ -232,7 +238,8 @@ class Growth(Autoscaled):
     def test_a_rolling_update_may_start_a_node(self):
         spec = {"selector": OWN["labelSelector"], "template": template()}
         for limit, rules in ((2, []), (1, ["rolling-update-stalls"])):
-            found = report(json.dumps(kind("apps/v1", "Deployment", spec)), snapshot=stream(pool(G6, limits={GPU: limit})))
+            found = report(json.dumps(kind("apps/v1", "Deployment", spec)),
+                           snapshot=stream(pool(G6, limits={GPU: limit})))
             self.assertEqual(rules, [each["rule"] for each in found["diagnostics"]])
 
 
@@ -270,7 +277,8 @@ class Sources(Autoscaled):
             run("", "render", "--gpu", "A100", "--image", "i", "-o", "json", snapshot=stream(own)).stdout), own)
 
     def test_the_listing(self):
-        cluster = stream(pool(G5_2XLARGE, limits={GPU: 4, "cpu": "1k"}), member("n"), pool(G6, name="off", status=ready("False")))
+        cluster = stream(pool(G5_2XLARGE, limits={GPU: 4, "cpu": "1k"}), member("n"),
+                         pool(G6, name="off", status=ready("False")))
         off, gpu = json.loads(run(cluster, "list-resources", "pools", "-o", "json", "--cluster", "-").stdout)
         self.assertEqual({"name": "gpu", "kind": "NodePool", "models": ["A10G"], "machines": ["g5.2xlarge"], "size": 1,
                           "limit": {"cpu": "1000", GPU: 4}, "headroom": {"cpu": "992", GPU: 3}, "stopped": None}, gpu)

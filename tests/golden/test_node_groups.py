@@ -1,7 +1,7 @@
 """GKE's own provisioning, the clouds' node groups, and a config file's pools."""
 import json
 
-from autoscaled import GPU, TYPE, ZONE, Autoscaled, apart, gang, job, live, template, tenant
+from autoscaled import TYPE, ZONE, Autoscaled, apart, gang, job, live, template, tenant
 from test_findings import GKE, kind
 from test_rules import run
 from test_verdicts import named, pools
@@ -57,14 +57,16 @@ class Autopilot(Autoscaled):
         self.check("never", job(), AUTOPILOT, says="selects neither")
         self.check("never", job(selector=L4 | {GKE + "nodepool": "a"}), AUTOPILOT, says="refuses a pod that selects")
         self.check("never", job(gpus=3, selector=L4), AUTOPILOT, says="in counts of 1, 2, 4 and 8")
-        self.check("fits autopilot:1xg2-standard-48", job(gpus=3, selector=L4 | {GKE + "accelerator-count": "4"}), AUTOPILOT)
+        self.check("fits autopilot:1xg2-standard-48", job(gpus=3, selector=L4 | {GKE + "accelerator-count": "4"}),
+                   AUTOPILOT)
         self.check("fits a:1xg2-standard-8", job(selector={CLASS: "a"}), AUTOPILOT,
                    compute_class({"machineType": "g2-standard-8"}, creates=False))
 
     def test_a_pod_at_its_bounds_gets_a_node(self):
         a100 = {GKE + "accelerator": "nvidia-tesla-a100"}
         for cluster in (AUTOPILOT, {"autopilot": {"enabled": True}}):
-            self.check("fits autopilot:1xa2-highgpu-1g", job(selector=a100, requests={"cpu": 11, "memory": "74Gi"}), cluster)
+            self.check("fits autopilot:1xa2-highgpu-1g", job(selector=a100, requests={"cpu": 11, "memory": "74Gi"}),
+                       cluster)
             self.check("never", job(selector=a100, requests={"memory": "75Gi"}), cluster, says="at most 74Gi of memory")
 
 
@@ -86,7 +88,8 @@ class AutoProvisioning(Autoscaled):
         self.check("fits auto-provisioning:1xg2-standard-4", job(selector={GKE + "spot": "true"}), self.CLUSTER)
         self.check("never", job(selector={GKE + "spot": "false"}), self.CLUSTER)
         tpu = {GKE + "tpu-accelerator": "tpu-v5-lite-podslice", GKE + "tpu-topology": "4x4"}
-        self.check("fits auto-provisioning:4xct5lp-hightpu-4t", job(4, gpus=4, key="google.com/tpu", selector=tpu), self.CLUSTER)
+        self.check("fits auto-provisioning:4xct5lp-hightpu-4t", job(4, gpus=4, key="google.com/tpu", selector=tpu),
+                   self.CLUSTER)
 
     def test_a_custom_selector_needs_its_toleration(self):
         self.check("never", job(selector={"team": "a"}), self.CLUSTER, says="also tolerate")
@@ -103,7 +106,8 @@ class ComputeClasses(Autoscaled):
         self.check("fits a:1xg2-standard-16", self.SELECTING,
                    compute_class(self.TWO | {"priorityScore": 1}, self.ONE | {"priorityScore": 2, "minCores": 16}))
         two = job(gpus=2, selector={CLASS: "a"} | L4)
-        self.check("never", two, compute_class(self.ONE), gke_cluster(cpu=100, nvidia_l4=8), says="ComputeClass a leaves at most 1")
+        self.check("never", two, compute_class(self.ONE), gke_cluster(cpu=100, nvidia_l4=8),
+                   says="ComputeClass a leaves at most 1")
         self.check("fits a:1xg2-standard-24", two, compute_class(self.ONE, whenUnsatisfiable="ScaleUpAnyway"))
         self.check("unknown", self.SELECTING, compute_class({"gpu": {"type": "nvidia-z9", "count": 1}}))
 
@@ -113,13 +117,15 @@ class ComputeClasses(Autoscaled):
         self.check("unknown", job(), own, says="gcloud container clusters describe")
         self.check("fits default:1xg2-standard-24", job(), compute_class(self.TWO, name="default"))
         self.check("fits a:1xg2-standard-24", job(), own,
-                   named("default", kind("v1", "Namespace", {}), labels={"cloud.google.com/default-compute-class": "a"}))
+                   named("default", kind("v1", "Namespace", {}),
+                         labels={"cloud.google.com/default-compute-class": "a"}))
         self.check("never", job(selector={CLASS: "b"}), own, says="the cluster has no ComputeClass b")
 
     def test_without_auto_creation_only_its_labelled_pools_grow(self):
         labelled = [gke_pool(name, labels={CLASS: "a"}) for name in "xy"]
         self.check("unknown", self.SELECTING, compute_class(self.ONE, creates=False))
-        self.check("never", self.SELECTING, compute_class(self.ONE, creates=False), [gke_pool()], says="none is labelled")
+        self.check("never", self.SELECTING, compute_class(self.ONE, creates=False), [gke_pool()],
+                   says="none is labelled")
         self.check("fits y:1xg2-standard-8", self.SELECTING,
                    compute_class({"nodepools": ["y"]}, {"nodepools": ["x"]}, creates=False), labelled)
         self.check("never", self.SELECTING, compute_class(self.ONE | {"minCores": 16}, creates=False), labelled,
@@ -147,7 +153,8 @@ class CloudGroups(Autoscaled):
 
     def test_aks(self):
         self.check("fits a:2xStandard_NC24ads_A100_v4", job(2), aks_pool(vmSize="standard_nc24ads_a100_v4"))
-        self.check("fits a:1xStandard_NC24ads_A100_v4", job(7), aks_pool(gpuInstanceProfile="MIG1g"), says="single strategy")
+        self.check("fits a:1xStandard_NC24ads_A100_v4", job(7), aks_pool(gpuInstanceProfile="MIG1g"),
+                   says="single strategy")
         self.check("never", job(), aks_pool(scaleSetPriority="Spot"), says="scalesetpriority=spot:NoSchedule")
         self.check("never", job(), aks_pool(nodeTaints=["sku=gpu:NoSchedule"]))
         self.check("never", job(), aks_pool(powerState={"code": "Stopped"}))
@@ -169,7 +176,8 @@ class CloudGroups(Autoscaled):
         product = {"nvidia.com/gpu.product": "NVIDIA-A10G"}
         labels = product | {EKS_GROUP: "a", TYPE: "g5.2xlarge"}
         self.check("unknown", job(selector=product), eks_group())
-        self.check("fits a:1xg5.2xlarge", job(4, selector=product), eks_group(size=1), live("n", labels, 4), tenant("n", 4))
+        self.check("fits a:1xg5.2xlarge", job(4, selector=product), eks_group(size=1), live("n", labels, 4),
+                   tenant("n", 4))
         self.check("fits a:1xg5.2xlarge", job(), eks_group(size=1), live("starting", labels, 0))
 
     def test_the_autoscalers_status(self):
@@ -186,12 +194,14 @@ class CloudGroups(Autoscaled):
             self.check("never", job(), status, eks_group(), says="is not in the Cluster Autoscaler's status")
 
     def test_json_of_another_shape_names_the_commands(self):
-        for document in ({"nodegroups": ["a"]}, [{"name": "a"}], {"agentPoolProfiles": []}, [], aks_pool(maxCount="many"),
+        for document in ({"nodegroups": ["a"]}, [{"name": "a"}], {"agentPoolProfiles": []}, [],
+                         aks_pool(maxCount="many"),
                          aks_pool(nodeTaints=["sku"]), eks_group(scalingConfig=None), {"nodePools": "a"}):
             with self.subTest(document):
                 done = run(json.dumps(job()), "validate", "-", snapshot=json.dumps(document))
                 self.assertEqual((2, ""), (done.returncode, done.stdout))
-                for command in ("gcloud container clusters describe", "az aks nodepool list", "aws eks describe-nodegroup"):
+                for command in ("gcloud container clusters describe", "az aks nodepool list",
+                                "aws eks describe-nodegroup"):
                     self.assertIn(command, done.stderr)
 
 
@@ -204,7 +214,8 @@ class ConfigPools(Autoscaled):
         self.check("busy", job(5), self.POOL, says="4 nodes (maxNodes)")
         self.check("fits h:100000xNone", job(800_000, tolerations=[{"operator": "Exists"}]),
                    pools({"name": "h", "gpu": "H100:8", "maxNodes": 100_000}))
-        [stock] = json.loads(run(json.dumps(self.POOL), "list-resources", "cluster", "-o", "json", "--cluster", "-").stdout)
+        [stock] = json.loads(run(json.dumps(self.POOL), "list-resources", "cluster", "-o", "json", "--cluster",
+                                 "-").stdout)
         self.assertEqual((2, 2), (stock["nodes"], stock["free"]))
 
     def test_live_nodes_count_toward_it(self):

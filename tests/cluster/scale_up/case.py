@@ -61,7 +61,8 @@ class Case:
             affinity["podAntiAffinity"] = {
                 required: [{"topologyKey": HOSTNAME_LABEL, "labelSelector": {"matchLabels": self.own}}]}
         if self.spreads:
-            spec["topologySpreadConstraints"] = [{"topologyKey": ZONE, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule",
+            spec["topologySpreadConstraints"] = [{"topologyKey": ZONE, "maxSkew": 1,
+                                                  "whenUnsatisfiable": "DoNotSchedule",
                                                   "labelSelector": {"matchLabels": self.own}}]
         return spec | {"affinity": affinity}
 
