@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "gpuspec/catalog/gke_families.hpp"
+#include "gpuspec/catalog/keys.hpp"
 
 namespace gpuspec::autoscale {
 namespace {

@@ -46,6 +46,33 @@ Bounds bounds_of(const cluster::Cluster& cluster, const cluster::Pool& pool) {
     return bounds;
 }
 
+/// What a pool can start.
+struct Range {
+    catalog::Models models;
+    Strings machines;
+};
+
+Range range_of(const cluster::Cluster& cluster, std::size_t index, const catalog::Catalog& catalog) {
+    const cluster::Pool& pool = cluster.scaling().pools[index];
+    Range range;
+    for (const cluster::Shape& shape : pool.shapes) {
+        if (shape.knowledge == cluster::Shape::Knowledge::Unnamed ||
+            !cluster.scaling().is_within_limits(pool, shape)) {
+            continue;
+        }
+        if (!shape.machine.empty()) {
+            append_unique(range.machines, shape.machine);
+        }
+        for (const cluster::Offer& offer :
+             cluster::offers_of(cluster, cluster.node_of(index, shape), catalog)) {
+            if (offer.model != nullptr) {
+                append_unique(range.models, offer.model);
+            }
+        }
+    }
+    return range;
+}
+
 std::string cell_of(const Node& amounts) {
     Strings parts;
     for (const document::Entry& entry : amounts.entries()) {
@@ -101,23 +128,7 @@ Listing list_pools(const cluster::Cluster& cluster, const catalog::Catalog& cata
     const cluster::Scaling& scaling = cluster.scaling();
     for (std::size_t index = 0; index < scaling.pools.size(); ++index) {
         const cluster::Pool& pool = scaling.pools[index];
-        catalog::Models models;
-        Strings machines;
-        for (const cluster::Shape& shape : pool.shapes) {
-            if (shape.knowledge == cluster::Shape::Knowledge::Unnamed ||
-                !scaling.is_within_limits(pool, shape)) {
-                continue;
-            }
-            if (!shape.machine.empty()) {
-                append_unique(machines, shape.machine);
-            }
-            for (const cluster::Offer& offer :
-                 cluster::offers_of(cluster, cluster.node_of(index, shape), catalog)) {
-                if (offer.model != nullptr) {
-                    append_unique(models, offer.model);
-                }
-            }
-        }
+        const auto [models, machines] = range_of(cluster, index, catalog);
         const bool has_model =
             filter.models.empty() ||
             std::ranges::any_of(models, [&](const catalog::Model* model) { return filter.admits(model); });

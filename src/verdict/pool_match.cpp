@@ -30,6 +30,22 @@ bool names_pool(const kube::Requirement& requirement, const Pool& pool) {
            is_among(requirement.key, std::array{platform::karpenter_pool_label, platform::gke_class_label});
 }
 
+/// Returns whether the match is to go on.
+bool match_machine_labels(const Wishes& wishes, Option& option, Objections* why) {
+    const Shape& shape = *option.shape;
+    for (const kube::Requirement* requirement : wishes.of_machines) {
+        if (!shape.node.meets(*requirement)) {
+            if (!note(Objection{Kind::Label, Objection::unselected, requirement}, why)) {
+                return false;
+            }
+        } else if (!requirement->accepts(nullptr) && is_among(requirement->key, shape.unknown_labels)) {
+            option.doubt = fmt::format("the label {} of {}, which gpuspec's catalog lacks", requirement->key,
+                                       shape.machine);
+        }
+    }
+    return true;
+}
+
 int distance_without(const std::string& key, const cluster::ClusterNode& node) {
     if (!catalog::mentions_accelerator(key)) {
         return Objection::near;
@@ -133,9 +149,9 @@ const std::string* PoolMatch::key_with_value(const kube::Requirement& requiremen
 }
 
 std::optional<Objection> PoolMatch::match_label(const kube::Requirement& requirement, Wishes& wishes) const {
-    const Objection objection{Kind::Label,
-                              names_pool(requirement, pool_) ? Objection::other_pool : Objection::unselected,
-                              &requirement};
+    Objection objection{Kind::Label,
+                        names_pool(requirement, pool_) ? Objection::other_pool : Objection::unselected,
+                        &requirement};
     if (const auto label = pool_.common.labels.find(requirement.key); label != pool_.common.labels.end()) {
         return requirement.accepts(&label->second) ? std::nullopt : std::optional(objection);
     }
@@ -229,15 +245,8 @@ std::optional<Option> PoolMatch::match_shape(const Shape& shape, const Wishes& w
     if (pool_.autoscaler->devices_per_gpu != nullptr && !wishes.ordered.empty()) {
         option.devices_per_gpu = pool_.autoscaler->devices_per_gpu(shape, wishes.ordered);
     }
-    for (const kube::Requirement* requirement : wishes.of_machines) {
-        if (!shape.node.meets(*requirement)) {
-            if (!note(Objection{Kind::Label, Objection::unselected, requirement}, why)) {
-                return std::nullopt;
-            }
-        } else if (!requirement->accepts(nullptr) && is_among(requirement->key, shape.unknown_labels)) {
-            option.doubt = fmt::format("the label {} of {}, which gpuspec's catalog lacks", requirement->key,
-                                       shape.machine);
-        }
+    if (!match_machine_labels(wishes, option, why)) {
+        return std::nullopt;
     }
     for (auto request = pod_.requests.rbegin(); request != pod_.requests.rend(); ++request) {
         std::optional<Objection> objection = match_amount(request->first, request->second, option);

@@ -24,6 +24,24 @@ Strings holders_on(const Cluster& cluster, const Strings& nodes, const Usage& us
     return holders;
 }
 
+/// Who has used a limit, as the end of a sentence.
+std::string by_users(const Strings& nodes, bool has_new_nodes) {
+    if (nodes.empty()) {
+        return has_new_nodes ? " by the nodes that start for these pods" : "";
+    }
+    return " by " + first_few(nodes) + (has_new_nodes ? ", and by those that start for these pods" : "");
+}
+
+Prospect explain_doubt(const Option& option, const std::string& title) {
+    const bool is_of_catalog =
+        option.shape->knowledge != Shape::Knowledge::Known && option.doubt == option.shape->doubt;
+    return {Prospect::Kind::Unknown,
+            {contains(option.doubt, title) ? option.doubt : fmt::format("{}, for {}", option.doubt, title),
+             is_of_catalog
+                 ? "describe the pool under pools in a config file, and pass that with a second --cluster"
+                 : ""}};
+}
+
 }  // namespace
 
 Prospect Provisioning::explain_limit(const Option& option, const std::string* zone,
@@ -41,23 +59,17 @@ Prospect Provisioning::explain_limit(const Option& option, const std::string* zo
         const std::string machine = option.shape->machine.empty() ? "node" : option.shape->machine;
         std::string reason = limit.show_for(pool.title);
         if (needed > limit.most) {
-            reason +=
-                limit.most == 0
-                    ? ""
-                    : fmt::format(", and the smallest {} {} takes {}",
-                                  option.shape->machine.empty() ? "suitable" : "suitable machine,",
-                                  machine + (option.shape->machine.empty() ? "" : ","), limit.show(needed));
+            if (limit.most > 0) {
+                reason += fmt::format(", and the smallest suitable {} takes {}",
+                                      option.shape->machine.empty() ? machine : "machine, " + machine + ",",
+                                      limit.show(needed));
+            }
             return {.why = {reason, limit.cure}, .distance = 1};
         }
         Strings nodes;
         std::ranges::transform(limit.nodes, std::back_inserter(nodes),
                                [](const auto& node) { return node.first; });
-        Strings users = nodes.empty() ? Strings() : Strings{first_few(nodes)};
-        if (limit.most - left > limit.used) {
-            users.emplace_back(nodes.empty() ? "the nodes that start for these pods"
-                                             : "by those that start for these pods");
-        }
-        const std::string by = users.empty() ? "" : " by " + join(users, ", and ");
+        const std::string by = by_users(nodes, limit.most - left > limit.used);
         reason += left <= 0 ? ", which is used up" + by
                             : fmt::format(", of which {} is used{}, and one more {} takes {}",
                                           limit.show(limit.most - left), by, machine, limit.show(needed));
@@ -166,15 +178,7 @@ Prospect Provisioning::prospect(const Usage& now, const Usage& empty, std::int64
         return {};
     }
     if (const Option* option = find_doubtful(now)) {
-        const std::string& title = cluster_.scaling().pools[option->pool].title;
-        const bool is_of_catalog =
-            option->shape->knowledge != Shape::Knowledge::Known && option->doubt == option->shape->doubt;
-        return {
-            Prospect::Kind::Unknown,
-            {contains(option->doubt, title) ? option->doubt : fmt::format("{}, for {}", option->doubt, title),
-             is_of_catalog ? "describe the pool under pools in a "
-                             "config file, and pass that with a second --cluster"
-                           : ""}};
+        return explain_doubt(*option, cluster_.scaling().pools[option->pool].title);
     }
     if (std::optional<Prospect> absent = absent_pool()) {
         return std::move(*absent);

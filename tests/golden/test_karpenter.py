@@ -50,9 +50,9 @@ def selecting(*triples, **fields):
 
 class Matching(Autoscaled):
     def test_every_operator_narrows_the_machines(self):
-        for operator, values,
-        machine in (("In", ["16"], "4xlarge"), ("NotIn", ["4"], "2xlarge"), ("Exists", [], "xlarge"),
-                                          ("Gt", ["8"], "4xlarge"), ("Gte", ["8"], "2xlarge"), ("Lt", ["8"], "xlarge")):
+        cases = (("In", ["16"], "4xlarge"), ("NotIn", ["4"], "2xlarge"), ("Exists", [], "xlarge"),
+                 ("Gt", ["8"], "4xlarge"), ("Gte", ["8"], "2xlarge"), ("Lt", ["8"], "xlarge"))
+        for operator, values, machine in cases:
             self.check(f"fits gpu:1xg6.{machine}", job(), pool(G6, (AWS + "cpu", operator, values)))
         self.check("never", job(gpus=4), pool(G6, (AWS + "cpu", "Lte", ["32"])), says="at most 1 of nvidia.com/gpu")
         self.check("never", job(), pool(G6, (AWS + "gpu-name", "DoesNotExist", [])), says="allows no machine at all")
@@ -103,8 +103,8 @@ class Matching(Autoscaled):
                    pool(G6), says="IGNORE_DRA_REQUESTS")
 
     def test_what_the_catalog_lacks_is_unknown(self):
-        for workload,
-        own in ((job(), pool((AWS + "family", "In", ["g9"]))), (job(), pool((TYPE, "In", ["g6.96xlarge"]))),
+        for workload, own in ((job(), pool((AWS + "family", "In", ["g9"]))),
+                              (job(), pool((TYPE, "In", ["g6.96xlarge"]))),
                               (job(selector={AWS + "family": "p9"}), pool()), (job(gpus=16), pool()),
                               (job(), pool(class_kind="HyperpodNodeClass"))):
             self.check("unknown", workload, own)

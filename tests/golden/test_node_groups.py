@@ -214,8 +214,8 @@ class ConfigPools(Autoscaled):
         self.check("busy", job(5), self.POOL, says="4 nodes (maxNodes)")
         self.check("fits h:100000xNone", job(800_000, tolerations=[{"operator": "Exists"}]),
                    pools({"name": "h", "gpu": "H100:8", "maxNodes": 100_000}))
-        [stock] = json.loads(run(json.dumps(self.POOL), "list-resources", "cluster", "-o", "json", "--cluster",
-                                 "-").stdout)
+        listed = run(json.dumps(self.POOL), "list-resources", "cluster", "-o", "json", "--cluster", "-")
+        [stock] = json.loads(listed.stdout)
         self.assertEqual((2, 2), (stock["nodes"], stock["free"]))
 
     def test_live_nodes_count_toward_it(self):
