@@ -174,7 +174,8 @@ class Growth(Autoscaled):
     def test_limits(self):
         full = [member("n"), tenant("n")]
         self.check("busy", job(), pool(G6, limits={GPU: 1}), *full,
-                   says="limit of 1 nvidia.com/gpu, which is used up by n; the accelerators there are held by default/on-n")
+                   says="limit of 1 nvidia.com/gpu, which is used up by n; "
+                        "the accelerators there are held by default/on-n")
         self.check("busy", job(), pool(G6, limits={"cpu": 100}, status={"resources": {"cpu": "98"}}))
         self.check("busy", job(), pool(G6, limits={"nodes": 1}), *full)
         self.check("busy", job(gpus=4), pool(G6, limits={GPU: 4}), *full, says="one more g6.12xlarge takes 4")
