@@ -17,6 +17,8 @@ from scenarios.scenario import SCENARIO_LABEL
 
 SCENARIOS = int(os.environ.get("GPUSPEC_SCENARIOS", "400"))
 SEED = os.environ.get("GPUSPEC_SEED", "1")
+# Clusters on one control plane. The scheduler looks at every node for every pod, so more are slower.
+ROUND = 400
 
 
 def add_nodes(plane: ControlPlane, items: list[Object]) -> None:
@@ -35,9 +37,19 @@ class ScaleUp(unittest.TestCase):
     maxDiff = None
 
     def test_the_new_nodes_take_every_replica_and_one_fewer_does_not(self) -> None:
-        plane = control_plane.start(admission_plugins=["ExtendedResourceToleration"])
-        self.addCleanup(plane.stop)
-        cases = [Case(SEED, index) for index in range(SCENARIOS)]
+        tally: Counter[str] = Counter()
+        for first in range(0, SCENARIOS, ROUND):
+            plane = control_plane.start(admission_plugins=["ExtendedResourceToleration"])
+            try:
+                tally += self.play(plane, [Case(SEED, index) for index in range(SCENARIOS)[first:first + ROUND]])
+            finally:
+                plane.stop()
+        print(f"seed {SEED}: {dict(sorted(tally.items()))}", file=sys.stderr)
+        for kind in KINDS:
+            self.assertGreaterEqual(tally[kind], SCENARIOS // len(KINDS) // 8, f"{kind}: too rare to prove much")
+
+    def play(self, plane: ControlPlane, cases: list[Case]) -> Counter[str]:
+        """Counts the scale-ups of each kind of pool, and their totals."""
         rows = plane.in_parallel(lambda case: case.judge(plane.directory), cases)
         growing = {case: row["newNodes"] for case, row in zip(cases, rows) if row["newNodes"]}
         self.assertEqual([], [(case.name, faults) for case, new in growing.items() if (faults := case.breaches(new))])
@@ -61,8 +73,5 @@ class ScaleUp(unittest.TestCase):
             wait_for("every pod", lambda: not unbound(plane), 60)
         self.assertEqual({}, unbound(plane))
 
-        kinds = Counter(case.kind for case in growing)
-        print(f"seed {SEED}: {len(growing)} scale-ups of {len(pods)} pods, {len(held_back)} also one node short; "
-              f"{dict(Counter(row['verdict'] for row in rows))}", file=sys.stderr)
-        for kind in KINDS:
-            self.assertGreaterEqual(kinds[kind], SCENARIOS // len(KINDS) // 8, f"{kind}: too rare to prove much")
+        totals = {"scale-ups": len(growing), "pods": len(pods), "also one node short": len(held_back)}
+        return Counter(case.kind for case in growing) + Counter(totals)
