@@ -110,7 +110,9 @@ kube::Terms members_of(const spec::Pool& pool) {
     return terms;
 }
 
-void add_slices(const spec::Pool& pool, Snapshot& snapshot, spec::Faults& faults) {
+}  // namespace
+
+cluster::DeviceClasses add_slices(const spec::Pool& pool, Snapshot& snapshot, spec::Faults& faults) {
     const std::int64_t zones = std::max<std::int64_t>(std::ssize(pool.zones), 1);
     std::map<std::string, std::string> templates;
     for (std::int64_t zone = 0; zone < zones; ++zone) {
@@ -120,7 +122,7 @@ void add_slices(const spec::Pool& pool, Snapshot& snapshot, spec::Faults& faults
         return std::ranges::any_of(templates, [&](const auto& names) { return names.second == slice.pool; });
     });
     if (pool.target.accounting() != spec::Accounting::Claims) {
-        return;
+        return {};
     }
     Snapshot published = read_back(render::render_slices(pool, zones, faults));
     for (cluster::Slice& slice : published.slices) {
@@ -129,10 +131,9 @@ void add_slices(const spec::Pool& pool, Snapshot& snapshot, spec::Faults& faults
             device.node = slice.pool;
         }
     }
-    snapshot.append(std::move(published));
+    std::ranges::move(published.slices, std::back_inserter(snapshot.slices));
+    return std::move(published.classes);
 }
-
-}  // namespace
 
 void add_config_pool(const spec::Pool& pool, Snapshot& snapshot, spec::Faults& faults) {
     const platform::Description& cloud = platform::describe(pool.target.platform);
@@ -156,7 +157,7 @@ void add_config_pool(const spec::Pool& pool, Snapshot& snapshot, spec::Faults& f
     }
     group.existing = any_of(group.pool.shapes);
     hoist_common_labels(group.pool);
-    add_slices(pool, snapshot, faults);
+    snapshot.append({.classes = add_slices(pool, snapshot, faults)});
     snapshot.add_group(std::move(group));
 }
 

@@ -31,6 +31,7 @@ constexpr Autoscaler auto_provisioning{.kind = "auto-provisioning",
                                                return std::string("select another type of accelerator");
                                            },
                                        .devices_per_gpu = gke_devices_per_gpu};
+
 /// Autopilot finds a node for every pod that it admits.
 void raise_to_autopilot_bounds(std::vector<Shape>& shapes) {
     std::set<const catalog::AutopilotBound*> seen;
@@ -233,6 +234,7 @@ void Provisioned::finish(Reading& reading, Pool& pool) const {
             shape.node.choices.emplace(kube::zone_label, zones.mapped());
         }
     }
+    foresee_devices(reading, pool);
     reading.deduct_daemon_sets(pool);
     if (gke.is_autopilot) {
         raise_to_autopilot_bounds(pool.shapes);

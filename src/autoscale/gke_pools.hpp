@@ -21,6 +21,9 @@ std::vector<Shape> any_machine();
 LabelSource source_for_pod(const Pool& pool, std::string_view label);
 std::string provisioning_label_cure(const Pool& pool, std::string_view label);
 
+/// Where the nodes are labelled for NVIDIA's DRA driver, its devices take the place of the plugin's key.
+void foresee_devices(Reading& reading, Pool& pool);
+
 void add_compute_classes(Reading& reading, const Provisioned& provisioned);
 
 }  // namespace gpuspec::autoscale

@@ -300,7 +300,6 @@ private:
             Limit limit{.resource = resource,
                         .most = std::clamp<std::int64_t>(resource == "cpu" ? most.milli() : most.units(), 0,
                                                          unlimited),
-
                         .cure = fmt::format("raise spec.limits of {}", pool.title)};
             limit.title = "a limit of " + limit.show_most();
             for (const ClusterNode* node : nodes) {

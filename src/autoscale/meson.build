@@ -3,6 +3,7 @@ sources += files(
   'cloud_json.cpp',
   'compute_classes.cpp',
   'config_pools.cpp',
+  'gke_devices.cpp',
   'gke_machines.cpp',
   'gke_pools.cpp',
   'karpenter_machines.cpp',

@@ -94,6 +94,10 @@ Pool opaque_pool(const Lookup& lookup, ObjectKind kind, const Autoscaler& autosc
 /// Of the node that stands for a group's nodes in its zone of that number. No live node can have it.
 std::string template_name(const std::string& pool, std::int64_t zone);
 
+/// Gives the pool's templates the slices that its nodes publish, in place of any earlier ones. Returns their
+/// classes.
+cluster::DeviceClasses add_slices(const spec::Pool& pool, Snapshot& snapshot, spec::Faults& faults);
+
 extern const Autoscaler cluster_autoscaler;
 extern const Autoscaler gke_autoscaler;
 

@@ -1,5 +1,7 @@
 #include "gpuspec/cluster/objects.hpp"
 
+#include <span>
+
 #include "readers.hpp"
 
 namespace gpuspec::cluster {
@@ -88,8 +90,10 @@ struct KindRow {
     std::string_view kind;
     bool is_namespaced;
     void (*check)(const Node& object, ShapeCheck& check);
-    std::array<std::string_view, 2> names{};  ///< If only these are kept. Each stands in any namespace.
+    std::span<const std::string_view> names;  ///< If only these are kept. Each stands in any namespace.
 };
+
+constexpr std::string_view serving_config_names[] = {knative_features_name, kserve_config_name};
 
 /// In the order of ObjectKind.
 constexpr KindRow kind_rows[] = {
@@ -101,7 +105,7 @@ constexpr KindRow kind_rows[] = {
     {"", "PersistentVolumeClaim", true, check_volume_claim},
     {"", "PersistentVolume", false, check_volume},
     {"storage.k8s.io", "StorageClass", false, check_storage_class},
-    {"", "ConfigMap", false, check_data, {knative_features_name, kserve_config_name}},
+    {"", "ConfigMap", false, check_data, serving_config_names},
     {"apps", "DaemonSet", true, check_daemon_set},
     {"karpenter.sh", "NodePool", false, check_node_pool},
     {"karpenter.sh", "NodeClaim", false, check_node_claim},
@@ -110,7 +114,7 @@ constexpr KindRow kind_rows[] = {
     {"eks.amazonaws.com", "NodeClass", false, check_node_class},
     {"karpenter.azure.com", "AKSNodeClass", false, check_node_class},
     {"cloud.google.com", "ComputeClass", false, check_compute_class},
-    {"", "ConfigMap", false, check_data, {autoscaler_status_name, autoscaler_status_name}},
+    {"", "ConfigMap", false, check_data, {&autoscaler_status_name, 1}},
 };
 
 }  // namespace
@@ -128,10 +132,9 @@ Objects Objects::of_pools() const {
 
 std::optional<ShapeFault> Objects::add(const Node& object, std::string_view default_namespace,
                                        Overlap overlap) {
-    const std::string& title = object["kind"].text();
     const auto* row = std::ranges::find_if(kind_rows, [&](const KindRow& each) {
-        return title == each.kind && kube::group_of(object) == each.group &&
-               (each.names.front().empty() || is_among(kube::name_of(object), each.names));
+        return kube::is_kind(object, each.group, each.kind) &&
+               (each.names.empty() || is_among(kube::name_of(object), each.names));
     });
     const auto kind = static_cast<ObjectKind>(row - std::begin(kind_rows));
     if (row == std::end(kind_rows)) {

@@ -61,12 +61,14 @@ void DeviceFilter::add_claim(const kube::ClaimKey& key, const kube::Claims& of_i
 
 bool DeviceFilter::has_classes(const kube::ClaimSpec& claim) {
     Strings names;
-    for (const auto& known : cluster_.snapshot().classes) {
-        names.push_back(known.first);
+    bool are_saved = false;
+    for (const auto& [name, device_class] : cluster_.snapshot().classes) {
+        names.push_back(name);
+        are_saved = are_saved || !device_class.is_foreseen;
     }
     for (const auto& alternatives : claim.requests) {
         for (const kube::DeviceRequest& request : alternatives) {
-            if (names.empty()) {
+            if (!are_saved && !is_among(request.device_class, names)) {
                 outlook_.doubt = "the cluster's DeviceClasses, of which the snapshot has none";
                 return false;
             }

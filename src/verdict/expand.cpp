@@ -192,7 +192,6 @@ Workload expand(const Node& object, const std::vector<kube::PodView>& pods, Obje
              .operator_domains = operator_domains(object, view),
              .wants_accelerator = wants_accelerator,
              .runs_on_every_node = view.runs_on_every_node,
-
              .is_partial = is_partial(view),
              .may_be_completed = view.may_be_completed || is_partial(view),
              .stalls_without_spare =

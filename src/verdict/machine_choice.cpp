@@ -23,7 +23,7 @@ bool needs_one_node(const Pod& pod) {
 
 bool takes_node_alone(const Pod& pod) {
     return !pod.host_ports.empty() || std::ranges::any_of(pod.anti_affinity, [&](const kube::PodTerm& term) {
-        return term.selector && kube::matches(*term.selector, pod.labels);
+        return selects_itself(term, pod);
     });
 }
 

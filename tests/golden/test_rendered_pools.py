@@ -30,6 +30,10 @@ def render(flags):
     return run("", "render", "-o", "json", *flags.split()).stdout
 
 
+def verdicts(manifest, snapshot):
+    return [row["verdict"] for row in report(manifest, snapshot=snapshot)["workloads"]]
+
+
 class RenderedPools(unittest.TestCase):
     def assert_fits(self, platform, request, for_pool="", for_pod=""):
         for kinds, selector in [*FORMS.get(platform, []), ("node", "")]:
@@ -51,6 +55,29 @@ class RenderedPools(unittest.TestCase):
         for platform in ("eks", "gke", "aks"):
             for setup in SETUPS + SETUPS_OF_EKS * (platform == "eks"):
                 self.assert_fits(platform, *(part.replace("L4", "T4") if platform == "aks" else part for part in setup))
+
+    def test_a_compute_class_for_the_dra_driver(self):
+        flags = "--platform gke --allocator dra"
+        pool = render(f"{flags} --gpu L4:2 --name p --kind compute-class")
+        pod = render(f"{flags} --gpu L4:2 --node-selector cloud.google.com/compute-class=p --image i --kind job")
+        self.assertEqual(["fits"], verdicts(pod, pool))
+        self.assertEqual(["never"], verdicts(pod.replace('"count": 2', '"count": 3'), pool))
+        self.assertEqual(["unknown"], verdicts(pod.replace('"gpu.nvidia.com"', '"other.example.com"'), pool))
+        of_plugin = render("--platform gke --gpu L4 --node-selector cloud.google.com/compute-class=p --image i")
+        self.assertEqual(["never"], verdicts(of_plugin, pool))
+
+    def test_claims_fit_the_nodes_of_a_node_pool_that_karpenter_does_not_grow(self):
+        flags = "--platform eks --allocator dra --gpu L4"
+        pod = render(f"{flags} --image i --kind job")
+        self.assertEqual(["never"], verdicts(pod, render(f"{flags} --name p --kind node-pool")))
+        nodes = [render(f"{flags} --name p --kind {kind}") for kind in ("node", "resource-slice")]
+        self.assertEqual(["fits"], verdicts(pod, "---\n".join(nodes)))
+
+    def test_a_spot_pool_of_aks_fits_the_workload_that_names_it(self):
+        config = ("apiVersion: gpuspec/v1\ntarget: {platform: aks}\npools: [{name: p, gpu: T4, spot: true}]\n"
+                  "workloads: [{name: w, pool: p, image: i}]\n")
+        pod = run(config, "render", "-o", "json", "-f", "-").stdout
+        self.assertEqual(["fits"], verdicts(pod, render("--platform aks --gpu T4 --spot --name p --kind node")))
 
     def test_a_slice_of_several_hosts(self):
         self.assert_fits("gke", "--gpu v6e --partition 4x4")

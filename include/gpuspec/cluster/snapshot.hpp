@@ -106,13 +106,16 @@ struct Allocation {
 struct DeviceClass {
     std::vector<kube::Selector> selectors;
     std::string extended_resource;
+    bool is_foreseen = false;  ///< Of a driver that new nodes will run: no sign that the classes were saved.
 };
+
+using DeviceClasses = std::map<std::string, DeviceClass, std::less<>>;
 
 struct Snapshot {
     std::vector<ClusterNode> nodes;
     std::vector<RunningPod> pods;
     std::vector<Slice> slices;
-    std::map<std::string, DeviceClass, std::less<>> classes;
+    DeviceClasses classes;
     kube::Claims claims;
     std::vector<Allocation> allocations;
     Objects objects;
