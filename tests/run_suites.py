@@ -12,7 +12,7 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
 # Parts of the cluster suite that can be run alone.
-SEEDED_TESTS = {"differential": "test_differential.py", "scale-up": "test_scale_up.py"}
+SEEDED_TESTS = {"differential": "test_differential.py", "scale-up": "test_scale_up.py", "kueue": "live_kueue.py"}
 
 
 def count_doctest(output: str) -> Counter[str]:

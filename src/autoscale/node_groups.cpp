@@ -255,6 +255,7 @@ private:
             .node = {.capacity = pool.shapes.empty() ? kube::Amounts() : pool.shapes.front().node.capacity,
                      .allocatable = model.allocatable,
                      .cards = model.cards,
+                     .card_keeper = model.card_keeper,
                      .devices_of = model.name}};
         shape.node.capacity.insert(model.capacity.begin(), model.capacity.end());
         for (auto [entry, end] = lasting_pods_.equal_range(model.name); entry != end; ++entry) {

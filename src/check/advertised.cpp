@@ -76,6 +76,8 @@ std::optional<spec::Objection> object_by_plugin_setup(const spec::StatedTarget& 
     return std::nullopt;
 }
 
+}  // namespace
+
 std::optional<spec::Objection> object_to_key(const Context& context, const GpuPod& pod, const Ask& ask) {
     if (auto objection = object_by_allocator(context.target, ask)) {
         return objection;
@@ -85,8 +87,6 @@ std::optional<spec::Objection> object_to_key(const Context& context, const GpuPo
     }
     return object_by_plugin_setup(context.target, ask);
 }
-
-}  // namespace
 
 void check_advertised(const Context& context, const GpuPod& pod) {
     for (const Ask& ask : pod.asks) {

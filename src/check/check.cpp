@@ -132,6 +132,8 @@ void check_object(const Subject& subject, const Premises& premises, Diagnostics&
     check_hidden_keys(context);
     check_dra_object(context);
     check_quota(context);
+    check_queue_quotas(context);
+    note_queue_references(context);
     check_node_config(context);
     check_cluster_policy(context);
     check_compute_class(context);

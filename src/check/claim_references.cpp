@@ -256,6 +256,8 @@ void Links::append(Links other) {
         define_claim(key, std::move(claim));
     }
     std::ranges::move(other.uses, std::back_inserter(uses));
+    std::ranges::move(other.flavors, std::back_inserter(flavors));
+    std::ranges::move(other.cohort_parents, std::back_inserter(cohort_parents));
     std::ranges::move(other.mps_asks, std::back_inserter(mps_asks));
     allows_several_mps_replicas = allows_several_mps_replicas || other.allows_several_mps_replicas;
     for (auto& [name, part] : other.pools) {

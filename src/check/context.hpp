@@ -58,6 +58,10 @@ public:
     [[nodiscard]] bool is_vouched_for(std::string_view key) const {
         return key == target.default_key || is_among(key, premises_.advertised);
     }
+    /// The keys that the cluster has; none if it may have others.
+    [[nodiscard]] Strings all_keys() const {
+        return premises_.advertises_all ? premises_.advertised : Strings();
+    }
     [[nodiscard]] bool is_accelerator_key(std::string_view key) const;
     [[nodiscard]] const std::string& namespace_name() const { return subject.ref.namespace_name; }
 
@@ -118,6 +122,8 @@ struct GpuPod {
 /// Checks the keys and amounts of a container, and returns those that pass.
 std::vector<Ask> check_resources(const Context& context, const kube::PodView& pod,
                                  const kube::Container& container);
+/// Why the target never advertises the key.
+std::optional<spec::Objection> object_to_key(const Context& context, const GpuPod& pod, const Ask& ask);
 void check_advertised(const Context& context, const GpuPod& pod);
 /// Returns whether it found a misplaced amount.
 bool check_amount_placement(const Context& context, const kube::PodView& pod);
@@ -146,6 +152,8 @@ void check_driver_claim(const Context& context, const kube::ClaimSpec& claim);
 void check_driver_configs(const Context& context, const Node& configs);
 void check_slice(const Context& context, kube::DraApi api);
 void check_quota(const Context& context);
+void check_queue_quotas(const Context& context);
+void note_queue_references(const Context& context);
 void check_node_config(const Context& context);
 void check_cluster_policy(const Context& context);
 void check_compute_class(const Context& context);

@@ -1,11 +1,10 @@
 // The KAI scheduler's annotations for a share of a GPU.
 #include "gpuspec/platform/kai.hpp"
 
-#include <cstdlib>
-
 #include <fmt/core.h>
 
 #include "context.hpp"
+#include "gpuspec/kube/queues.hpp"
 
 namespace gpuspec::check {
 
@@ -50,12 +49,12 @@ const Rule share_without_scheduler({
 
 namespace {
 
+using kube::kai_queue_label;
+using kube::kai_scheduler;
 using platform::kai_container;
 using platform::kai_devices;
 using platform::kai_fraction;
 using platform::kai_memory;
-using platform::kai_queue_label;
-using platform::kai_scheduler;
 
 struct Fault {
     const Entry* at;
@@ -63,31 +62,9 @@ struct Fault {
     std::string help;
 };
 
-/// KAI uses Go's ParseFloat, which differs from strtod in white space, '_' and hexadecimal exponents.
-bool is_fraction(const std::string& text) {
-    const std::string lower = to_lower(text);
-    const bool is_hex = contains(lower, "0x");
-    const auto is_figure = [&](char c) {
-        return is_digit(c) || (is_hex && ((c >= 'a' && c <= 'f') || c == 'x'));
-    };
-    std::string plain;
-    for (std::size_t at = 0; at < lower.size(); ++at) {
-        if (lower[at] != '_' || at == 0 || !is_figure(lower[at - 1]) || !is_figure(lower[at + 1])) {
-            plain += lower[at];
-        }
-    }
-    if (plain.find_first_not_of("0123456789abcdefpx.+-") != std::string::npos ||
-        is_hex != contains(plain, "p")) {
-        return false;
-    }
-    char* end = nullptr;
-    const double value = std::strtod(plain.c_str(), &end);
-    return *end == '\0' && value > 0 && value < 1;
-}
-
 std::optional<Fault> find_amount_fault(const Entry& share, const std::string& scheduler) {
     const std::string& text = share.value.text();
-    if (share.key == kai_fraction && !is_fraction(text)) {
+    if (share.key == kai_fraction && !platform::parse_kai_fraction(text)) {
         return Fault{&share, fmt::format("{} {} is not strictly between 0 and 1", share.key, quote(text)),
                      "write a decimal such as \"0.5\"; whole GPUs take nvidia.com/gpu"};
     }

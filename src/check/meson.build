@@ -19,6 +19,8 @@ sources += files(
   'partitions.cpp',
   'placement.cpp',
   'pool_machines.cpp',
+  'queue_quotas.cpp',
+  'queue_references.cpp',
   'quota.cpp',
   'resource_flavor.cpp',
   'resources.cpp',

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "context.hpp"
+#include "gpuspec/kube/queues.hpp"
 #include "gpuspec/platform/allocators.hpp"
 
 namespace gpuspec::check {
@@ -12,9 +13,9 @@ const Rule ineffective_quota({
     .name = "ineffective-quota",
     .severity = Severity::Warning,
     .summary = "A GPU quota limits nothing",
-    .explanation =
-        "A ResourceQuota counts devices only as `requests.KEY`, and a Kueue ClusterQueue only as the bare "
-        "key.",
+    .explanation = "A ResourceQuota counts devices only as `requests.KEY`, and a queue of Kueue or Volcano "
+                   "only as the bare "
+                   "key.",
     .source = "Kubernetes' and Kueue's documentation of quotas",
     .failing = "apiVersion: v1\n"
                "kind: ResourceQuota\n"
@@ -116,6 +117,18 @@ void check_flavor(const Context& context, const Node& flavor, const std::set<std
     }
 }
 
+/// Returns whether pods could ask for it.
+bool check_queue_key(const Context& context, const std::string& name, Offset offset) {
+    // Kueue can map DRA classes to names without a domain, such as `gpu`.
+    const std::string key = key_of_quota(context, name);
+    if (key.empty() || key == name || !contains(name, "/")) {
+        return true;
+    }
+    context.report(ineffective_quota, offset,
+                   fmt::format("no pod asks for {}, so this quota covers nothing", name), "write " + key);
+    return false;
+}
+
 void check_resource_group(const Context& context, const Node& group) {
     Rules causes;
     std::set<std::string> covered;
@@ -125,12 +138,7 @@ void check_resource_group(const Context& context, const Node& group) {
         if (is_of_accelerator(context, name.text())) {
             covered.insert(name.text());
         }
-        // Kueue can map DRA classes to names without a domain, such as `gpu`.
-        if (const std::string key = key_of_quota(context, name.text());
-            !key.empty() && key != name.text() && contains(name.text(), "/")) {
-            context.report(ineffective_quota, name.offset(),
-                           fmt::format("no pod asks for {}, so this quota covers nothing", name.text()),
-                           "write " + key);
+        if (!check_queue_key(context, name.text(), name.offset())) {
             causes = {&ineffective_quota};
         }
     }
@@ -155,10 +163,14 @@ std::string key_of_quota(const Context& context, std::string_view name) {
 void check_quota(const Context& context) {
     if (kube::is_kind(context.object, "", "ResourceQuota")) {
         check_resource_quota(context);
-    } else if (kube::is_kind(context.object, "kueue.x-k8s.io", "ClusterQueue") ||
-               kube::is_kind(context.object, "kueue.x-k8s.io", "Cohort")) {
+    } else if (kube::is_kind(context.object, kube::kueue_group, "ClusterQueue") ||
+               kube::is_kind(context.object, kube::kueue_group, "Cohort")) {
         for (const Node& group : context.object["spec"]["resourceGroups"].items()) {
             check_resource_group(context, group);
+        }
+    } else if (kube::is_kind(context.object, kube::volcano_group, "Queue")) {
+        for (const Entry& entry : context.object["spec"]["capability"].entries()) {
+            check_queue_key(context, entry.key, entry.offset);
         }
     }
 }

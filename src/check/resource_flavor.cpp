@@ -1,10 +1,11 @@
 // Kueue's ResourceFlavor, whose labels and tolerations go into the pods that it admits.
 #include "context.hpp"
+#include "gpuspec/kube/queues.hpp"
 
 namespace gpuspec::check {
 
 void check_resource_flavor(const Context& context) {
-    if (!kube::is_kind(context.object, "kueue.x-k8s.io", "ResourceFlavor")) {
+    if (!kube::is_kind(context.object, kube::kueue_group, "ResourceFlavor")) {
         return;
     }
     const Node& labels = context.object["spec"]["nodeLabels"];

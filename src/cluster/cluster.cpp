@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/platform/pools.hpp"
 
 namespace gpuspec::cluster {
@@ -70,7 +71,9 @@ void Cluster::index_nodes() {
         if (node.manager) {
             append_unique(platforms_, *node.manager);
         }
-        has_cards_ = has_cards_ || !node.cards.empty();
+        if (!node.cards.empty()) {
+            append_unique(card_keepers_, node.card_keeper);
+        }
     };
     std::ranges::for_each(nodes(), note);
     for (const Pool& pool : scaling().pools) {
@@ -264,7 +267,11 @@ void Cluster::book(const RunningPod& pod, int sign, Usage& usage) const {
     };
     add("pods", 1);
     for (const auto& [name, amount] : pod.requests) {
-        add(name, amount);
+        // The pods that share a GPU hold it, and not the one that reserves it for them.
+        add(name, name == catalog::nvidia_key && reserves_shared_gpu(pod) ? 0 : amount);
+    }
+    if (pod.share) {
+        add(catalog::nvidia_key, book_share(pod, sign, node(usage[host].node), usage.shared_gpus[host]));
     }
     const std::vector<Card>& cards = node(usage[host].node).cards;
     for (const CardUse& use : pod.cards) {

@@ -42,6 +42,22 @@ std::vector<Lookup> KnownObjects::all(ObjectKind kind, const std::string& namesp
     return found;
 }
 
+Strings KnownObjects::names(ObjectKind kind, const std::string& namespace_name) const {
+    Strings found;
+    for (const Lookup& each : all(kind, namespace_name)) {
+        found.push_back(each.name);
+    }
+    return found;
+}
+
+kube::Labels KnownObjects::namespace_labels(const std::string& name) const {
+    const document::Node* known = find(ObjectKind::Namespace, name).object;
+    kube::Labels labels =
+        known != nullptr ? kube::read_labels((*known)["metadata"]["labels"]) : kube::Labels();
+    labels.emplace(namespace_name_label, name);
+    return labels;
+}
+
 std::vector<const document::Node*> KnownObjects::everywhere(ObjectKind kind) const {
     std::vector<const document::Node*> found;
     for (auto entry = objects_.lower_bound({kind}); entry != objects_.end() && entry->first.kind == kind;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "gpuspec/kube/queues.hpp"
 #include "readers.hpp"
 
 namespace gpuspec::cluster {
@@ -107,6 +108,19 @@ constexpr KindRow kind_rows[] = {
     {"storage.k8s.io", "StorageClass", false, check_storage_class},
     {"", "ConfigMap", false, check_data, serving_config_names},
     {"apps", "DaemonSet", true, check_daemon_set},
+    {"trainer.kubeflow.org", "TrainingRuntime", true, check_data},
+    {"trainer.kubeflow.org", "ClusterTrainingRuntime", false, check_data},
+    {kube::kueue_group, "LocalQueue", true, check_local_queue},
+    {kube::kueue_group, "ClusterQueue", false, check_cluster_queue},
+    {kube::kueue_group, "Cohort", false, check_cluster_queue},
+    {kube::kueue_group, "ResourceFlavor", false, check_flavor},
+    {kube::kueue_group, "AdmissionCheck", false, check_data},
+    {kube::kueue_group, "WorkloadPriorityClass", false, check_data},
+    {kube::kueue_group, "Workload", true, check_kueue_workload},
+    {kube::volcano_group, "Queue", false, check_volcano_queue},
+    {kube::volcano_group, "PodGroup", true, check_pod_group},
+    {"scheduling.run.ai", "Queue", false, check_kai_queue},
+    {"kai.scheduler", "Config", false, check_kai_config},
     {"karpenter.sh", "NodePool", false, check_node_pool},
     {"karpenter.sh", "NodeClaim", false, check_node_claim},
     {"karpenter.sh", "NodeOverlay", false, check_node_overlay},

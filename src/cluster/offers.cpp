@@ -36,7 +36,7 @@ const catalog::Model* model_of(std::string_view product, const ClusterNode& node
 
 Offer plugin_offer(const ClusterNode& node, const std::string& key, const catalog::Catalog& catalog) {
     Offer offer{.key = key};
-    if (node.cards.empty()) {
+    if (!node.has_cards_of(CardKeeper::Hami)) {
         const std::string partition = catalog::describe_key(key).value_or(catalog::KeyInfo()).partition;
         offer.product = platform::bare_product(kube::value_of(node.labels, platform::product_label));
         offer.partition = partition.empty() ? platform::partition_of_node(node.labels, catalog) : partition;

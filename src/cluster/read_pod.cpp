@@ -1,4 +1,5 @@
 // The pods of a snapshot.
+#include "gpuspec/kube/queues.hpp"
 #include "readers.hpp"
 
 namespace gpuspec::cluster {
@@ -61,6 +62,9 @@ std::optional<RunningPod> read_pod(const Node& object, ShapeCheck& check) {
                    .limits = {limits.begin(), limits.end()},
                    .owners = kube::owners_of(metadata),
                    .cards = read_card_uses(metadata["annotations"]),
+                   .share = spec["schedulerName"].text() == kube::kai_scheduler
+                                ? platform::read_kai_share(metadata["annotations"])
+                                : std::nullopt,
                    .labels = kube::read_labels(metadata["labels"]),
                    .host_ports = kube::read_host_ports(view),
                    .quota_traits = read_quota_traits(view, resources),

@@ -12,8 +12,18 @@ void check_node_overlay(const Node& object, ShapeCheck& check);
 void check_node_class(const Node& object, ShapeCheck& check);
 void check_compute_class(const Node& object, ShapeCheck& check);
 
+void check_local_queue(const Node& object, ShapeCheck& check);
+/// Or a Cohort.
+void check_cluster_queue(const Node& object, ShapeCheck& check);
+void check_flavor(const Node& object, ShapeCheck& check);
+void check_kueue_workload(const Node& object, ShapeCheck& check);
+void check_volcano_queue(const Node& object, ShapeCheck& check);
+void check_pod_group(const Node& object, ShapeCheck& check);
+void check_kai_queue(const Node& object, ShapeCheck& check);
+void check_kai_config(const Node& object, ShapeCheck& check);
+
 /// The cards that a node registers, and those that a pod holds.
-std::vector<Card> read_cards(const Node& annotations, ShapeCheck& check);
+void read_cards(const Node& annotations, ClusterNode& node, ShapeCheck& check);
 std::vector<CardUse> read_card_uses(const Node& annotations);
 
 /// Nothing for a pod that has ended.

@@ -57,8 +57,8 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
         .is_cordoned = object["spec"]["unschedulable"].is_true(),
         .is_deleted = metadata.has("deletionTimestamp"),
         .capacity = kube::read_amounts(status[status.has("capacity") ? "capacity" : "allocatable"]),
-        .allocatable = kube::read_amounts(amounts),
-        .cards = read_cards(metadata["annotations"], check)};
+        .allocatable = kube::read_amounts(amounts)};
+    read_cards(metadata["annotations"], node, check);
     node.note_sharing();
     node.manager = platform::manager_of_node(node.labels, status["nodeInfo"]["kubeletVersion"].text());
     const auto is_sign = [](const auto& entry) { return platform::is_autoscaler_sign(entry.key); };

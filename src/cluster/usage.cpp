@@ -65,6 +65,9 @@ std::size_t Usage::split(std::size_t host, std::int64_t count) {
         hosts_.back().ledger = ledgers_.size();
         append_copy(ledgers_, whole.ledger, 1);
     }
+    if (const auto shared = shared_gpus.find(host); shared != shared_gpus.end()) {
+        shared_gpus.emplace(rest, shared->second);
+    }
     std::vector<PlacedPods> pods;
     for (auto [entry, end] = placed.equal_range(host); entry != end; ++entry) {
         pods.push_back(entry->second);

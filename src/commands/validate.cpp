@@ -163,8 +163,9 @@ Outcome run(const Invocation& invocation) {
     policy.ignored.emplace_back(platform::assumption.name);
 
     Task whole(site.settings(), report.diagnostics);
-    const check::Premises premises{site.catalog(), spec::read_stated_target(whole.faults),
-                                   cluster ? cluster->resources() : Strings()};
+    const check::Premises premises{
+        site.catalog(), spec::read_stated_target(whole.faults), cluster ? cluster->resources() : Strings(),
+        cluster && !cluster->scaling().hidden && cluster->snapshot().classes.empty()};
     const std::string default_namespace =
         whole.settings.has(Field::Namespace) ? whole.settings.text(Field::Namespace) : "default";
     Scan scan = scan_paths(expand_paths(paths, invocation.excluded), invocation,
@@ -177,6 +178,9 @@ Outcome run(const Invocation& invocation) {
     report.documents = scan.objects;
     append(report.diagnostics, std::move(scan.diagnostics));
     check::check_links(scan.links, report.diagnostics);
+    const cluster::Objects none;
+    check::check_queue_references(scan.links, cluster ? cluster->snapshot().objects : none, scan.definitions,
+                                  report.diagnostics);
 
     if (scan.links.allows_several_mps_replicas) {
         allow_several_mps_replicas(scan.workloads);

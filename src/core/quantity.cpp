@@ -166,6 +166,10 @@ Quantity Quantity::scaled(std::int32_t numerator, std::int32_t denominator, Quan
     return {exact - exact % step.nanos_, notation_};
 }
 
+std::int64_t Quantity::times_within(Quantity each) const {
+    return static_cast<std::int64_t>(std::clamp<Nanos>(nanos_ / each.nanos_, 0, INT64_MAX));
+}
+
 Quantity Quantity::operator+(Quantity other) const {
     return {nanos_ + other.nanos_, is_zero() ? other.notation_ : notation_};
 }

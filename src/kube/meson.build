@@ -6,6 +6,7 @@ sources += files(
   'node_pool.cpp',
   'object.cpp',
   'pod.cpp',
+  'queues.cpp',
   'rendezvous.cpp',
   'requests.cpp',
   'scheduling.cpp',

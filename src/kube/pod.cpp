@@ -25,12 +25,14 @@ const Node& PodView::field(std::string_view name) const {
     return spec->has(name) || defaults == nullptr ? (*spec)[name] : (*defaults)[name];
 }
 
-const Container* PodView::main_container() const {
-    auto found = std::ranges::find(containers, "kserve-container", &Container::name);
-    if (found == containers.end()) {
-        found = std::ranges::find(containers, ContainerType::App, &Container::type);
-    }
+const Container* PodView::first_container() const {
+    const auto found = std::ranges::find(containers, ContainerType::App, &Container::type);
     return found == containers.end() ? nullptr : &*found;
+}
+
+const Container* PodView::main_container() const {
+    const auto found = std::ranges::find(containers, "kserve-container", &Container::name);
+    return found == containers.end() ? first_container() : &*found;
 }
 
 std::string PodView::scheduler() const {

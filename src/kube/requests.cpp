@@ -94,6 +94,27 @@ void add(Quantities& sum, const Quantities& more) {
     }
 }
 
+Quantity quantity_in(const Quantities& amounts, std::string_view resource) {
+    const auto found = amounts.find(resource);
+    return found == amounts.end() ? Quantity() : found->second;
+}
+
+Quantities to_quantities(const Amounts& amounts) {
+    Quantities quantities;
+    for (const auto& [resource, amount] : amounts) {
+        quantities.emplace(resource, to_quantity(resource, amount));
+    }
+    return quantities;
+}
+
+std::string show_amount(std::string_view resource, Quantity amount) {
+    if (resource == "cpu" || amount.is_whole()) {
+        return show_amount(resource, resource == "cpu" ? amount.milli() : amount.units());
+    }
+    return std::to_string(amount.milli() / 1000) + "." +
+           std::to_string(1000 + amount.milli() % 1000).substr(1, 2);
+}
+
 Amounts read_amounts(const Node& map) {
     return to_amounts(read_quantities(map));
 }

@@ -1,5 +1,6 @@
 // The kinds whose pods have roles and work as one. Sources: each project's API types, and KubeRay's
 // controller.
+#include "gpuspec/kube/queues.hpp"
 #include "kind_readers.hpp"
 
 namespace gpuspec::kube {
@@ -24,16 +25,38 @@ void set_gang_total(Pods& pods, Count total) {
     }
 }
 
-void add_ray_cluster(Pods& pods, const Cursor& spec) {
+void add_ray_group(Pods& pods, const Cursor& group, bool autoscales) {
+    const Count hosts = group.count("numOfHosts");
+    const Count stated = group.count("replicas", Count::of(0));
+    const Count fewest = group.count("minReplicas", Count::of(0));
+    const Count wanted = least(stated, Count::of((*group.node)["maxReplicas"].integer().value_or(most_pods)));
+    const Count replicas =
+        (*group.node)["suspend"].is_true() ? Count::of(0) : times(most(wanted, fewest), hosts);
+    const Count at_least = least(times(fewest, hosts), replicas);
+    const std::size_t before = pods.size();
+    add_template(pods, group / "template", replicas, (*group.node)["groupName"].text(), GangShare());
+    if (pods.size() > before) {
+        pods.back().queued = {.kueue = times(stated, hosts),
+                              .volcano = autoscales ? at_least : replicas,
+                              .kai = fewest.value > 0 ? at_least : replicas};
+    }
+}
+
+void add_ray_cluster(Pods& pods, const Cursor& object, const Cursor& spec) {
     // Workers join one by one, but none without the head.
     add_template(pods, spec / "headGroupSpec" / "template", one, "head", GangShare{.pods = 1});
     for (const Cursor& group : (spec / "workerGroupSpecs").children()) {
-        const Count wanted = least(group.count("replicas", Count::of(0)),
-                                   Count::of((*group.node)["maxReplicas"].integer().value_or(most_pods)));
-        const Count replicas =
-            times(most(wanted, group.count("minReplicas", Count::of(0))), group.count("numOfHosts"));
-        add_template(pods, group / "template", (*group.node)["suspend"].is_true() ? Count::of(0) : replicas,
-                     (*group.node)["groupName"].text(), GangShare());
+        add_ray_group(pods, group, (*spec.node)["enableInTreeAutoscaling"].is_true());
+    }
+    // KubeRay's own setting picks the scheduler, of which a label may be the only sign.
+    const Node& labels = (*object.node)["metadata"]["labels"];
+    for (PodView& pod : pods) {
+        if (labels.has(kai_queue_label)) {
+            pod.default_scheduler = kai_scheduler;
+        } else if (labels.has(volcano_queue_label) ||
+                   labels["ray.io/scheduler-name"].text() == volcano_scheduler) {
+            pod.default_scheduler = volcano_scheduler;
+        }
     }
 }
 
@@ -123,16 +146,16 @@ void read_training_runtime(const Cursor& object, Pods& pods) {
 }
 
 void read_ray_cluster(const Cursor& object, Pods& pods) {
-    add_ray_cluster(pods, object / "spec");
+    add_ray_cluster(pods, object, object / "spec");
 }
 
 void read_ray_job(const Cursor& object, Pods& pods) {
-    add_ray_cluster(pods, object / "spec" / "rayClusterSpec");
+    add_ray_cluster(pods, object, object / "spec" / "rayClusterSpec");
     add_template(pods, object / "spec" / "submitterPodTemplate", one, "submitter");
 }
 
 void read_ray_service(const Cursor& object, Pods& pods) {
-    add_ray_cluster(pods, object / "spec" / "rayClusterConfig");
+    add_ray_cluster(pods, object, object / "spec" / "rayClusterConfig");
 }
 
 void read_volcano_job(const Cursor& object, Pods& pods) {
@@ -144,7 +167,7 @@ void read_volcano_job(const Cursor& object, Pods& pods) {
     set_gang_total(pods, (object / "spec").count("minAvailable", unstated));
     const std::string& scheduler = (*object.node)["spec"]["schedulerName"].text();
     for (PodView& pod : pods) {
-        pod.default_scheduler = scheduler.empty() ? "volcano" : scheduler;
+        pod.default_scheduler = scheduler.empty() ? volcano_scheduler : std::string_view(scheduler);
     }
 }
 

@@ -1,6 +1,7 @@
 // Where each kind keeps its pods. Sources: the API types of Kubernetes and of each project.
 
 #include "gpuspec/document/reader.hpp"
+#include "gpuspec/kube/queues.hpp"
 #include "kind_readers.hpp"
 
 namespace gpuspec::kube {
@@ -126,41 +127,57 @@ struct WorkloadKind {
     std::string_view group;
     std::string_view kind;
     void (*read)(const Cursor& object, Pods& pods);
+    Queueing queueing;
     std::string_view pod_label;          ///< Names the object on its pods, where they have another owner.
     bool group_supplies_images = false;  ///< So a container without an image is no sign of a patch.
 };
 
+constexpr Queueing as_job{KueueUnit::Object};
+constexpr Queueing as_kubeflow_job{KueueUnit::Object, VolcanoPlace::SchedulingPolicy};
+constexpr Queueing as_ray_object{KueueUnit::Object, VolcanoPlace::ObjectLabel};
+
 constexpr WorkloadKind workload_kinds[] = {
-    {"", "Pod", read_pod},
+    {"", "Pod", read_pod, {KueueUnit::Pod}},
     {"", "PodTemplate", read_pod_template},
     {"", "ReplicationController", read_replicated},
-    {"apps", "Deployment", read_replicated},
-    {"apps", "StatefulSet", read_replicated},
+    {"apps", "Deployment", read_replicated, {.kueue_unit = KueueUnit::Pod, .kai_priority = "inference"}},
+    {"apps", "StatefulSet", read_replicated, as_job},
     {"apps", "ReplicaSet", read_replicated},
     {"apps", "DaemonSet", read_daemon_set},
-    {"batch", "Job", read_job, "job-name"},
-    {"batch", "CronJob", read_cron_job},
-    {"jobset.x-k8s.io", "JobSet", read_job_set, "jobset.sigs.k8s.io/jobset-name"},
-    {"leaderworkerset.x-k8s.io", "LeaderWorkerSet", read_leader_worker_set,
+    {"batch", "Job", read_job, as_job, "job-name"},
+    {"batch", "CronJob", read_cron_job, {.kueue_unit = KueueUnit::Object, .queues_job_template = true}},
+    {"jobset.x-k8s.io", "JobSet", read_job_set, as_job, "jobset.sigs.k8s.io/jobset-name"},
+    {"leaderworkerset.x-k8s.io",
+     "LeaderWorkerSet",
+     read_leader_worker_set,
+     {KueueUnit::Group},
      "leaderworkerset.sigs.k8s.io/name"},
-    {"kubeflow.org", "PyTorchJob", read_kubeflow_job},
-    {"kubeflow.org", "MPIJob", read_kubeflow_job},
-    {"kubeflow.org", "TFJob", read_kubeflow_job},
-    {"kubeflow.org", "Notebook", read_single_template},
-    {"trainer.kubeflow.org", "TrainJob", read_train_job, "jobset.sigs.k8s.io/jobset-name"},
+    {"kubeflow.org", "PyTorchJob", read_kubeflow_job, as_kubeflow_job},
+    {"kubeflow.org", "MPIJob", read_kubeflow_job, as_kubeflow_job},
+    {"kubeflow.org", "TFJob", read_kubeflow_job, as_kubeflow_job},
+    {"kubeflow.org", "Notebook", read_single_template, {.kai_priority = "build"}},
+    {"trainer.kubeflow.org", "TrainJob", read_train_job, as_job, "jobset.sigs.k8s.io/jobset-name"},
     {"trainer.kubeflow.org", "TrainingRuntime", read_training_runtime},
     {"trainer.kubeflow.org", "ClusterTrainingRuntime", read_training_runtime},
-    {"ray.io", "RayCluster", read_ray_cluster},
-    {"ray.io", "RayJob", read_ray_job},
-    {"ray.io", "RayService", read_ray_service},
-    {"batch.volcano.sh", "Job", read_volcano_job},
+    {"ray.io", "RayCluster", read_ray_cluster, as_ray_object},
+    {"ray.io", "RayJob", read_ray_job, as_ray_object},
+    {"ray.io", "RayService", read_ray_service, as_ray_object},
+    {"batch.volcano.sh", "Job", read_volcano_job, {.volcano_place = VolcanoPlace::Spec}},
     {"argoproj.io", "Workflow", read_argo_workflow},
     {"argoproj.io", "WorkflowTemplate", read_argo_workflow},
     {"argoproj.io", "ClusterWorkflowTemplate", read_argo_workflow},
     {"argoproj.io", "CronWorkflow", read_argo_workflow},
-    {"serving.kserve.io", "InferenceService", read_inference_service, "serving.kserve.io/inferenceservice",
+    {"serving.kserve.io",
+     "InferenceService",
+     read_inference_service,
+     {},
+     "serving.kserve.io/inferenceservice",
      true},
-    {"serving.knative.dev", "Service", read_single_template, "serving.knative.dev/service"},
+    {"serving.knative.dev",
+     "Service",
+     read_single_template,
+     {.kai_priority = "inference"},
+     "serving.knative.dev/service"},
     // Schemas and policies mention pod fields without making pods.
     {"apiextensions.k8s.io", "CustomResourceDefinition", read_nothing},
     {"kyverno.io", "ClusterPolicy", read_nothing},
@@ -177,17 +194,22 @@ bool looks_like_patch(const Node& object, const PodView& pod) {
                        [](const Container& c) { return !c.node->has("image"); });
 }
 
+const WorkloadKind* find_kind(const Node& object) {
+    const std::string_view group = group_of(object);
+    const std::string& kind = object["kind"].text();
+    const auto* found = std::ranges::find_if(
+        workload_kinds, [&](const WorkloadKind& row) { return row.kind == kind && row.group == group; });
+    return found == std::end(workload_kinds) ? nullptr : found;
+}
+
 }  // namespace
 
 std::vector<PodView> find_pods(const Node& object) {
     const Cursor root{&object, {}};
     const std::string_view group = group_of(object);
-    const std::string& kind = object["kind"].text();
     Pods pods;
-    const auto* known =
-        std::find_if(std::begin(workload_kinds), std::end(workload_kinds),
-                     [&](const WorkloadKind& row) { return row.kind == kind && row.group == group; });
-    const bool is_known = known != std::end(workload_kinds);
+    const WorkloadKind* known = find_kind(object);
+    const bool is_known = known != nullptr;
     if (is_known) {
         known->read(root, pods);
     } else {
@@ -209,12 +231,13 @@ std::vector<PodView> find_pods(const Node& object) {
 }
 
 std::string_view pod_label_of(const Node& object) {
-    for (const WorkloadKind& row : workload_kinds) {
-        if (is_kind(object, row.group, row.kind)) {
-            return row.pod_label;
-        }
-    }
-    return "";
+    const WorkloadKind* known = find_kind(object);
+    return known != nullptr ? known->pod_label : "";
+}
+
+std::optional<Queueing> queueing_of(const Node& object) {
+    const WorkloadKind* known = find_kind(object);
+    return known != nullptr ? std::optional(known->queueing) : std::nullopt;
 }
 
 Strings owners_of(const Node& metadata) {

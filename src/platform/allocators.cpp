@@ -45,4 +45,17 @@ bool has_annotation(const document::Node& annotations, AnnotationRole role) {
     return std::ranges::count(allocator_annotations(annotations), role, &AllocatorAnnotation::role) > 0;
 }
 
+std::string_view AllocatorDescription::annotation(AnnotationRole role) const {
+    const auto found = std::ranges::find(annotations, role, &PodAnnotation::role);
+    return found == annotations.end() ? "" : found->key;
+}
+
+bool takes_share(const kube::PodView& pod, const kube::Container& container) {
+    const std::vector<AllocatorAnnotation> found = allocator_annotations(pod.annotations());
+    const auto named = std::ranges::find(found, AnnotationRole::ShareTaker, &AllocatorAnnotation::role);
+    return std::ranges::count(found, AnnotationRole::Share, &AllocatorAnnotation::role) > 0 &&
+           (named != found.end() ? named->entry->value.text() == container.name
+                                 : pod.first_container() == &container);
+}
+
 }  // namespace gpuspec::platform

@@ -106,7 +106,8 @@ KeyDecision decide_key(const spec::Request& request, const spec::Target& target)
         decision.steps.push_back(fmt::format("{}. {}: {}", decision.steps.size() + 1, name, outcome));
     };
     const auto settle = [&](std::string_view name, std::string key, KeySource source) {
-        const bool is_renamed = target.rename_shared && request.is_shared() && has_derived_keys(target) &&
+        const bool is_renamed = target.rename_shared && request.is_shared() &&
+                                !pod_chooses_share(target.allocator) && has_derived_keys(target) &&
                                 (source == KeySource::Partition || source == KeySource::Platform);
         decision.key = std::move(key.append(is_renamed ? catalog::shared_suffix : ""));
         decision.source = source;

@@ -101,7 +101,9 @@ public:
         const Node models_of_nodes = out_.get(Field::Gpu);
         const Strings boards_of_nodes = out_.boards;
         for (const AllocatorDescription* allocator : all_allocators()) {
-            if (allocator->read_annotations != nullptr) {
+            const bool is_for_other =
+                !allocator->annotation(AnnotationRole::Share).empty() && !takes_share(pod_, container_);
+            if (allocator->read_annotations != nullptr && !is_for_other) {
                 allocator->read_annotations(reading_, pod_.annotations(), out_);
             }
         }
@@ -109,13 +111,6 @@ public:
         out_.claims = reading_.gpu_claims(pod_, container_, namespace_name);
         for (const std::string& name : out_.claims) {
             read_claim_back(reading_, claim_entry(pod_, name), namespace_name, out_);
-        }
-        const std::vector<AllocatorAnnotation> annotations = allocator_annotations(pod_.annotations());
-        if (const auto share =
-                std::ranges::find(annotations, AnnotationRole::Share, &AllocatorAnnotation::role);
-            share != annotations.end() && !share->allocator->choice) {
-            out_.obstruct(share->entry->value.offset(),
-                          fmt::format("{}'s share of a GPU", share->allocator->title));
         }
         // Nodes can tell apart what a claim or a card's type cannot.
         if (models_of_nodes == out_.get(Field::Gpu) && join(boards_of_nodes, ",") != models_of_nodes.text()) {
@@ -138,7 +133,7 @@ private:
         }
         const Node& scheduler = pod_.field("schedulerName");
         if (const AllocatorDescription* allocator = allocator_of_scheduler(scheduler.text());
-            allocator != nullptr && allocator->choice) {
+            allocator != nullptr && allocator->choice && !allocator->queues) {
             out_.set(Field::Allocator, spec::allocators[*allocator->choice], scheduler.offset());
         }
     }
@@ -422,7 +417,7 @@ bool Reading::asks_for_accelerator(const kube::PodView& pod, const kube::Contain
     const auto is_ask = [&](const document::Entry* entry) {
         return is_accelerator_key(entry->key) && entry->value.quantity() != Quantity();
     };
-    return std::ranges::any_of(container.amounts(), is_ask) ||
+    return std::ranges::any_of(container.amounts(), is_ask) || takes_share(pod, container) ||
            !gpu_claims(pod, container, namespace_name).empty();
 }
 

@@ -115,7 +115,7 @@ int largest_count(const spec::Request& request, const catalog::Model& model, Pla
 
 /// The largest node that could serve the request, in devices of its kind; nothing if that is not known.
 std::optional<std::int64_t> most_devices(const spec::Request& request, const spec::Target& target) {
-    const bool counts_replicas = request.is_shared() && target.accounting() != Accounting::Cards &&
+    const bool counts_replicas = request.is_shared() && !pod_chooses_share(target.allocator) &&
                                  !request.distinct && request.sharing != Sharing::Mps;
     const auto key = catalog::describe_key(request.key);
     const std::int64_t replicas = counts_replicas ? request.max_clients.value_or(0) : 1;

@@ -6,6 +6,7 @@ namespace gpuspec::platform {
 extern const AllocatorDescription volcano{.title = "Volcano",
                                           .keys = catalog::KeyRole::Volcano,
                                           .key_domain = "volcano.sh/",
-                                          .scheduler = "volcano"};
+                                          .scheduler = kube::volcano_scheduler,
+                                          .queues = kube::QueueSystem::Volcano};
 
 }  // namespace gpuspec::platform

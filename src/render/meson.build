@@ -15,6 +15,7 @@ sources += files(
   'pool_kinds.cpp',
   'resolution.cpp',
   'slices.cpp',
+  'submission.cpp',
   'template.cpp',
   'workload.cpp',
   'workload_kinds.cpp',

@@ -127,7 +127,18 @@ void put_container_settings(Node& container, const spec::Workload& workload, con
     }
 }
 
+void put_scheduler(Node& spec, std::string_view scheduler) {
+    if (spec.is_map() && spec.find("schedulerName") == nullptr) {
+        spec.entries().insert(std::ranges::find(spec.entries(), "containers", &document::Entry::key),
+                              {"schedulerName", scheduler});
+    }
+    spec.set("schedulerName", scheduler);
+}
+
 void put_placement(Node& spec, const platform::Resolution& resolution) {
+    if (!resolution.scheduler.empty()) {
+        put_scheduler(spec, resolution.scheduler);
+    }
     put_labels(spec, "nodeSelector", resolution.node_selector);
     kube::Terms terms = resolution.terms;
     for (kube::Term& term : terms) {

@@ -8,6 +8,17 @@ namespace gpuspec::render {
 constexpr std::string_view resource_annotation = "gpuspec/resource";
 constexpr std::string_view fractional_annotation = "gpuspec/is-fractional";
 
+/// Runs `change` on a field, and removes the field if that empties it.
+template <class Change>
+void edit_field(Node& owner, std::string_view field, Change change) {
+    if (!owner[field].is_empty()) {
+        change(owner.edit(field));
+        if (owner[field].is_empty()) {
+            owner.erase(field);
+        }
+    }
+}
+
 /// Replaces the list's item that has the same `identity` field, or adds this one.
 void put_item(Node& list, std::string_view identity, Node item);
 
@@ -20,6 +31,8 @@ kube::Labels annotations_of(const platform::Resolution& resolution);
 void put_resources(Node& resources, const platform::Resolution& resolution, const std::string& claim);
 void put_container_settings(Node& container, const spec::Workload& workload, const spec::Request& request);
 
+/// A new field goes before the containers.
+void put_scheduler(Node& spec, std::string_view scheduler);
 /// The selectors and tolerations. Terms that `spec` already has still hold: each is joined with the new ones.
 void put_placement(Node& spec, const platform::Resolution& resolution);
 void put_pod_settings(Node& spec, const spec::Workload& workload, const spec::Request& request);

@@ -15,17 +15,6 @@ namespace {
 
 using platform::Resolution;
 
-/// Runs `change` on a field, and removes the field if that empties it.
-template <class Change>
-void edit_field(Node& owner, std::string_view field, Change change) {
-    if (!owner[field].is_empty()) {
-        change(owner.edit(field));
-        if (owner[field].is_empty()) {
-            owner.erase(field);
-        }
-    }
-}
-
 template <class Predicate>
 void erase_items(Node& owner, std::string_view field, Predicate is_unwanted) {
     edit_field(owner, field, [&](Node& list) { std::erase_if(list.items(), is_unwanted); });
@@ -96,6 +85,11 @@ bool is_of_other_allocator(const platform::AllocatorDescription* owner, const sp
     return owner != nullptr && owner->choice && owner->choice != target.allocator;
 }
 
+/// Whether its share is in the pod's annotations, which can give one only to a single container.
+bool has_pod_share(const Resolution& resolution) {
+    return platform::has_annotation(kube::to_node(resolution.annotations), platform::AnnotationRole::Share);
+}
+
 void strip_resources(Node& resources, const Change& change, const platform::Reading& reading) {
     const spec::Target& target = change.after.target;
     for (const char* field : {"requests", "limits"}) {
@@ -141,8 +135,8 @@ bool PodRewriter::can_express(const Change& change) {
                                              catalog::platform_titles[after.target.platform])
                                : "claims, which DRA needs";
     } else if (pod_.form == kube::Form::Resources &&
-               (!after.request.models.empty() || !after.node_selector.empty())) {
-        lacks = "the node selection that the request needs";
+               (!after.request.models.empty() || !after.node_selector.empty() || !after.scheduler.empty())) {
+        lacks = after.scheduler.empty() ? "the node selection that the request needs" : "a scheduler's name";
     }
     if (!lacks.empty()) {
         report(Severity::Error, offset, fmt::format("this {} has no place for {}", kind, lacks),
@@ -265,9 +259,32 @@ void PodRewriter::check_runtime_class(const Resolution& resolution) {
     }
 }
 
-void PodRewriter::rewrite_annotations(const Resolution& resolution) {
+void PodRewriter::leave_scheduler(Node& spec, const Resolution& resolution) {
+    const Node& name = pod_.field("schedulerName");
+    const platform::AllocatorDescription* old = platform::allocator_of_scheduler(name.text());
+    const bool stays_for_queue =
+        old != nullptr && old->queues && platform::describe(resolution.target.allocator).scheduler.empty() &&
+        !platform::has_annotation(pod_.annotations(), platform::AnnotationRole::Share);
+    if (!is_of_other_allocator(old, resolution.target) || stays_for_queue) {
+        return;
+    }
+    spec.erase("schedulerName");
+    if (old->queues && !request_.workload.queue) {
+        report(Severity::Warning, name.offset(),
+               fmt::format("the pod leaves {}, and with it its queue", old->title),
+               fmt::format("to keep it there, add --queue {}/NAME", kube::queue_systems[*old->queues]));
+    }
+}
+
+void PodRewriter::rewrite_annotations(const Change& change) {
+    const Resolution& resolution = change.after;
     kube::Labels annotations = request_.workload.annotations;
     annotations.merge(annotations_of(resolution));
+    if (has_pod_share(resolution) && change.container != pod_.first_container()) {
+        annotations.emplace(
+            platform::describe(resolution.target.allocator).annotation(platform::AnnotationRole::ShareTaker),
+            change.container->name);
+    }
     Node metadata = *pod_.metadata;
     const bool is_inline = pod_.metadata == pod_.spec;
     Node& owner = is_inline ? pod_.path.edit(object_) : metadata;
@@ -363,10 +380,8 @@ void PodRewriter::strip_pod_fields(const Change& change, const Strings& freed_cl
     if (change.before.needs_host_ipc && !first.host_ipc) {
         spec.erase("hostIPC");
     }
-    if (is_of_other_allocator(platform::allocator_of_scheduler(spec["schedulerName"].text()), first.target)) {
-        spec.erase("schedulerName");
-    }
-    rewrite_annotations(first);
+    leave_scheduler(spec, first);
+    rewrite_annotations(change);
 }
 
 Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
@@ -374,6 +389,13 @@ Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
     if (!std::all_of(changes.begin(), changes.end(), [&](const Change& change) {
             return has_usable_fields(change) && can_express(change);
         })) {
+        return templates;
+    }
+    if (changes.size() > 1 &&
+        std::ranges::any_of(changes, [](const Change& change) { return has_pod_share(change.after); })) {
+        report(Severity::Error, changes.back().container->node->offset(),
+               "several containers ask for a GPU, and the pod's annotations give a share to only one",
+               "choose another allocator, or keep one such container");
         return templates;
     }
     const Strings freed_claims = strip_containers(changes);

@@ -35,7 +35,8 @@ private:
     bool has_usable_fields(const Change& change);
     void check_neighbours(const std::vector<Change>& changes);
     void check_runtime_class(const platform::Resolution& resolution);
-    void rewrite_annotations(const platform::Resolution& resolution);
+    void leave_scheduler(Node& spec, const platform::Resolution& resolution);
+    void rewrite_annotations(const Change& change);
     /// Returns the claims that no container uses any more.
     Strings strip_containers(const std::vector<Change>& changes);
     void strip_pod_fields(const Change& change, const Strings& freed_claims);

@@ -29,6 +29,7 @@ Node describe_resolution(const platform::Resolution& resolution) {
          {"affinity", null_if_empty(kube::to_affinity(resolution.terms))},
          {"tolerations", kube::to_node(resolution.tolerations)},
          {"annotations", kube::to_node(resolution.annotations)},
+         {"schedulerName", null_if_empty(resolution.scheduler)},
          {"hostIPC", Node::boolean(resolution.host_ipc)},
          {"claim", null_if_empty(resolution.claim)},
          {"resource", resource}});

@@ -6,12 +6,14 @@
 #include <fmt/core.h>
 
 #include "candidates.hpp"
+#include "gpuspec/platform/allocators.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "gpuspec/spec/values.hpp"
 #include "manifests.hpp"
 #include "pod_editor.hpp"
 #include "pod_rewriter.hpp"
+#include "submission.hpp"
 
 namespace gpuspec::render {
 namespace {
@@ -84,6 +86,7 @@ std::vector<Addition> rewrite_pods(const std::vector<Candidate>& picked, const T
                                           {spec::Rank::ManifestTarget, read.target, request.source}},
                                          kube::ref_of(before, *request.source))) {
             check_node_selector(request.workload.node_selector, *after, faults);
+            check_queue(request.workload, *after, faults);
             changes.push_back({candidate->container, std::move(read), std::move(*after)});
         }
         if (!changes.empty() && (candidate + 1 == picked.end() || candidate[1].pod != candidate->pod)) {
@@ -99,6 +102,19 @@ std::vector<Addition> rewrite_pods(const std::vector<Candidate>& picked, const T
         }
     }
     return additions;
+}
+
+void submit_all(const std::vector<Candidate>& picked, const spec::Workload& workload, spec::Faults& faults) {
+    const auto stated = spec::allocators.find(faults.settings().text(Field::Allocator));
+    const platform::AllocatorDescription& allocator = platform::describe(stated.value_or(spec::Allocator()));
+    const Owner* last = nullptr;
+    for (const Candidate& candidate : picked) {
+        if (workload.queue && !faults.failed(Field::Queue) && candidate.owner != last) {
+            submit(*candidate.owner->object, *workload.queue,
+                   std::string(allocator.queues ? allocator.scheduler : ""), faults);
+        }
+        last = candidate.owner;
+    }
 }
 
 /// `claims` are those that the manifests have already.
@@ -168,6 +184,7 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
             put_labels(object.edit("metadata"), "annotations", request.workload.annotations);
         }
     }
+    submit_all(picked, request.workload, faults);
     add_claim_templates(manifests, additions, claims);
     const std::set<kube::ClaimKey> used = used_claims(manifests);
     manifests.remove_if([&](const Node& object) {

@@ -3,6 +3,7 @@
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "pod_editor.hpp"
+#include "submission.hpp"
 #include "workload_kinds.hpp"
 
 namespace gpuspec::render {
@@ -97,7 +98,8 @@ Node pod_spec(const WorkloadKind& kind, const platform::Resolution& resolution,
     put_placement(spec, resolution);
     put_pod_settings(spec, workload, resolution.request);
     order_keys(spec, {"restartPolicy", "subdomain", "serviceAccountName", "runtimeClassName", "hostIPC",
-                      "containers", "resourceClaims", "volumes", "nodeSelector", "affinity", "tolerations"});
+                      "schedulerName", "containers", "resourceClaims", "volumes", "nodeSelector", "affinity",
+                      "tolerations"});
     return spec;
 }
 
@@ -129,6 +131,10 @@ Objects render_workload(const platform::Resolution& resolution, spec::Workload w
     const Node spec = pod_spec(kind, resolution, workload, objects.empty() ? Node() : objects.front());
     kind.add_objects(
         {workload, replicas, resolution.request.wants_accelerator, selector, pod_annotations, spec}, objects);
+    check_queue(workload, resolution, faults);
+    if (workload.queue && !faults.failed(Field::Queue)) {
+        submit(objects.back(), *workload.queue, resolution.scheduler, faults);
+    }
     return objects;
 }
 

@@ -22,6 +22,11 @@ Node to_node(const Diagnostic& diagnostic) {
                       {"help", diagnostic.help}});
 }
 
+Node to_node(const verdict::QueuePlace& queue) {
+    return Node::map(
+        {{"name", queue.name}, {"flavors", queue.flavors}, {"borrows", Node::boolean(queue.borrows)}});
+}
+
 Node to_node(const verdict::Judgement& workload) {
     Node after = Node::list();
     for (const verdict::Prerequisite step : workload.after) {
@@ -48,7 +53,7 @@ Node to_node(const verdict::Judgement& workload) {
                       {"stage", workload.stage ? verdict::stages[*workload.stage] : Node::null()},
                       {"after", after},
                       {"newNodes", new_nodes},
-                      {"queue", Node::null()},
+                      {"queue", workload.queue ? to_node(*workload.queue) : Node::null()},
                       {"assumed", workload.assumed}});
 }
 

@@ -14,6 +14,16 @@ std::string paint(std::string_view text, std::string_view code, const Style& sty
     return style.has_color ? fmt::format("\x1B[{}m{}\x1B[0m", code, text) : std::string(text);
 }
 
+std::string describe_queue(const std::optional<verdict::QueuePlace>& queue) {
+    if (!queue) {
+        return "";
+    }
+    const std::string flavors =
+        queue->flavors.empty() ? "" : " with flavor " + enumerate(queue->flavors, "and");
+    return printable(
+        fmt::format(" through {}{}{}", queue->title, flavors, queue->borrows ? ", on borrowed quota" : ""));
+}
+
 /// Follows the count of replicas.
 std::string describe_room(const verdict::Judgement& workload) {
     if (workload.after.empty()) {
@@ -52,7 +62,8 @@ std::string describe_fits(const Report& report, const Style& style) {
                                object.position.file.empty() ? "" : printable(object.position.file) + ": ",
                                paint("fits", "1;32", style), printable(object.title()),
                                workload.role.empty() ? "" : printable(workload.role) + ": ",
-                               count_of(workload.replicas, "replica"), describe_room(workload));
+                               count_of(workload.replicas, "replica") + describe_queue(workload.queue),
+                               describe_room(workload));
         }
     }
     return out;

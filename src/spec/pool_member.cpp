@@ -61,8 +61,8 @@ void check_devices(Faults& faults, const Request& request, const Target& target,
     const std::vector<std::int64_t> counts = client_counts(pool, request.partition);
     const Sharing sharing = shares(pool, request.partition) ? pool.hardware.sharing : Sharing::None;
     // On whole cards, and for a claim's MPS, sharing is the pod's own choice.
-    const bool pool_decides = target.accounting() == Accounting::Keys ||
-                              (target.accounting() == Accounting::Claims && request.sharing != Sharing::Mps);
+    const bool pool_decides = !pod_chooses_share(target.allocator) &&
+                              (target.accounting() != Accounting::Claims || request.sharing != Sharing::Mps);
     const bool has_unshared_gpu = !request.is_shared() && counts.size() > 1 && is_among(1, counts);
     if (count == 0) {
         contradict(faults, pool, Field::Partition, describe_profile(request.partition),
@@ -70,7 +70,7 @@ void check_devices(Faults& faults, const Request& request, const Target& target,
     } else if (pool_decides && request.sharing != sharing && !has_unshared_gpu) {
         contradict(faults, pool, Field::Sharing, fmt::format("the sharing {}", sharings[request.sharing]),
                    sharings[sharing]);
-    } else if (target.accounting() == Accounting::Keys && request.max_clients &&
+    } else if (pool_decides && target.accounting() == Accounting::Keys && request.max_clients &&
                !is_among(*request.max_clients, counts)) {
         contradict(faults, pool, Field::MaxClients, count_of(*request.max_clients, "client"),
                    std::to_string(counts.front()));

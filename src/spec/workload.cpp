@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/core/suggest.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "gpuspec/spec/values.hpp"
 
@@ -61,6 +62,31 @@ void read_env_source(Faults& faults, const Value& item, Workload& workload) {
     }
 }
 
+std::optional<Queue> read_queue(Faults& faults) {
+    const Value value = faults.settings().find(Field::Queue);
+    if (!value) {
+        return std::nullopt;
+    }
+    const std::string& text = value->text();
+    const std::size_t slash = text.find('/');
+    const std::string word = text.substr(0, slash);
+    const auto system =
+        slash == std::string::npos ? kube::QueueSystem::Kueue : kube::queue_systems.find(word);
+    if (!system) {
+        faults.add(invalid_setting, value, quote(word) + " is no system of queues",
+                   did_you_mean(word, kube::queue_systems.all(),
+                                "write NAME, or before it one of " + enumerate(kube::queue_systems.all()) +
+                                    " and a slash"));
+        return std::nullopt;
+    }
+    // The name is that of an object, and the value of a label.
+    const std::string name = text.substr(slash + 1);
+    return check_name(faults, value, name, dns_subdomain_fault) &&
+                   check_name(faults, value, name, label_value_fault)
+               ? std::optional(Queue{*system, name})
+               : std::nullopt;
+}
+
 }  // namespace
 
 Workload read_workload(Faults& faults) {
@@ -76,7 +102,8 @@ Workload read_workload(Faults& faults) {
                       .node_selector = read_labels(faults, Field::NodeSelector),
                       .tolerations = read_tolerations(faults),
                       .runtime_class = read_name(faults, Field::RuntimeClass, dns_subdomain_fault),
-                      .service_account = read_name(faults, Field::ServiceAccount, dns_subdomain_fault)};
+                      .service_account = read_name(faults, Field::ServiceAccount, dns_subdomain_fault),
+                      .queue = read_queue(faults)};
     if (is_pool_kind(workload.kind)) {
         faults.add(invalid_setting, Field::Kind,
                    fmt::format("{} is a kind of pool, not of workload", kinds[workload.kind]),

@@ -60,21 +60,13 @@ void tolerate_requested_resources(const Setting& setting, Pod& pod) {
     }
 }
 
-Strings names_of(const std::vector<Lookup>& objects) {
-    Strings names;
-    for (const Lookup& each : objects) {
-        names.push_back(each.name);
-    }
-    return names;
-}
-
 /// The class that the pod names; null if it is not found, which `result` then shows.
 const Node* find_class(const Setting& setting, ObjectKind kind, const std::string& name,
                        StageResult& result) {
     const Lookup found = setting.objects.find(kind, name);
     const std::string_view title = cluster::title_of(kind);
     if (found.presence == Presence::Absent) {
-        const Strings names = names_of(setting.objects.all(kind));
+        const Strings names = setting.objects.names(kind);
         result.refuse(fmt::format("the cluster has no {} {}", title, name),
                       did_you_mean(name, names, "create it, or use one that is there: " + first_few(names)));
     } else if (found.presence == Presence::Unreadable) {
@@ -130,15 +122,16 @@ void apply_runtime_class(const Setting& setting, Pod& pod, StageResult& result) 
     }
     pod.resources.overhead = overhead;
     const Node& scheduling = (*found)["scheduling"];
-    for (const auto& [key, value] : kube::read_labels(scheduling["nodeSelector"])) {
+    const kube::Labels selector = kube::read_labels(scheduling["nodeSelector"]);
+    for (const auto& [key, value] : selector) {
         if (const auto own = pod.node_selector.find(key);
             own != pod.node_selector.end() && own->second != value) {
             result.refuse(fmt::format("it selects {0}={1}, and its RuntimeClass {2} selects {0}={3}", key,
                                       own->second, pod.runtime_class, value),
                           "remove that selector, or use another RuntimeClass");
         }
-        pod.selection = kube::both(pod.selection, {{{key, kube::Operator::In, {value}}}});
     }
+    pod.select(selector);
     std::ranges::move(kube::read_tolerations(scheduling["tolerations"]), std::back_inserter(pod.tolerations));
 }
 

@@ -5,9 +5,10 @@ namespace gpuspec::verdict {
 const Rule never_schedulable({
     .name = "never-schedulable",
     .summary = "The pods are refused, or would not run even if all other work left",
-    .explanation = "The verdict `never`: admission refuses the pod, no node could take it and no pool would "
-                   "start one, or the pods of a gang cannot "
-                   "all run at once. Nodes are grouped by the reason that they fail, the nearest miss first.",
+    .explanation =
+        "The verdict `never`: admission or a queue refuses the pod, no node could take it and no pool would "
+        "start one, or the pods of a gang cannot "
+        "all run at once. Nodes are grouped by the reason that they fail, the nearest miss first.",
     .source = "Kubernetes' scheduler",
     .snapshot = one_gpu_node,
     .failing = "resources: {limits: {nvidia.com/gpu: 2}}\n",
@@ -86,16 +87,23 @@ std::optional<StageResult> open_questions(const Journey& journey) {
         if (open.unknowns.empty()) {
             open.stage = result.stage;
         }
-        std::ranges::copy(result.unknowns, std::back_inserter(open.unknowns));
+        for (const std::string& unknown : result.unknowns) {
+            append_unique(open.unknowns, unknown);
+        }
     }
     if (open.unknowns.empty()) {
         return std::nullopt;
     }
-    const std::int64_t nodes = journey.scheduled.node_count;
-    const std::string on_new_nodes = journey.scheduled.needs_scale_up ? "the GPUs fit after a scale-up" : "";
-    open.stop = cannot_tell(
-        enumerate(open.unknowns, "and"),
-        nodes > 0 && on_new_nodes.empty() ? "the GPUs fit on " + count_of(nodes, "node") : on_new_nodes);
+    Strings established;
+    if (!journey.ticket.established.empty()) {
+        established.push_back(journey.ticket.established);
+    }
+    if (journey.scheduled.needs_scale_up) {
+        established.emplace_back("the GPUs fit after a scale-up");
+    } else if (const std::int64_t nodes = journey.scheduled.node_count; nodes > 0) {
+        established.push_back("the GPUs fit on " + count_of(nodes, "node"));
+    }
+    open.stop = cannot_tell(enumerate(open.unknowns, "and"), join(established, ", and "));
     return open;
 }
 
@@ -122,9 +130,10 @@ const StageResult* Journey::deciding() const {
 Judgement conclude(const Journey& journey, Diagnostics& diagnostics) {
     const PodSet& pod_set = journey.setting.pod_set;
     const Scheduled& scheduled = journey.scheduled;
-    Judgement judgement{.object = journey.setting.workload.object,
+    Judgement judgement{.object = pod_set.object.value_or(journey.setting.workload.object),
                         .path = pod_set.path,
                         .role = pod_set.role,
+                        .queue = journey.ticket.place,
                         .replicas = scheduled.replicas,
                         .placed = scheduled.placed,
                         .node_count = scheduled.node_count,
@@ -150,7 +159,9 @@ Judgement conclude(const Journey& journey, Diagnostics& diagnostics) {
         judgement.new_nodes = scheduled.new_nodes;
     }
     for (const StageResult& result : journey.results) {
-        std::ranges::copy(result.assumed, std::back_inserter(judgement.assumed));
+        for (const std::string& assumed : result.assumed) {
+            append_unique(judgement.assumed, assumed);
+        }
         if (judgement.verdict != Verdict::Never) {
             append(found, result.warnings);
         }

@@ -2,31 +2,42 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/core/suggest.hpp"
-#include "gpuspec/platform/allocators.hpp"
 
 namespace gpuspec::verdict {
 namespace {
 
+using cluster::CardKeeper;
 using cluster::DeviceOutcome;
 using Booking = cluster::Devices::Booking;
 using spec::Accounting;
 
 /// The index of a miss.
-enum Condition : std::size_t { Cards, Claims };
+enum Condition : std::size_t { Cards, Claims, Shares };
 
-std::string_view cards_allocator() {
-    return platform::describe(allocator_with(Accounting::Cards)).title;
+std::optional<CardKeeper> keeper_of(const Pod& pod) {
+    for (const auto& request : pod.requests) {
+        if (const std::optional<CardKeeper> keeper = cluster::keeper_of_key(request.first)) {
+            return keeper;
+        }
+    }
+    return pod.requests.contains(catalog::nvidia_key) ? std::optional(CardKeeper::Hami) : std::nullopt;
 }
 
 }  // namespace
 
 DeviceFilter::DeviceFilter(const Setting& setting, const Pod& pod)
-    : cluster_(setting.cluster), pod_(pod), accounting_(setting.input.target.accounting()) {
+    : cluster_(setting.cluster),
+      pod_(pod),
+      accounting_(setting.input.target.accounting()),
+      keeper_(keeper_of(pod)) {
+    // Only Volcano hands out its keys, whatever the allocator of the others.
+    if (keeper_ == CardKeeper::Volcano) {
+        accounting_ = Accounting::Cards;
+    }
     for (const auto& request : pod.requests) {
         const std::string& name = request.first;
-        wants_cards_ =
-            wants_cards_ || name == catalog::nvidia_key || platform::allocator_of_key(name) != nullptr;
         for (const auto& [class_name, device_class] : cluster_.snapshot().classes) {
             if (device_class.extended_resource == name && !cluster_.find_resource(name)) {
                 outlook_.doubt =
@@ -35,9 +46,9 @@ DeviceFilter::DeviceFilter(const Setting& setting, const Pod& pod)
             }
         }
     }
-    if (wants_cards_ && accounting_ == Accounting::Cards && !cluster_.has_cards()) {
+    if (keeper_ && accounting_ == Accounting::Cards && !cluster_.has_cards_of(*keeper_)) {
         outlook_.doubt =
-            fmt::format("{}'s cards, which no node of the snapshot registers", cards_allocator());
+            fmt::format("{}'s cards, which no node of the snapshot registers", title_of(*keeper_));
     }
     for (const kube::ClaimKey& key : pod.claims) {
         add_claim(key, setting.input.claims);
@@ -85,8 +96,8 @@ bool DeviceFilter::has_classes(const kube::ClaimSpec& claim) {
 }
 
 bool DeviceFilter::uses_cards(std::size_t node) const {
-    return wants_cards_ && cluster_.has_cards() &&
-           (accounting_ ? accounting_ == Accounting::Cards : !cluster_.node(node).cards.empty());
+    return keeper_ && cluster_.has_cards_of(*keeper_) &&
+           (accounting_ ? accounting_ == Accounting::Cards : cluster_.node(node).has_cards_of(*keeper_));
 }
 
 bool DeviceFilter::is_local(std::size_t node) const {
@@ -164,25 +175,58 @@ DeviceTrial DeviceFilter::allocate(Usage& usage, std::size_t host, Booking booki
     return {};
 }
 
-DeviceTrial DeviceFilter::take(Usage& usage, std::size_t host, Booking booking) const {
-    if (!uses_cards(usage[host].node)) {
-        return allocate(usage, host, booking);
-    }
-    const std::vector<cluster::Card>& cards = cluster_.node(usage[host].node).cards;
+DeviceTrial DeviceFilter::take_cards(Usage& usage, std::size_t host, Booking booking) const {
+    const CardKeeper keeper = keeper_.value_or(CardKeeper());
+    const cluster::ClusterNode& node = cluster_.node(usage[host].node);
     std::vector<cluster::CardLoad> loads(usage.cards(host).begin(), usage.cards(host).end());
-    const bool cuts_mig = std::ranges::any_of(cards, &cluster::Card::cuts_mig);
+    const bool cuts_mig = std::ranges::any_of(node.cards, &cluster::Card::cuts_mig);
     if (auto lack =
-            cuts_mig ? std::nullopt : take_cards(pod_.asks, pod_.allocator_annotations, cards, loads)) {
+            cuts_mig ? std::nullopt : cluster::take_cards(keeper, pod_.asks, pod_.annotations, node, loads)) {
         return {Miss{this, Cards, std::move(*lack)}};
     }
     DeviceTrial trial = allocate(usage, host, booking);
     if (cuts_mig && trial.trouble.doubt.empty()) {
-        trial.trouble.doubt = fmt::format("{}'s choice of MIG instances", cards_allocator());
+        trial.trouble.doubt = fmt::format("{}'s choice of MIG instances", title_of(keeper));
     }
     if (!trial.miss && booking == Booking::Keep) {
         std::ranges::copy(loads, usage.cards(host).begin());
     }
     return trial;
+}
+
+DeviceTrial DeviceFilter::take_share(const platform::KaiShare& share, Usage& usage, std::size_t host,
+                                     Booking booking) const {
+    const cluster::ClusterNode& node = cluster_.node(usage[host].node);
+    if (std::optional<Explanation> objection = object_to_share(share, node)) {
+        const bool has_devices =
+            node.has_accelerators() || !cluster_.devices().on_node(usage[host].node).empty();
+        const bool may_get_label = !node.pool.empty() && node.amount_of(catalog::nvidia_key) > 0 &&
+                                   share.memory_mib > 0 && !kai_memory_mib(node);
+        return {Miss{this, Shares, std::move(*objection), has_devices ? Distance::Near : Distance::Unrelated},
+                {.doubt = may_get_label ? fmt::format("whether a pool's nodes get the label {}",
+                                                      platform::kai_memory_label)
+                                        : ""}};
+    }
+    const std::size_t resource = cluster_.find_resource(catalog::nvidia_key).value_or(0);
+    const auto shared = usage.shared_gpus.find(host);
+    cluster::SharedGpus gpus = shared == usage.shared_gpus.end() ? cluster::SharedGpus() : shared->second;
+    const std::int64_t opened = cluster::take_share(share, node, gpus);
+    if (opened > 0 && opened > node.amount_of(catalog::nvidia_key) - usage.amount(host, resource)) {
+        return {Miss{this, Shares, {"too few GPUs with room for the share", "ask for a smaller share"}}};
+    }
+    DeviceTrial trial = allocate(usage, host, booking);
+    if (!trial.miss && booking == Booking::Keep) {
+        usage.add_amount(host, resource, opened);
+        usage.shared_gpus[host] = std::move(gpus);
+    }
+    return trial;
+}
+
+DeviceTrial DeviceFilter::take(Usage& usage, std::size_t host, Booking booking) const {
+    if (pod_.share) {
+        return take_share(*pod_.share, usage, host, booking);
+    }
+    return uses_cards(usage[host].node) ? take_cards(usage, host, booking) : allocate(usage, host, booking);
 }
 
 bool DeviceFilter::passes(Usage& usage, std::size_t host, Misses* why) const {
@@ -195,13 +239,17 @@ bool DeviceFilter::passes(Usage& usage, std::size_t host, Misses* why) const {
 
 Shortage DeviceFilter::shortage(const Miss& miss, const Usage& usage, std::size_t host) const {
     Strings holders;
-    if (miss.index == Cards) {
+    if (miss.index != Claims) {
         for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
-            if (!pod->cards.empty() && usage.counts(*pod)) {
+            const bool has_gpu = std::ranges::count(pod->requests, catalog::nvidia_key,
+                                                    &cluster::AmountList::value_type::first) > 0;
+            const bool holds = miss.index == Cards ? !pod->cards.empty()
+                                                   : pod->share || (has_gpu && !reserves_shared_gpu(*pod));
+            if (holds && usage.counts(*pod)) {
                 holders.push_back(pod->title());
             }
         }
-        return {"GPU memory and cores", holders};
+        return {miss.index == Cards ? "GPU memory and cores" : "room on a GPU", holders};
     }
     const cluster::Devices& devices = cluster_.devices();
     const auto is_here = [&](const cluster::AllocatedDevice& device) {

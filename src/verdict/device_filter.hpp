@@ -38,7 +38,9 @@ public:
     /// What is known before any node is tried.
     [[nodiscard]] const Trouble& outlook() const { return outlook_; }
     [[nodiscard]] bool uses_cards(std::size_t node) const;
-    [[nodiscard]] bool is_needed(std::size_t node) const { return !claims_.empty() || uses_cards(node); }
+    [[nodiscard]] bool is_needed(std::size_t node) const {
+        return !claims_.empty() || pod_.share || uses_cards(node);
+    }
     /// Whether a node's choice of devices changes nothing for the next one.
     [[nodiscard]] bool is_local(std::size_t node) const;
     /// Whether the first replica allocates a claim that the others then share.
@@ -51,11 +53,14 @@ private:
     bool has_classes(const kube::ClaimSpec& claim);
     [[nodiscard]] Access access_to(const kube::ClaimKey& claim, const Usage& usage, std::size_t host) const;
     DeviceTrial allocate(Usage& usage, std::size_t host, cluster::Devices::Booking booking) const;
+    DeviceTrial take_cards(Usage& usage, std::size_t host, cluster::Devices::Booking booking) const;
+    DeviceTrial take_share(const platform::KaiShare& share, Usage& usage, std::size_t host,
+                           cluster::Devices::Booking booking) const;
 
     const Cluster& cluster_;
     const Pod& pod_;
     std::optional<spec::Accounting> accounting_;
-    bool wants_cards_ = false;
+    std::optional<cluster::CardKeeper> keeper_;  ///< That would serve its keys.
     std::vector<std::pair<kube::ClaimKey, const kube::ClaimSpec*>> claims_;
     Trouble outlook_;
 };

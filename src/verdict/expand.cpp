@@ -166,7 +166,8 @@ Workload expand(const Node& object, const std::vector<kube::PodView>& pods, Obje
                 const Source* source, std::string_view default_key) {
     Workload workload{.object = std::move(ref),
                       .has_own_name = object["metadata"].has("name"),
-                      .labels = kube::read_labels(object["metadata"]["labels"]),
+                      .submission = kube::read_submission(object),
+                      .train_job = object["spec"].has("runtimeRef") ? object : Node(),
                       .counted_as = counted_as(object),
                       .serving = read_serving(object)};
     for (const kube::PodView& view : pods) {
@@ -187,6 +188,7 @@ Workload expand(const Node& object, const std::vector<kube::PodView>& pods, Obje
              .first_ordinal = std::clamp<std::int64_t>(
                  object["spec"]["ordinals"]["start"].integer().value_or(0), 0, INT32_MAX),
              .gang = gang,
+             .queued = view.queued,
              .security = read_security(view),
              .knative_features = workload.serving == Serving::Plain ? Strings() : read_knative_features(view),
              .operator_domains = operator_domains(object, view),

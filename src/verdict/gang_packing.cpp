@@ -203,22 +203,6 @@ private:
 
 }  // namespace
 
-Quantity Gang::least_cost(const std::vector<Quantity>& costs) const {
-    Quantity sum;
-    std::int64_t lacking = total;
-    std::multimap<Quantity, std::int64_t> spare;
-    for (std::size_t index = 0; index < members.size(); ++index) {
-        sum += costs[index] * members[index].needed;
-        lacking -= members[index].needed;
-        spare.emplace(costs[index], members[index].most - members[index].needed);
-    }
-    for (const auto& [cost, count] : spare) {
-        sum += cost * std::min(count, lacking);
-        lacking -= std::min(count, lacking);
-    }
-    return sum;
-}
-
 std::optional<Stop> pack_on(const Gang& gang, std::deque<Provisioning>& pools, const Options& options,
                             const Usage& empty, const Usage& now) {
     std::set<std::size_t> nodes;

@@ -39,21 +39,13 @@ void assume_node_for(const Journey& role, const Members& members) {
 }
 
 Gang gang_of(const Members& members) {
-    Gang gang;
-    std::int64_t stated = 0;
-    std::int64_t replicas = 0;
-    for (const Journey* member : members) {
-        gang.total += share_of(*member).pods;
-        stated = std::max(stated, share_of(*member).total);
-        replicas += member->setting.pod_set.replicas.value;
-    }
-    stated = std::min(stated, replicas);
-    const bool is_flexible = stated > gang.total;
-    gang.total = std::max(gang.total, stated);
-    for (const Journey* member : members) {
-        const std::int64_t needed = share_of(*member).pods;
-        gang.members.push_back({&member->setting, &member->pod, needed,
-                                is_flexible ? member->setting.pod_set.replicas.value : needed});
+    std::vector<const PodSet*> pod_sets;
+    std::ranges::transform(members, std::back_inserter(pod_sets),
+                           [](const Journey* member) { return &member->setting.pod_set; });
+    Gang gang = Gang::of(pod_sets);
+    for (std::size_t index = 0; index < members.size(); ++index) {
+        gang.members[index].setting = &members[index]->setting;
+        gang.members[index].pod = &members[index]->pod;
     }
     return gang;
 }
@@ -107,8 +99,9 @@ void share_stop_of(const Journey& cause, const Members& members) {
     }
     const PodSet& pod_set = cause.setting.pod_set;
     Stop stop = *result->stop;
-    stop.headline = fmt::format("it cannot run without {}", pod_set.role);
-    stop.why.reason = fmt::format("for {}, {}: {}", pod_set.role, result->stop->headline, stop.why.reason);
+    const std::string name = pod_set.object ? pod_set.object->title() : pod_set.role;
+    stop.headline = fmt::format("it cannot run without {}", name);
+    stop.why.reason = fmt::format("for {}, {}: {}", name, result->stop->headline, stop.why.reason);
     stop.is_echo = pod_set.wants_accelerator;
     share_stop(members, result->stage, std::move(stop));
 }

@@ -106,7 +106,7 @@ void check_autopilot(const Setting& setting, const Pod& pod, StageResult& result
         return;
     }
     const Strings types = selected_values(pod, platform::gke_model_label);
-    if (types.empty() && (setting.pod_set.may_be_completed || is_queued(setting.workload))) {
+    if (types.empty() && (setting.pod_set.may_be_completed || pod.may_gain_tolerations)) {
         result.unknowns.push_back(
             fmt::format("whether its controller or its queue selects {}, without which Autopilot refuses it",
                         platform::gke_model_label));

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "queue.hpp"
 #include "quota.hpp"
 
 namespace gpuspec::verdict {
@@ -9,6 +10,7 @@ namespace gpuspec::verdict {
 /// The pods of one template on their way through the stages.
 struct Journey {
     Setting setting;
+    Ticket ticket;
     Pod pod;
     std::vector<StageResult> results;  ///< Of the stages that it has reached, in their order.
     std::optional<QuotaClaim> quota;
@@ -23,6 +25,11 @@ struct Journey {
 /// Makes the members of each gang share one verdict: `never` if they cannot all run even on the emptied
 /// cluster.
 void judge_gangs(std::deque<Journey>& journeys, const Usage& now);
+
+/// Folds the replicas that a queue has set apart back into their templates, of which there are `templates`.
+void rejoin(std::deque<Journey>& journeys, std::size_t templates);
+/// What is `never` only with the flavors that are free now is `busy`.
+void weigh_against_emptied(std::deque<Journey>& journeys, const std::deque<Journey>& emptied);
 
 /// The one place where the stages' results become a verdict. Adds the findings that go with it.
 Judgement conclude(const Journey& journey, Diagnostics& diagnostics);

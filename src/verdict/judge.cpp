@@ -1,5 +1,6 @@
 #include "gpuspec/verdict/judge.hpp"
 
+#include "completion.hpp"
 #include "journey.hpp"
 
 namespace gpuspec::verdict {
@@ -8,14 +9,6 @@ namespace {
 struct Answer {
     std::vector<Judgement> judgements;
     Diagnostics diagnostics;
-};
-
-/// What all the workloads of one call share.
-struct Shared {
-    const Cluster& cluster;
-    const Input& input;
-    const KnownObjects& objects;
-    const std::vector<Workload>& workloads;
 };
 
 /// Takes the pods of one template through the stages, until one stops them for ever.
@@ -31,12 +24,15 @@ void follow(Journey& journey, bool is_new, Usage& now) {
         journey.results.push_back(quota.outlook());
         return;
     }
-    Passage queued = enqueue(setting, std::move(journey.pod));
-    journey.pod = std::move(queued.pod);
-    journey.scheduled = schedule(setting, journey.pod, quota.allowance(now), now);
-    // Only the scheduler's filters tell how many pods a DaemonSet makes, so the quota is charged last.
-    journey.results.insert(journey.results.end(), {quota.charge(journey.scheduled.replicas, now),
-                                                   queued.result, journey.scheduled.result});
+    const Ticket& ticket = journey.ticket;
+    if (std::ranges::none_of(ticket.results, &StageResult::is_final)) {
+        journey.scheduled =
+            schedule(setting, journey.pod, std::min(quota.allowance(now), ticket.admitted), now);
+        // Only the scheduler's filters tell how many pods a DaemonSet makes, so the quota is charged last.
+        journey.results.push_back(quota.charge(journey.scheduled.replicas, now));
+    }
+    std::ranges::copy(ticket.results, std::back_inserter(journey.results));
+    journey.results.insert(journey.results.end(), {check_scheduler(journey.pod), journey.scheduled.result});
     if (!journey.has_ended()) {
         journey.results.push_back(start_on_node(setting, journey.pod, journey.scheduled, now));
     }
@@ -70,11 +66,18 @@ std::vector<Journey*> placing_order(std::deque<Journey>& journeys) {
     return order;
 }
 
-std::deque<Journey> start_journeys(const Shared& shared, const Workload& workload) {
+/// A workload as its queues have left it, or without tickets as it is.
+struct Departure {
+    const Workload& workload;
+    std::span<const Ticket> tickets;
+};
+
+std::deque<Journey> start_journeys(const Scene& scene, const Departure& departure) {
     std::deque<Journey> journeys;
-    for (const PodSet& pod_set : workload.pod_sets) {
+    for (const PodSet& pod_set : departure.workload.pod_sets) {
         journeys.push_back(
-            {.setting = {shared.cluster, shared.input, shared.objects, shared.workloads, workload, pod_set},
+            {.setting = scene.setting_of(departure.workload, pod_set),
+             .ticket = departure.tickets.empty() ? Ticket() : departure.tickets[journeys.size()],
              .scheduled = {.replicas = pod_set.replicas.value}});
     }
     return journeys;
@@ -88,10 +91,10 @@ bool waits_for_pool(const Journey& journey) {
 
 /// The first role's machines may use a limit up that another role's would have shared, so a few orders are
 /// tried.
-std::deque<Journey> follow_all(const Shared& shared, const Workload& workload, bool is_new, Usage& now) {
+std::deque<Journey> follow_all(const Scene& scene, const Departure& departure, bool is_new, Usage& now) {
     constexpr std::size_t most_orders = 4;
     const auto follow_from = [&](std::size_t first, Usage& usage) {
-        std::deque<Journey> journeys = start_journeys(shared, workload);
+        std::deque<Journey> journeys = start_journeys(scene, departure);
         std::vector<Journey*> order = placing_order(journeys);
         std::ranges::rotate(order, order.begin() + static_cast<std::ptrdiff_t>(first));
         for (Journey* journey : order) {
@@ -99,8 +102,9 @@ std::deque<Journey> follow_all(const Shared& shared, const Workload& workload, b
         }
         return journeys;
     };
-    const std::size_t orders =
-        shared.cluster.scaling().limits.empty() ? 1 : std::min(workload.pod_sets.size(), most_orders);
+    const std::size_t orders = scene.cluster.scaling().limits.empty()
+                                   ? 1
+                                   : std::min(departure.workload.pod_sets.size(), most_orders);
     const Usage before = orders > 1 ? now : Usage();
     std::deque<Journey> journeys = follow_from(0, now);
     for (std::size_t first = 1; first < orders && std::ranges::any_of(journeys, waits_for_pool); ++first) {
@@ -115,15 +119,41 @@ std::deque<Journey> follow_all(const Shared& shared, const Workload& workload, b
     return journeys;
 }
 
-Answer judge_workload(const Shared& shared, const Workload& workload, Usage& now) {
+/// Frees what the running pods of the object hold, and returns them.
+std::vector<const cluster::RunningPod*> release_own_pods(const Scene& scene, const Workload& workload,
+                                                         Usage& now) {
     std::vector<kube::ClaimKey> claims;
     for (const PodSet& pod_set : workload.pod_sets) {
         std::ranges::copy(pod_set.pod.claims, std::back_inserter(claims));
     }
-    const std::vector<const cluster::RunningPod*> own = shared.cluster.release(workload.object, claims, now);
-    refund_quotas(shared.cluster, shared.objects, own, now);
-    std::deque<Journey> journeys = follow_all(shared, workload, own.empty(), now);
-    judge_gangs(journeys, now);
+    std::vector<const cluster::RunningPod*> own = scene.cluster.release(workload.object, claims, now);
+    for (const PodSet& pod_set : workload.pod_sets) {
+        if (pod_set.object) {
+            std::ranges::copy(scene.cluster.release(*pod_set.object, claims, now), std::back_inserter(own));
+        }
+    }
+    refund_quotas(scene.cluster, scene.objects, own, now);
+    return own;
+}
+
+Answer judge_workload(const Scene& scene, const Queues& queues, const Workload& workload, Usage& now) {
+    const std::vector<const cluster::RunningPod*> own = release_own_pods(scene, workload, now);
+    const auto travel = [&](const std::optional<Queued>& queued, Usage& usage) {
+        std::deque<Journey> journeys =
+            follow_all(scene, queued ? Departure{queued->workload, queued->tickets} : Departure{workload},
+                       own.empty(), usage);
+        judge_gangs(journeys, usage);
+        rejoin(journeys, workload.pod_sets.size());
+        return journeys;
+    };
+    const std::optional<Queued> queued = queues.enqueue(workload, {own, now.quota_charges, Moment::Now});
+    std::deque<Journey> journeys = travel(queued, now);
+    if (queued && queued->depends_on_usage && std::ranges::any_of(journeys, &Journey::has_ended)) {
+        Usage trial = now;
+        const std::optional<Queued> later =
+            queues.enqueue(workload, {own, trial.quota_charges, Moment::Emptied});
+        weigh_against_emptied(journeys, travel(later, trial));
+    }
 
     Answer answer;
     for (const Journey& journey : journeys) {
@@ -150,10 +180,14 @@ std::vector<std::vector<std::size_t>> group_definitions(const std::vector<Worklo
 
 }  // namespace
 
-std::vector<Judgement> Judge::judge(const std::vector<Workload>& workloads, const Input& input,
+std::vector<Judgement> Judge::judge(const std::vector<Workload>& stated, const Input& input,
                                     Diagnostics& diagnostics) {
     const KnownObjects objects(cluster_.snapshot().objects, input.objects);
-    const Shared shared{cluster_, input, objects, workloads};
+    const std::optional<std::vector<Workload>> completed =
+        complete(stated, objects, input.target.default_key);
+    const std::vector<Workload>& workloads = completed ? *completed : stated;
+    const Scene scene{cluster_, input, objects, workloads};
+    const Queues queues(scene);
     std::vector<Answer> answers(workloads.size());
     std::size_t done = 0;
     Usage trial;
@@ -161,10 +195,10 @@ std::vector<Judgement> Judge::judge(const std::vector<Workload>& workloads, cons
         for (const std::size_t index : definitions) {
             // Of an object that is listed twice, only the last definition stays in the cluster.
             if (company_ == Company::Together && index == definitions.back()) {
-                answers[index] = judge_workload(shared, workloads[index], now_);
+                answers[index] = judge_workload(scene, queues, workloads[index], now_);
             } else if (workloads[index].wants_accelerator()) {
                 trial = now_;
-                answers[index] = judge_workload(shared, workloads[index], trial);
+                answers[index] = judge_workload(scene, queues, workloads[index], trial);
             }
             if (input.on_progress) {
                 input.on_progress(++done);

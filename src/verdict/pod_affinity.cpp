@@ -7,8 +7,6 @@ namespace {
 
 using cluster::RunningPod;
 
-constexpr std::string_view namespace_name_label = "kubernetes.io/metadata.name";
-
 /// The index of a miss.
 enum Condition : std::size_t { Wanted, Avoided, Repelled };
 
@@ -22,8 +20,9 @@ std::string describe_pods(const kube::PodTerm& term) {
 
 bool needs_namespace_labels(const kube::PodTerm& term) {
     return term.namespace_selector &&
-           std::ranges::any_of(*term.namespace_selector,
-                               [](const kube::Requirement& r) { return r.key != namespace_name_label; });
+           std::ranges::any_of(*term.namespace_selector, [](const kube::Requirement& r) {
+               return r.key != cluster::namespace_name_label;
+           });
 }
 
 /// A label without a prefix may be anybody's.
@@ -146,11 +145,7 @@ bool PodAffinityFilter::selects(const kube::PodTerm& term, const std::string& na
     if (is_among(namespace_name, term.namespaces) || !term.namespace_selector) {
         return is_among(namespace_name, term.namespaces);
     }
-    const Node* known = setting_.objects.find(ObjectKind::Namespace, namespace_name).object;
-    kube::Labels of_namespace =
-        known != nullptr ? kube::read_labels((*known)["metadata"]["labels"]) : kube::Labels();
-    of_namespace.emplace(namespace_name_label, namespace_name);
-    return kube::matches(*term.namespace_selector, of_namespace);
+    return kube::matches(*term.namespace_selector, setting_.objects.namespace_labels(namespace_name));
 }
 
 /// The scheduler counts only the pods that all the terms select.

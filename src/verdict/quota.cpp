@@ -10,15 +10,11 @@ namespace gpuspec::verdict {
 namespace {
 
 using kube::Quantities;
+using kube::quantity_in;
 
 /// In the notation of the quota's own limit.
 std::string show(Quantity amount, Quantity hard) {
     return (hard - hard + amount).to_string();
-}
-
-Quantity amount_in(const Quantities& amounts, const std::string& name) {
-    const auto found = amounts.find(name);
-    return found == amounts.end() ? Quantity() : found->second;
 }
 
 /// The first container that does not state an amount that the quota counts; empty if all do.
@@ -85,7 +81,7 @@ Quantity used_before(const Setting& setting, const Lookup& quota, const std::str
     }
     Quantity used;
     for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
-        used += amount_in(usage_under(*quota.object, pod, setting.cluster), resource);
+        used += quantity_in(usage_under(*quota.object, pod, setting.cluster), resource);
     }
     return used;
 }
@@ -94,7 +90,7 @@ Strings holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const
     Strings holders;
     for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
         const Quantity held =
-            amount_in(usage_under(*limit.quota.object, pod, setting.cluster), limit.resource);
+            quantity_in(usage_under(*limit.quota.object, pod, setting.cluster), limit.resource);
         if (held.is_zero() || !usage.counts(pod)) {
             continue;
         }
@@ -143,7 +139,8 @@ void QuotaClaim::add_quota(const Lookup& quota, const Pod& pod, bool is_new) {
             container = std::move(lacking);
             unstated.push_back(resource);
         }
-        Limit limit{quota, resource, hard, amount_in(needs.each, resource), amount_in(needs.once, resource)};
+        Limit limit{quota, resource, hard, quantity_in(needs.each, resource),
+                    quantity_in(needs.once, resource)};
         if (limit.each + limit.once > hard) {
             outlook_.refuse(
                 fmt::format("the ResourceQuota {} allows {} of {} in all, and the pod needs {}", quota.name,
@@ -167,7 +164,7 @@ void QuotaClaim::add_quota(const Lookup& quota, const Pod& pod, bool is_new) {
 Quantity QuotaClaim::left(const Limit& limit, const Usage& usage) const {
     const auto charges = usage.quota_charges.find(setting_.namespace_name() + "/" + limit.quota.name);
     const Quantity since =
-        charges == usage.quota_charges.end() ? Quantity() : amount_in(charges->second, limit.resource);
+        charges == usage.quota_charges.end() ? Quantity() : quantity_in(charges->second, limit.resource);
     return std::clamp(limit.hard - limit.used - since, Quantity(), limit.hard);
 }
 
@@ -176,12 +173,7 @@ std::int64_t QuotaClaim::allowance(const Limit& limit, const Usage& usage) const
     if (room.is_negative()) {
         return 0;
     }
-    if (limit.each.is_zero()) {
-        return INT64_MAX;
-    }
-    // Sizes in bytes can pass what 64 bits hold in thousandths.
-    return limit.each.is_whole() && room.is_whole() ? room.units() / limit.each.units()
-                                                    : room.milli() / limit.each.milli();
+    return limit.each.is_zero() ? INT64_MAX : room.times_within(limit.each);
 }
 
 std::int64_t QuotaClaim::allowance(const Usage& usage) const {

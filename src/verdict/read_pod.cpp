@@ -6,10 +6,20 @@
 namespace gpuspec::verdict {
 namespace {
 
-/// An allocator that gpuspec only recognises keeps accounts that no snapshot shows.
+/// The shares of an allocator with queues mean something only to its own scheduler.
 void note_allocator(const platform::AllocatorDescription* allocator, Pod& out) {
-    if (allocator != nullptr && !allocator->choice) {
+    if (allocator != nullptr && allocator->queues && out.scheduler != allocator->scheduler) {
         out.unreadable = fmt::format("{}'s shares", allocator->title);
+    }
+}
+
+void read_share(const Node& annotations, Pod& pod) {
+    for (const auto& [allocator, role, entry] : platform::allocator_annotations(annotations)) {
+        if (role == platform::AnnotationRole::Share) {
+            pod.share = platform::read_kai_share(annotations);
+            pod.unreadable = pod.share ? pod.unreadable : "the share " + quote(entry->value.text());
+            note_allocator(allocator, pod);
+        }
     }
 }
 
@@ -35,6 +45,12 @@ void read_amounts(const kube::PodView& view, std::string_view default_key, Pod& 
     pod.requests = pod.resources.effective_requests();
     Strings unreadable_keys;
     for (const kube::Container& container : view.containers) {
+        Strings& implied = pod.implied_requests.emplace_back();
+        for (const document::Entry& limit : container.resources()["limits"].entries()) {
+            if (container.resources()["requests"].find(limit.key) == nullptr) {
+                implied.push_back(limit.key);
+            }
+        }
         for (const char* field : {"limits", "requests"}) {
             for (const document::Entry& entry : container.resources()[field].entries()) {
                 if (!entry.value.quantity() || kube::is_placeholder(entry.key)) {
@@ -107,6 +123,13 @@ void note_placeholders(Pod& pod) {
 
 }  // namespace
 
+void Pod::select(const kube::Labels& more) {
+    for (const auto& [key, value] : more) {
+        node_selector.emplace(key, value);
+        selection = kube::both(selection, {{{key, kube::Operator::In, {value}}}});
+    }
+}
+
 Pod read_pod(const kube::PodView& view, const std::string& namespace_name, kube::Labels labels,
              std::string_view default_key) {
     const Node& affinity = view.field("affinity");
@@ -135,12 +158,8 @@ Pod read_pod(const kube::PodView& view, const std::string& namespace_name, kube:
     for (const auto& request : pod.requests) {
         note_allocator(platform::allocator_of_key(request.first), pod);
     }
-    for (const auto& [allocator, role, entry] : platform::allocator_annotations(view.annotations())) {
-        pod.allocator_annotations.emplace(entry->key, entry->value.text());
-        if (role == platform::AnnotationRole::Share) {
-            note_allocator(allocator, pod);
-        }
-    }
+    pod.annotations = kube::read_labels(view.annotations());
+    read_share(view.annotations(), pod);
     note_placeholders(pod);
     return pod;
 }

@@ -45,7 +45,8 @@ ResourceFilter::ResourceFilter(const Setting& setting, const Pod& pod, const Dev
         const auto& [name, amount] = *request;
         Need need{name, cluster_.find_resource(name), amount, platform::allocator_of_key(name)};
         if (need.allocator != nullptr) {
-            need.is_counted = setting.input.target.allocator != need.allocator->choice;
+            need.is_counted =
+                !need.allocator->choice || setting.input.target.allocator != need.allocator->choice;
         } else if (!need.resource && catalog::mentions_accelerator(name)) {
             need.is_counted = devices.outlook().doubt.empty();
         }
@@ -77,7 +78,7 @@ std::int64_t ResourceFilter::room(const Usage& usage, std::size_t host) const {
 
 void ResourceFilter::book(Usage& usage, std::size_t host, std::int64_t pods) const {
     for (const Need& need : needs_) {
-        if (need.resource && need.allocator == nullptr) {
+        if (need.resource && (need.allocator == nullptr || !need.allocator->choice)) {
             usage.add_amount(host, *need.resource, pods * need.amount);
         }
     }

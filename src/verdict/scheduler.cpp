@@ -160,6 +160,10 @@ Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted
     if (!survey.trouble.doubt.empty()) {
         result.unknowns.push_back(survey.trouble.doubt);
     }
+    if (pod.share && scheduled.needs_scale_up) {
+        result.unknowns.emplace_back(
+            "KAI's node-scale-adjuster, without which no node starts for a share of a GPU");
+    }
     if (!placement.tie.empty()) {
         result.unknowns.push_back(
             fmt::format("the node that the first replica gets, since {}", placement.tie));

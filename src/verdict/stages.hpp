@@ -61,6 +61,18 @@ struct Setting {
     [[nodiscard]] const std::string& namespace_name() const { return workload.object.namespace_name; }
 };
 
+/// What all the workloads of one call share.
+struct Scene {
+    const Cluster& cluster;
+    const Input& input;
+    const KnownObjects& objects;
+    const std::vector<Workload>& workloads;
+
+    [[nodiscard]] Setting setting_of(const Workload& workload, const PodSet& pod_set) const {
+        return {cluster, input, objects, workloads, workload, pod_set};
+    }
+};
+
 /// The snapshot for the examples of this module's rules.
 constexpr std::string_view one_gpu_node =
     "apiVersion: v1\nkind: Node\nmetadata: {name: gpu-a}\n"
@@ -79,11 +91,6 @@ void check_pod_security(const Setting& setting, StageResult& result);
 void apply_compute_class(const Setting& setting, Pod& pod);
 void check_autopilot(const Setting& setting, const Pod& pod, StageResult& result);
 void check_knative(const Setting& setting, StageResult& result);
-
-/// Whether Kueue holds it back, and then adds to its pods.
-bool is_queued(const Workload& workload);
-/// Whatever stands between the API server and the default scheduler.
-Passage enqueue(const Setting& setting, Pod pod);
 
 struct Scheduled {
     StageResult result;

@@ -37,7 +37,8 @@ SERVED_APIS = (*(f"{version}=true" for version in server_version.DRA_VERSIONS), 
                "events.k8s.io/v1=false")
 DRA = server_version.DRA_VERSIONS[0]
 CLUSTER_SCOPED = {"Namespace", "Node", "DeviceClass", "ResourceSlice", "RuntimeClass", "PriorityClass",
-                  "PersistentVolume", "StorageClass"}
+                  "PersistentVolume", "StorageClass", "CustomResourceDefinition", "MutatingWebhookConfiguration",
+                  "ValidatingWebhookConfiguration", "ClusterQueue", "Cohort", "ResourceFlavor", "WorkloadPriorityClass"}
 SNAPSHOT_KINDS = (
     ("v1", "Node"), ("v1", "Pod"), ("v1", "Namespace"), ("v1", "ResourceQuota"), ("v1", "LimitRange"),
     ("node.k8s.io/v1", "RuntimeClass"), ("scheduling.k8s.io/v1", "PriorityClass"), ("v1", "PersistentVolumeClaim"),
@@ -125,7 +126,7 @@ def refusal(pod: Object) -> str | None:
     return None
 
 
-def _free_ports(count: int) -> list[int]:
+def free_ports(count: int) -> list[int]:
     sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
     ports = [each.getsockname()[1] for each in sockets]
     for each in sockets:
@@ -141,10 +142,10 @@ class ControlPlane:
         self._controllers = ",".join([CONTROLLERS, *controllers])
         self._admission_plugins = ",".join(admission_plugins)
         self.directory = Path(tempfile.mkdtemp(prefix="gpuspec-cluster-"))
-        self._kubeconfig = self.directory / "kubeconfig"
+        self.kubeconfig = self.directory / "kubeconfig"
         self._certificate = self.directory / "server.crt"
         self._token = secrets.token_hex(16)
-        self._port, self._etcd_port, self._etcd_peer_port = _free_ports(3)
+        self._port, self._etcd_port, self._etcd_peer_port = free_ports(3)
         self._environment = {"PATH": os.environ["PATH"], "HOME": str(self.directory), "GOGC": "600"}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
         self._per_thread = threading.local()
@@ -155,10 +156,10 @@ class ControlPlane:
         self._start_etcd()
         self._start_api_server()
         self._write_kubeconfig()
-        client = [f"--kubeconfig={self._kubeconfig}", "--leader-elect=false", "--secure-port=0",
+        client = [f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0",
                   "--kube-api-qps=5000", "--kube-api-burst=5000", FEATURE_GATES]
-        self._spawn("kube-scheduler", *client)
-        self._spawn("kube-controller-manager", *client, f"--controllers={self._controllers}",
+        self.spawn("kube-scheduler", *client)
+        self.spawn("kube-controller-manager", *client, f"--controllers={self._controllers}",
                     "--pvclaimbinder-sync-period=1s")
 
     def stop(self) -> None:
@@ -171,7 +172,7 @@ class ControlPlane:
         shutil.rmtree(self.directory, ignore_errors=True)
 
     def kubectl(self, *arguments: str, stdin: str = "", check: bool = True) -> Completed:
-        return _run(["kubectl", f"--kubeconfig={self._kubeconfig}", *arguments], stdin, check,
+        return _run(["kubectl", f"--kubeconfig={self.kubeconfig}", *arguments], stdin, check,
                     self._environment)
 
     def apply(self, manifests: str, dry_run: bool = False, check: bool = True) -> Completed:
@@ -273,7 +274,8 @@ class ControlPlane:
         self._per_thread.last_use = time.monotonic()
         return self._per_thread.connection
 
-    def _spawn(self, program: str, *flags: str) -> None:
+    def spawn(self, program: str, *flags: str) -> None:
+        """Runs a program until the plane stops."""
         with open(self.directory / f"{program}.log", "wb") as log:
             self._processes[program] = subprocess.Popen(
                 [program, *flags], stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=self._environment)
@@ -286,7 +288,7 @@ class ControlPlane:
 
     def _start_etcd(self) -> None:
         clients, peers = (f"http://127.0.0.1:{port}" for port in (self._etcd_port, self._etcd_peer_port))
-        self._spawn(
+        self.spawn(
             "etcd", f"--data-dir={self.directory / 'etcd'}", "--unsafe-no-fsync",
             f"--listen-client-urls={clients}", f"--advertise-client-urls={clients}",
             f"--listen-peer-urls={peers}", f"--initial-advertise-peer-urls={peers}",
@@ -298,7 +300,7 @@ class ControlPlane:
         _run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj", "/CN=test",
               "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", str(key), "-out", str(self._certificate)],
              "", True, self._environment)
-        self._spawn(
+        self.spawn(
             "kube-apiserver", f"--etcd-servers=http://127.0.0.1:{self._etcd_port}",
             "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", f"--secure-port={self._port}",
             "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/16",
@@ -323,7 +325,7 @@ class ControlPlane:
     def _write_kubeconfig(self) -> None:
         server = {"server": f"https://127.0.0.1:{self._port}",
                   "certificate-authority": str(self._certificate)}
-        self._kubeconfig.write_text(json.dumps({
+        self.kubeconfig.write_text(json.dumps({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": server}],
             "users": [{"name": "test", "user": {"token": self._token}}],

@@ -7,7 +7,7 @@
 // The list of allocators. `platform::describe()` has all that is known of each.
 namespace gpuspec::catalog {
 
-enum class Allocator { DevicePlugin, Dra, Hami };
+enum class Allocator { DevicePlugin, Dra, Hami, Kai };
 
 /// How an allocator keeps track of what pods hold.
 enum class Accounting {
@@ -19,18 +19,24 @@ enum class Accounting {
 struct AllocatorRow {
     std::string_view name;
     Accounting accounting;
+    bool pod_chooses_share = false;  ///< Of a whole GPU, whatever the node's settings.
 };
 
 inline constexpr std::array allocator_rows{
     AllocatorRow{"device-plugin", Accounting::Keys},
     AllocatorRow{"dra", Accounting::Claims},
-    AllocatorRow{"hami", Accounting::Cards},
+    AllocatorRow{"hami", Accounting::Cards, true},
+    AllocatorRow{"kai", Accounting::Keys, true},
 };
 
 inline constexpr auto allocators = choices_of<Allocator>(allocator_rows, &AllocatorRow::name);
 
 constexpr Accounting accounting_of(Allocator allocator) {
     return allocator_rows[static_cast<std::size_t>(allocator)].accounting;
+}
+
+constexpr bool pod_chooses_share(Allocator allocator) {
+    return allocator_rows[static_cast<std::size_t>(allocator)].pod_chooses_share;
 }
 
 /// The first that keeps its accounts in that way.

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "gpuspec/cluster/known_objects.hpp"
 #include "gpuspec/document/reader.hpp"
 #include "gpuspec/kube/dra.hpp"
 #include "gpuspec/kube/pod.hpp"
@@ -16,6 +17,7 @@ struct Premises {
     const catalog::Catalog& catalog;
     spec::StatedTarget target;
     Strings advertised;  ///< Keys that a snapshot's nodes have, which are real however they are spelt.
+    bool advertises_all = false;  ///< No other key can come: from a hidden pool, or for a DRA class.
 };
 
 /// One object, with what the reader noticed in its text.
@@ -48,6 +50,12 @@ struct Links {
         std::vector<CounterUse> uses;
     };
 
+    struct Reference {
+        std::string name;
+        Position position;
+        ObjectRef object;
+    };
+
     struct ClaimDefinition {
         Node object;
         bool is_ambiguous = false;  ///< The input has another, different one.
@@ -62,6 +70,8 @@ struct Links {
     std::map<kube::ClaimKey, ClaimDefinition> claims;
     std::vector<ClaimUse> uses;
     std::map<std::string, SlicePool> pools;
+    std::vector<Reference> flavors;
+    std::vector<Reference> cohort_parents;
     std::vector<MpsAsk> mps_asks;
     bool allows_several_mps_replicas = false;  ///< By some config of the plugin, which any node may use.
 
@@ -73,6 +83,8 @@ struct Links {
 
 void check_object(const Subject& subject, const Premises& premises, Diagnostics& diagnostics, Links& links);
 void check_links(const Links& links, Diagnostics& diagnostics);
+void check_queue_references(const Links& links, const cluster::Objects& snapshot,
+                            const cluster::Objects& input, Diagnostics& diagnostics);
 
 /// The rule names in the `gpuspec/ignore` annotations of an object and its pods.
 Strings inline_ignores(const Node& object, const std::vector<kube::PodView>& pods);

@@ -17,9 +17,15 @@ struct ContainerAsk {
     bool ends_first = false;  ///< An init container.
 };
 
+/// "HAMi"
+std::string_view title_of(CardKeeper keeper);
+/// Nothing for a key that is no keeper's own. HAMi also takes `nvidia.com/gpu`.
+std::optional<CardKeeper> keeper_of_key(std::string_view key);
+
 /// Chooses cards for a pod on one node, and books them in `loads`. Returns why there are none, in words that
 /// follow "N nodes have".
-std::optional<Explanation> take_cards(const std::vector<ContainerAsk>& asks, const kube::Labels& annotations,
-                                      const std::vector<Card>& cards, std::vector<CardLoad>& loads);
+std::optional<Explanation> take_cards(CardKeeper keeper, const std::vector<ContainerAsk>& asks,
+                                      const kube::Labels& annotations, const ClusterNode& node,
+                                      std::vector<CardLoad>& loads);
 
 }  // namespace gpuspec::cluster

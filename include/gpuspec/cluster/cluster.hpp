@@ -29,7 +29,7 @@ public:
     [[nodiscard]] const Devices& devices() const { return devices_; }
     /// The clouds that its nodes show to run it.
     [[nodiscard]] const std::vector<catalog::Platform>& platforms() const { return platforms_; }
-    [[nodiscard]] bool has_cards() const { return has_cards_; }
+    [[nodiscard]] bool has_cards_of(CardKeeper keeper) const { return is_among(keeper, card_keepers_); }
     /// If not, it is a cluster of pools alone.
     [[nodiscard]] bool has_live_nodes() const { return templates_by_pool_.size() < nodes().size(); }
 
@@ -124,7 +124,7 @@ private:
     mutable std::map<std::string, std::size_t> groups_of_taints_;
 
     std::vector<catalog::Platform> platforms_;
-    bool has_cards_ = false;
+    std::vector<CardKeeper> card_keepers_;
     std::multimap<std::string, std::size_t, std::less<>> templates_by_pool_;
     std::vector<std::optional<std::size_t>> host_of_pod_;
     std::vector<std::vector<const RunningPod*>> pods_by_host_;

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "gpuspec/cluster/objects.hpp"
+#include "gpuspec/kube/scheduling.hpp"
 
 namespace gpuspec::cluster {
+
+constexpr std::string_view namespace_name_label = "kubernetes.io/metadata.name";
 
 enum class Presence {
     Found,
@@ -18,6 +21,10 @@ struct Lookup {
     const document::Node* existing = nullptr;  ///< The snapshot's, which the input's may replace.
     std::string name;
 
+    /// Of one that is found: the snapshot's, which an object of the input keeps.
+    [[nodiscard]] const document::Node& status() const {
+        return (*(existing != nullptr ? existing : object))["status"];
+    }
     [[nodiscard]] bool is_certain() const {
         return presence == Presence::Found || presence == Presence::Absent;
     }
@@ -32,9 +39,12 @@ public:
                               const std::string& namespace_name = "") const;
     /// Those that are found or unreadable, in the order of their names.
     [[nodiscard]] std::vector<Lookup> all(ObjectKind kind, const std::string& namespace_name = "") const;
+    [[nodiscard]] Strings names(ObjectKind kind, const std::string& namespace_name = "") const;
     /// Those that are found, in any namespace.
     [[nodiscard]] std::vector<const document::Node*> everywhere(ObjectKind kind) const;
     [[nodiscard]] bool is_saved(ObjectKind kind) const { return snapshot_.has_any(kind); }
+    /// With the label that the API server gives every namespace, even to one that is not found.
+    [[nodiscard]] kube::Labels namespace_labels(const std::string& name) const;
 
 private:
     const Objects& snapshot_;

@@ -26,6 +26,9 @@ struct Card {
     bool cuts_mig = false;
 };
 
+/// Who a node registers its cards with.
+enum class CardKeeper { Hami, Volcano };
+
 struct CardUse {
     std::string id;
     std::int64_t memory_mib = 0;
@@ -59,6 +62,7 @@ struct ClusterNode {
     kube::Amounts capacity;
     kube::Amounts allocatable;  ///< For a template, less what its DaemonSet pods will take.
     std::vector<Card> cards;
+    CardKeeper card_keeper = CardKeeper::Hami;
     std::string pool;  ///< For a template. Its nodes are named POOL-NUMBER, and it has no hostname label.
     Members members;
     std::optional<Origin> origin;
@@ -71,6 +75,9 @@ struct ClusterNode {
     [[nodiscard]] const std::string* label(std::string_view key) const;
     [[nodiscard]] bool meets(const kube::Requirement& requirement) const;
     [[nodiscard]] bool meets(const kube::Terms& terms) const;
+    [[nodiscard]] bool has_cards_of(CardKeeper keeper) const {
+        return !cards.empty() && card_keeper == keeper;
+    }
     [[nodiscard]] bool has_accelerators() const;
     /// Makes a label of each choice that leaves one value.
     void settle_choices();

@@ -4,7 +4,8 @@
 
 #include "gpuspec/document/node.hpp"
 
-// The objects that admission, the volume filters and the autoscalers read: of a snapshot, or of the input.
+// The objects that admission, the queues, the volume filters and the autoscalers read: of a snapshot, or of
+// the input.
 namespace gpuspec::cluster {
 
 enum class ObjectKind {
@@ -18,6 +19,19 @@ enum class ObjectKind {
     StorageClass,
     ConfigMap,
     DaemonSet,
+    TrainingRuntime,
+    ClusterTrainingRuntime,
+    LocalQueue,
+    ClusterQueue,
+    Cohort,
+    ResourceFlavor,
+    AdmissionCheck,
+    WorkloadPriorityClass,
+    KueueWorkload,
+    VolcanoQueue,
+    VolcanoPodGroup,
+    KaiQueue,
+    KaiConfig,
     // The rest define pools.
     NodePool,
     NodeClaim,

@@ -7,6 +7,7 @@
 #include "gpuspec/kube/dra.hpp"
 #include "gpuspec/kube/neighbours.hpp"
 #include "gpuspec/kube/requests.hpp"
+#include "gpuspec/platform/kai.hpp"
 #include "gpuspec/spec/target.hpp"
 
 // What scheduling needs of a cluster's objects, and no more.
@@ -49,6 +50,7 @@ struct RunningPod {
     AmountList limits;
     Strings owners;  ///< As "Kind/name", up to the object that a user would apply.
     std::vector<CardUse> cards;
+    std::optional<platform::KaiShare> share;
     kube::Labels labels;
     std::vector<kube::PodTerm> anti_affinity;
     std::vector<kube::HostPort> host_ports;

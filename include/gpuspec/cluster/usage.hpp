@@ -5,6 +5,7 @@
 
 #include "gpuspec/cluster/cards.hpp"
 #include "gpuspec/cluster/devices.hpp"
+#include "gpuspec/cluster/shared_gpus.hpp"
 
 namespace gpuspec::cluster {
 
@@ -31,6 +32,9 @@ struct PlacedClaim {
     std::size_t host = 0;
     std::vector<std::size_t> devices;
 };
+
+/// What has been charged since the snapshot to each quota or queue, under a name that its ledger chooses.
+using Charges = std::map<std::string, kube::Quantities>;
 
 /// Everything that pods take. A copy is a separate state of the cluster, to try things on.
 class Usage {
@@ -71,13 +75,13 @@ public:
     void remove_spares();
 
     std::multimap<std::size_t, PlacedPods> placed;  ///< By host.
+    std::map<std::size_t, SharedGpus> shared_gpus;  ///< By host.
     std::map<kube::ClaimKey, PlacedClaim> placed_claims;
     std::set<const RunningPod*> released;  ///< The snapshot's pods that no longer count.
     bool has_passing_pods = true;          ///< If not, only DaemonSet and static pods count.
     /// The volumes that were bound since the snapshot, each with its claim if other pods may use that.
     std::map<const Node*, std::string> volume_holders;
-    /// What has been charged to each quota since the snapshot, by its namespace and name.
-    std::map<std::string, kube::Quantities> quota_charges;
+    Charges quota_charges;
     /// What has been charged to each limit of the pools since the snapshot.
     std::map<std::size_t, std::int64_t> limit_charges;
 

@@ -38,6 +38,9 @@ public:
     /// This times numerator/denominator, rounded toward zero to a multiple of the positive `step`.
     [[nodiscard]] Quantity scaled(std::int32_t numerator, std::int32_t denominator, Quantity step) const;
 
+    /// How many of the positive `each` this holds, clamped to 64 bits.
+    [[nodiscard]] std::int64_t times_within(Quantity each) const;
+
     Quantity operator+(Quantity other) const;
     Quantity operator-(Quantity other) const;
     Quantity operator*(std::int64_t factor) const;

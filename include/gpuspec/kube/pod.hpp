@@ -55,6 +55,14 @@ struct GangShare {
         0;  ///< The least that the gang needs of all its templates, if that is more than their shares.
 };
 
+/// The pods of a template that each queue admits at once, where that is not what its replicas or its gang
+/// say.
+struct QueuedCounts {
+    Count kueue;
+    Count volcano;
+    Count kai;
+};
+
 struct PodView {
     Form form = Form::PodSpec;
     Path path;           ///< Of the pod-level fields.
@@ -67,6 +75,7 @@ struct PodView {
     Count replicas;
     std::string role;  ///< Its name within the object, if the kind has several templates.
     std::optional<GangShare> gang;
+    QueuedCounts queued;
     /// The GPUs that its controller writes as request and limit of the main container, whatever that states.
     std::optional<std::int64_t> written_gpus;
     std::string refusal;  ///< Why its controller makes no pods.
@@ -85,7 +94,9 @@ struct PodView {
     [[nodiscard]] const Node& annotations() const { return (*metadata)["annotations"]; }
     [[nodiscard]] Terms selection() const { return read_selection(field("nodeSelector"), field("affinity")); }
     [[nodiscard]] std::string scheduler() const;
-    /// The one that serves a model, or else the first that is no init container; may be null.
+    /// The first that is no init container; may be null.
+    [[nodiscard]] const Container* first_container() const;
+    /// The one that serves a model, or else that one.
     [[nodiscard]] const Container* main_container() const;
 };
 

@@ -11,8 +11,13 @@ using Amounts = std::map<std::string, std::int64_t, std::less<>>;
 constexpr std::array<std::string_view, 3> compute_resources{"cpu", "memory", "ephemeral-storage"};
 
 void add(Quantities& sum, const Quantities& more);
+/// Zero for a resource that is not there.
+Quantity quantity_in(const Quantities& amounts, std::string_view resource);
+Quantities to_quantities(const Amounts& amounts);
 Amounts read_amounts(const Node& map);
 std::string show_amount(std::string_view resource, std::int64_t amount);
+/// A part of a device is shown in hundredths.
+std::string show_amount(std::string_view resource, Quantity amount);
 
 Quantity to_quantity(std::string_view resource, std::int64_t amount);
 

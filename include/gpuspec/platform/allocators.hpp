@@ -4,6 +4,7 @@
 
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/kube/pod.hpp"
+#include "gpuspec/kube/queues.hpp"
 #include "gpuspec/spec/pool.hpp"
 
 // What is known of each way of handing out GPUs. Its accounting is in the catalog's list.
@@ -17,6 +18,7 @@ struct Resolver;
 enum class AnnotationRole {
     Share,       ///< Asks for a part of a GPU, in place of a resource key.
     ShareCount,  ///< Of how many GPUs.
+    ShareTaker,  ///< Names the container that gets it, if that is not the first.
     Models,      ///< Chooses among cards by their type.
     Cards,       ///< Chooses particular cards.
 };
@@ -28,13 +30,14 @@ struct PodAnnotation {
 
 struct AllocatorDescription {
     std::string_view title;
-    /// Its word for `--allocator`. Without one, gpuspec recognises its pods, but neither renders nor judges
-    /// them.
+    /// Its word for `--allocator`. Without one, gpuspec does not render for it.
     std::optional<spec::Allocator> choice;
     std::optional<catalog::KeyRole> keys;  ///< The resource keys that it alone understands.
     std::string_view key_domain;           ///< Of further such keys.
     std::span<const PodAnnotation> annotations;
     std::string_view scheduler;  ///< That its pods go to, if not the default one.
+    /// The queues of that scheduler. It then serves pods that do not use the allocator too.
+    std::optional<kube::QueueSystem> queues;
     /// What a node needs in order to be served, as KEY and VALUE.
     std::pair<std::string_view, std::string_view> node_label;
 
@@ -49,6 +52,9 @@ struct AllocatorDescription {
                              ReadBack& out) = nullptr;
     void (*read_amount)(const Reading& reading, std::string_view key, std::int64_t amount, Offset offset,
                         ReadBack& out) = nullptr;
+
+    /// Its first annotation of that role; empty if it has none.
+    [[nodiscard]] std::string_view annotation(AnnotationRole role) const;
 };
 
 std::span<const AllocatorDescription* const> all_allocators();
@@ -67,5 +73,7 @@ struct AllocatorAnnotation {
 
 std::vector<AllocatorAnnotation> allocator_annotations(const document::Node& annotations);
 bool has_annotation(const document::Node& annotations, AnnotationRole role);
+/// Whether the pod's annotations give this container a share.
+bool takes_share(const kube::PodView& pod, const kube::Container& container);
 
 }  // namespace gpuspec::platform

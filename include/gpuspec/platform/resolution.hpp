@@ -30,6 +30,7 @@ struct Resolution {
     kube::Terms terms;  ///< Required node affinity.
     kube::Tolerations tolerations;
     kube::Labels annotations;
+    std::string scheduler;  ///< Empty for the default one.
     bool host_ipc = false;
     Node claim;  ///< The spec of a ResourceClaim; Missing unless the allocator is DRA.
     Strings explanation;

@@ -15,7 +15,7 @@ enum class Field {
     Cpu, Memory, Disk, Shm, Devices, Machine,
     Platform, Allocator, MigStrategy, RenameShared, DefaultKey, GpuLabel, NoGuards, KubeVersion, Cluster,
     Kind, Name, Namespace, Labels, Replicas, Image, Command, Args, Ports, Volumes, EnvFrom, Env, Annotations,
-    NodeSelector, Tolerations, RuntimeClass, ServiceAccount,
+    NodeSelector, Tolerations, RuntimeClass, ServiceAccount, Queue,
     Template, Select, Container, From,
     Nodes, Partitions, Layouts, DynamicMig, MinNodes, MaxNodes, Spot, Zones, Taints, DriverVersion, NodeClass,
     AutoMode, Driver, SharedCapacity, SharedAttributes, Publishes,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpuspec/kube/queues.hpp"
 #include "gpuspec/kube/scheduling.hpp"
 #include "gpuspec/spec/request.hpp"
 
@@ -44,6 +45,11 @@ struct EnvVariable {
     std::string value;
 };
 
+struct Queue {
+    kube::QueueSystem system = kube::QueueSystem::Kueue;
+    std::string name;
+};
+
 /// What surrounds a request in a manifest. Empty texts were not given.
 struct Workload {
     Kind kind = Kind::Pod;
@@ -63,6 +69,7 @@ struct Workload {
     kube::Tolerations tolerations;
     std::string runtime_class;
     std::string service_account;
+    std::optional<Queue> queue;
 };
 
 Workload read_workload(Faults& faults);

@@ -30,6 +30,14 @@ struct ScaleUp {
     std::int64_t count = 0;
 };
 
+/// The queue that holds the pods' quota.
+struct QueuePlace {
+    std::string name;
+    std::string title;
+    Strings flavors;
+    bool borrows = false;  ///< It goes beyond the queue's own quota.
+};
+
 /// The verdict on the pods of one template.
 struct Judgement {
     ObjectRef object;
@@ -39,6 +47,7 @@ struct Judgement {
     std::optional<Stage> stage;  ///< Nothing if it fits.
     std::vector<Prerequisite> after;
     std::vector<ScaleUp> new_nodes;
+    std::optional<QueuePlace> queue;
     std::string reason;
     Strings assumed;
     std::int64_t replicas = 0;
@@ -69,7 +78,7 @@ public:
         : cluster_(cluster), company_(company), now_(cluster.current()) {}
 
     /// One judgement for each template that asks for an accelerator. Adds the findings that go with them.
-    std::vector<Judgement> judge(const std::vector<Workload>& workloads, const Input& input,
+    std::vector<Judgement> judge(const std::vector<Workload>& stated, const Input& input,
                                  Diagnostics& diagnostics);
 
 private:

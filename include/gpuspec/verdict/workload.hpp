@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpuspec/cluster/cards.hpp"
-#include "gpuspec/kube/pod.hpp"
+#include "gpuspec/kube/queues.hpp"
 
 // The first stage: from an object to the pods that it makes.
 namespace gpuspec::verdict {
@@ -32,14 +32,16 @@ struct SecurityFaults {
 /// A pod on its way to a node. It owns its data, so that the object need not be kept.
 struct Pod {
     kube::PodResources resources;
-    kube::Amounts requests;  ///< What `resources` come to.
+    kube::Amounts requests;                 ///< What `resources` come to.
+    std::vector<Strings> implied_requests;  ///< For each container, those for which a limit stands in.
     std::vector<cluster::ContainerAsk> asks;
     std::string node_name;
     kube::Terms selection;
     kube::Labels node_selector;  ///< That part of `selection`.
     kube::Tolerations tolerations;
     kube::Labels labels;
-    kube::Labels allocator_annotations;
+    kube::Labels annotations;
+    std::optional<platform::KaiShare> share;
     std::vector<kube::ClaimKey> claims;
     std::vector<VolumeUse> volumes;
     std::vector<kube::PodTerm> affinity;
@@ -57,6 +59,9 @@ struct Pod {
     bool may_gain_tolerations = false;
     Strings unevaluated;     ///< What else decides whether it schedules, and can only rule nodes out.
     std::string unreadable;  ///< What makes the request itself unknown.
+
+    /// As admission and Kueue add to its `nodeSelector`.
+    void select(const kube::Labels& more);
 };
 
 /// The pods of one template.
@@ -64,10 +69,12 @@ struct PodSet {
     std::string path;
     std::string role;
     Position position;
+    std::optional<ObjectRef> object;  ///< Of a Pod that is judged with the others of its group.
     Pod pod;
     kube::Count replicas;
     std::int64_t first_ordinal = 0;
     std::optional<kube::GangShare> gang;
+    kube::QueuedCounts queued;
     SecurityFaults security;
     Strings knative_features;  ///< The feature flags that its fields need.
     /// The domains under which an operator may add labels to the pods. "" is any; none for built-in kinds.
@@ -86,7 +93,8 @@ enum class Serving { Plain, Knative, ByKServeDefault };
 struct Workload {
     ObjectRef object;
     bool has_own_name = true;  ///< So another object of that name replaces it.
-    kube::Labels labels;
+    kube::Submission submission;
+    Node train_job;      ///< The object itself, if a runtime holds the rest of its pods.
     Strings counted_as;  ///< The names under which quotas count it and the objects that it makes.
     Serving serving = Serving::Plain;
     std::vector<PodSet> pod_sets;

@@ -1,0 +1,89 @@
+// Sources: the integrations of kubernetes-sigs/kueue, and the batch schedulers of ray-project/kuberay.
+#include "gpuspec/kube/queues.hpp"
+
+#include "gpuspec/kube/requests.hpp"
+
+namespace gpuspec::kube {
+namespace {
+
+Quantities ray_helper(std::int64_t memory_mib) {
+    return {{"cpu", Quantity::of_milli(500)}, {"memory", Quantity::of_mib(memory_mib)}};
+}
+
+void read_ray_autoscaler(const Node& cluster, Submission& submission) {
+    if (!cluster["enableInTreeAutoscaling"].is_true()) {
+        return;
+    }
+    const Node& stated = cluster["autoscalerOptions"]["resources"];
+    Quantities requests = stated.is_set() ? read_quantities(stated["requests"]) : ray_helper(512);
+    requests.merge(read_quantities(stated["limits"]));
+    add(submission.added_to_head, requests);
+    if (const std::string key = kueue_key("elastic-job"); value_of(submission.annotations, key) != "true") {
+        submission.kueue_refusal = "enableInTreeAutoscaling without the annotation " + key + ": \"true\"";
+    }
+}
+
+void read_ray_job(const Node& spec, Submission& submission) {
+    const std::string& mode = spec["submissionMode"].text();
+    if (mode == "SidecarMode") {
+        add(submission.added_to_head, ray_helper(200));
+    } else if (mode.empty() || mode == "K8sJobMode") {
+        submission.added_pod = spec.has("submitterPodTemplate") ? Quantities() : ray_helper(200);
+        submission.kai_refusal = "a RayJob in K8sJobMode, the default submissionMode";
+    }
+    if (const Node& shuts_down = spec["shutdownAfterJobFinishes"];
+        !shuts_down.is_true() && !shuts_down.is_string()) {
+        submission.kueue_refusal = "a RayJob without shutdownAfterJobFinishes: true";
+    }
+    if (!spec["clusterSelector"].is_empty()) {
+        submission.kueue_refusal = "a RayJob with both a clusterSelector and a cluster of its own";
+    }
+}
+
+}  // namespace
+
+std::string kueue_key(std::string_view name) {
+    return std::string(kueue_group).append("/").append(name);
+}
+
+Path queued_path(const Node& object) {
+    return queueing_of(object).value_or(Queueing()).queues_job_template ? Path() / "spec" / "jobTemplate"
+                                                                        : Path();
+}
+
+std::optional<Path> volcano_queue_path(const Node& object) {
+    switch (queueing_of(object).value_or(Queueing()).volcano_place) {
+    case VolcanoPlace::ObjectLabel:
+        return Path() / "metadata" / "labels" / volcano_queue_label;
+    case VolcanoPlace::Spec:
+        return Path() / "spec" / "queue";
+    case VolcanoPlace::SchedulingPolicy:
+        return Path() / "spec" / "runPolicy" / "schedulingPolicy" / "queue";
+    case VolcanoPlace::PodAnnotation:
+        break;
+    }
+    return std::nullopt;
+}
+
+Submission read_submission(const Node& object) {
+    const Node& metadata = queued_path(object).in(object)["metadata"];
+    Submission submission{.kind = queueing_of(object),
+                          .is_built_in = !contains(group_of(object), "."),
+                          .labels = read_labels(metadata["labels"]),
+                          .annotations = read_labels(metadata["annotations"])};
+    if (const std::optional<Path> path = volcano_queue_path(object)) {
+        submission.volcano_queue = path->in(object).text();
+    }
+    if (group_of(object) == "ray.io") {
+        const Node& spec = object["spec"];
+        for (const Node* cluster : {&spec, &spec["rayClusterSpec"], &spec["rayClusterConfig"]}) {
+            read_ray_autoscaler(*cluster, submission);
+        }
+        if (spec.has("rayClusterSpec")) {
+            read_ray_job(spec, submission);
+        }
+    }
+    return submission;
+}
+
+}  // namespace gpuspec::kube

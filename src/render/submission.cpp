@@ -1,0 +1,187 @@
+#include "submission.hpp"
+
+#include <fmt/core.h>
+
+#include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/spec/rules.hpp"
+#include "pod_editor.hpp"
+
+namespace gpuspec::render {
+namespace {
+
+using kube::Path;
+using kube::QueueSystem;
+using spec::Field;
+
+/// Where a template's fields and metadata are.
+struct PodPlace {
+    Path spec;
+    Path metadata;
+};
+
+struct Submitted {
+    Node& object;
+    Path metadata;
+    std::vector<PodPlace> pods;
+    std::int64_t peers = 0;  ///< Of an Indexed Job whose pods all run at once.
+
+    void put(const Path& owner, std::string_view field, std::string_view key, std::string_view value) const {
+        owner.edit(object).edit(field).set(key, value);
+    }
+    void remove(const Path& owner, std::string_view field, std::string_view key) const {
+        if (owner.in(object)[field].has(key)) {
+            edit_field(owner.edit(object), field, [&](Node& map) { map.erase(key); });
+        }
+    }
+};
+
+std::string_view scheduler_of(QueueSystem system) {
+    const auto found =
+        std::ranges::find(platform::all_allocators(), system, &platform::AllocatorDescription::queues);
+    return found == platform::all_allocators().end() ? "" : (*found)->scheduler;
+}
+
+bool is_job(const Node& object) {
+    return kube::group_of(object) == "batch";
+}
+
+/// Whether its pods need the scheduler for their shares too.
+bool needs_scheduler(const kube::PodView& pod) {
+    const platform::AllocatorDescription* own = platform::allocator_of_scheduler(pod.scheduler());
+    const auto uses_key = [&](const kube::Container& container) {
+        return std::ranges::any_of(container.amounts(), [&](const document::Entry* entry) {
+            return platform::allocator_of_key(entry->key) == own;
+        });
+    };
+    return own != nullptr && (platform::has_annotation(pod.annotations(), platform::AnnotationRole::Share) ||
+                              std::ranges::any_of(pod.containers, uses_key));
+}
+
+void leave_kueue(const Submitted& submitted) {
+    const Path job = kube::queued_path(submitted.object) / "spec";
+    if (is_job(submitted.object) &&
+        submitted.metadata.in(submitted.object)["labels"].has(kube::kueue_queue_label)) {
+        job.edit(submitted.object).erase("suspend");
+    }
+    submitted.remove(submitted.metadata, "labels", kube::kueue_queue_label);
+    for (const PodPlace& pod : submitted.pods) {
+        submitted.remove(pod.metadata, "labels", kube::kueue_queue_label);
+    }
+}
+
+void leave_scheduler(const Submitted& submitted, QueueSystem system) {
+    const bool is_kai = system == QueueSystem::Kai;
+    const std::string_view label = is_kai ? kube::kai_queue_label : kube::volcano_queue_label;
+    submitted.remove(submitted.metadata, "labels", label);
+    submitted.remove(submitted.metadata, "annotations",
+                     is_kai ? kube::kai_gang_annotation : kube::volcano_gang_annotation);
+    for (const PodPlace& pod : submitted.pods) {
+        submitted.remove(pod.metadata, is_kai ? "labels" : "annotations",
+                         is_kai ? label : kube::volcano_queue_annotation);
+        if (pod.spec.in(submitted.object)["schedulerName"].text() == scheduler_of(system)) {
+            pod.spec.edit(submitted.object).erase("schedulerName");
+        }
+    }
+}
+
+void submit_to_kueue(const Submitted& submitted, const std::string& name) {
+    const bool is_managed =
+        kube::queueing_of(submitted.object).value_or(kube::Queueing()).kueue_unit != kube::KueueUnit::None;
+    if (is_managed) {
+        submitted.put(submitted.metadata, "labels", kube::kueue_queue_label, name);
+    }
+    for (const PodPlace& pod : submitted.pods) {
+        if (!is_managed || pod.metadata.in(submitted.object)["labels"].has(kube::kueue_queue_label)) {
+            submitted.put(pod.metadata, "labels", kube::kueue_queue_label, name);
+        }
+    }
+    // So that it cannot start past the queue while Kueue's webhook is down.
+    if (is_job(submitted.object)) {
+        Node& job = (kube::queued_path(submitted.object) / "spec").edit(submitted.object);
+        if (job.find("suspend") == nullptr) {
+            job.entries().insert(job.entries().begin(), {"suspend", Node::boolean(true)});
+        }
+    }
+}
+
+void submit_to_scheduler(const Submitted& submitted, const spec::Queue& queue) {
+    const bool is_kai = queue.system == QueueSystem::Kai;
+    const std::optional<Path> volcano_field = kube::volcano_queue_path(submitted.object);
+    if (is_kai) {
+        submitted.put(submitted.metadata, "labels", kube::kai_queue_label, queue.name);
+    } else if (volcano_field) {
+        volcano_field->edit(submitted.object) = queue.name;
+    }
+    for (const PodPlace& pod : submitted.pods) {
+        put_scheduler(pod.spec.edit(submitted.object), scheduler_of(queue.system));
+        if (is_kai) {
+            submitted.put(pod.metadata, "labels", kube::kai_queue_label, queue.name);
+        } else if (!volcano_field) {
+            submitted.put(pod.metadata, "annotations", kube::volcano_queue_annotation, queue.name);
+        }
+    }
+    const std::string_view gang = is_kai ? kube::kai_gang_annotation : kube::volcano_gang_annotation;
+    if (submitted.peers > 1 && !submitted.metadata.in(submitted.object)["annotations"].has(gang)) {
+        submitted.put(submitted.metadata, "annotations", gang, std::to_string(submitted.peers));
+    }
+}
+
+}  // namespace
+
+void submit(Node& object, const spec::Queue& queue, std::string needed_scheduler, spec::Faults& faults) {
+    Submitted submitted{object, kube::queued_path(object) / "metadata"};
+    bool has_pod_specs = true;
+    for (const kube::PodView& pod : kube::find_pods(object)) {
+        has_pod_specs = has_pod_specs && pod.is_known_kind && pod.form != kube::Form::Resources;
+        if (pod.form != kube::Form::Patch && (pod.spec->is_set() || pod.scaffold.empty())) {
+            submitted.pods.push_back({pod.path, pod.metadata_path});
+        }
+        const Node& job = kube::queued_path(object).in(object)["spec"];
+        if (is_job(object) && job["completionMode"].text() == "Indexed" &&
+            job["completions"].integer() == pod.replicas.value) {
+            submitted.peers = pod.replicas.value;
+        }
+        needed_scheduler = needs_scheduler(pod) ? pod.scheduler() : needed_scheduler;
+    }
+    if (kube::queueing_of(object).value_or(kube::Queueing()).volcano_place == kube::VolcanoPlace::Spec) {
+        needed_scheduler = kube::volcano_scheduler;
+    }
+    const std::string_view scheduler = scheduler_of(queue.system);
+    if (!has_pod_specs ||
+        (!scheduler.empty() && !needed_scheduler.empty() && needed_scheduler != scheduler)) {
+        faults.add(spec::conflicting_settings, Field::Queue,
+                   has_pod_specs ? fmt::format("{} needs the scheduler {}, and that queue is one of {}",
+                                               kube::title_of(object), needed_scheduler, scheduler)
+                                 : fmt::format("gpuspec does not know where a {} names its queue",
+                                               object["kind"].text()),
+                   has_pod_specs ? "choose a queue of that scheduler, or another allocator"
+                                 : "set it in the manifest");
+        return;
+    }
+    for (const QueueSystem other : kube::queue_systems.values()) {
+        if (other == QueueSystem::Kueue && other != queue.system) {
+            leave_kueue(submitted);
+        } else if (other != queue.system && scheduler_of(other) != needed_scheduler) {
+            leave_scheduler(submitted, other);
+        }
+    }
+    if (queue.system == QueueSystem::Kueue) {
+        submit_to_kueue(submitted, queue.name);
+    } else {
+        submit_to_scheduler(submitted, queue);
+    }
+}
+
+void check_queue(const spec::Workload& workload, const platform::Resolution& resolution,
+                 spec::Faults& faults) {
+    const platform::AllocatorDescription& allocator = platform::describe(resolution.target.allocator);
+    const std::string_view scheduler = workload.queue ? scheduler_of(workload.queue->system) : "";
+    if (!scheduler.empty() && !allocator.scheduler.empty() && scheduler != allocator.scheduler) {
+        faults.add(spec::conflicting_settings, Field::Queue,
+                   fmt::format("{} needs the scheduler {}, and that queue is one of {}", allocator.title,
+                               allocator.scheduler, scheduler),
+                   "choose another queue, or another allocator");
+    }
+}
+
+}  // namespace gpuspec::render

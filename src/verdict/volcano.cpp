@@ -1,0 +1,303 @@
+// Volcano's queues. Source: pkg/scheduler/plugins/proportion and pkg/webhooks of volcano-sh/volcano.
+#include <fmt/core.h>
+
+#include "gpuspec/catalog/keys.hpp"
+#include "queue_limits.hpp"
+
+namespace gpuspec::verdict {
+namespace {
+
+using kube::Quantities;
+
+constexpr std::string_view queue_title = "Volcano queue";
+constexpr std::string_view default_queue = "default";
+constexpr std::string_view root_queue = "root";
+
+bool is_volcano_job(const Workload& workload) {
+    return workload.submission.kind.value_or(kube::Queueing()).volcano_place == kube::VolcanoPlace::Spec;
+}
+
+bool is_volcanos(const Workload& workload, const PodSet& pod_set) {
+    return is_volcano_job(workload) || pod_set.pod.scheduler == kube::volcano_scheduler;
+}
+
+std::string title_of(const Lookup& queue) {
+    return fmt::format("the {} {}", queue_title, queue.name);
+}
+
+/// A queue is charged a share's memory and cores on each card.
+Quantities cost_of(const Pod& pod) {
+    Quantities cost = kube::to_quantities(pod.requests);
+    for (const cluster::ContainerAsk& ask : pod.asks) {
+        const std::int64_t more_cards =
+            std::max<std::int64_t>(cluster::amount_in(ask.amounts, catalog::volcano_count_key) - 1, 0);
+        for (const std::string_view key : {catalog::volcano_memory_key, catalog::volcano_cores_key}) {
+            if (ask.amounts.contains(key) && !ask.ends_first) {
+                cost[std::string(key)] += Quantity::of(cluster::amount_in(ask.amounts, key)) * more_cards;
+            }
+        }
+    }
+    cost["pods"] = Quantity::of(1);
+    return cost;
+}
+
+Quantity held_by(const std::vector<const cluster::RunningPod*>& pods, const std::string& resource) {
+    Quantity sum;
+    for (const cluster::RunningPod* pod : pods) {
+        const auto request =
+            std::ranges::find(pod->requests, resource, &cluster::AmountList::value_type::first);
+        if (!pod->node.empty() && (resource == "pods" || request != pod->requests.end())) {
+            sum += resource == "pods" ? Quantity::of(1) : kube::to_quantity(resource, request->second);
+        }
+    }
+    return sum;
+}
+
+class Volcano final : public Ledger {
+public:
+    explicit Volcano(const Scene& scene)
+        : scene_(scene), pod_groups_(scene.objects.everywhere(ObjectKind::VolcanoPodGroup)) {}
+
+    [[nodiscard]] bool takes(const Workload& workload) const override {
+        return std::ranges::any_of(workload.pod_sets,
+                                   [&](const PodSet& pod_set) { return is_volcanos(workload, pod_set); });
+    }
+
+    void admit(Queued& queued, const Arrival& arrival) const override {
+        const Workload& workload = queued.workload;
+        const auto queue_of = [&](const PodSet& pod_set) {
+            return is_volcanos(workload, pod_set) ? find_name(workload, pod_set) : "";
+        };
+        for (const auto& [name, pod_sets] : by_queue(workload, queue_of)) {
+            StageResult result{Stage::Queue};
+            LimitedPods pods{pod_sets};
+            const std::vector<Lookup> line = form_gang(pod_sets, queued, result)
+                                                 ? open_queue(workload, name, result)
+                                                 : std::vector<Lookup>();
+            for (const std::size_t index : line.empty() ? Indices() : pod_sets) {
+                const PodSet& pod_set = workload.pod_sets[index];
+                pods.costs.push_back(
+                    cost_of(verdict::admit(scene_.setting_of(workload, pod_set), pod_set.pod).pod));
+                queued.tickets[index].place =
+                    queued.tickets[index].place.value_or(QueuePlace{name, title_of(line.front())});
+                queued.tickets[index].established = title_of(line.front()) + " is open";
+            }
+            queued.add(pod_sets, result);
+            if (!line.empty() && !result.stop) {
+                pods.limits = limits_of(line, arrival);
+                charge_limits(pods, queued, arrival);
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] Lookup find_pod_group(const Workload& workload, const PodSet& pod_set) const {
+        return scene_.objects.find(
+            ObjectKind::VolcanoPodGroup,
+            std::string(kube::value_of(pod_set.pod.annotations, kube::volcano_pod_group_annotation)),
+            workload.object.namespace_name);
+    }
+
+    [[nodiscard]] std::string find_name(const Workload& workload, const PodSet& pod_set) const {
+        std::string name = workload.submission.volcano_queue;
+        if (const Node* group = find_pod_group(workload, pod_set).object;
+            group != nullptr && !is_volcano_job(workload)) {
+            name = (*group)["spec"]["queue"].text();
+        } else if (name.empty() && !is_volcano_job(workload)) {
+            name = kube::value_of(pod_set.pod.annotations, kube::volcano_queue_annotation);
+        }
+        return name.empty() ? std::string(default_queue) : name;
+    }
+
+    /// False if its PodGroup is not known.
+    bool form_gang(const Indices& pod_sets, Queued& queued, StageResult& result) const {
+        const Workload& workload = queued.workload;
+        require_counts(pod_sets, &kube::QueuedCounts::volcano, queued);
+        const std::string name = find_pod_group(workload, workload.pod_sets[pod_sets.front()]).name;
+        if (name.empty() || is_volcano_job(workload)) {
+            require_gang(
+                pod_sets,
+                parse_integer(kube::value_of(workload.submission.annotations, kube::volcano_gang_annotation))
+                    .value_or(1),
+                queued);
+            return true;
+        }
+        const Node* group = find_wanted(
+            scene_.objects, {ObjectKind::VolcanoPodGroup, "PodGroup", name, workload.object.namespace_name},
+            result);
+        if (group == nullptr) {
+            return false;
+        }
+        const std::int64_t least = (*group)["spec"]["minMember"].integer().value_or(1);
+        std::int64_t replicas = 0;
+        for (const std::size_t index : pod_sets) {
+            replicas += workload.pod_sets[index].replicas.value;
+        }
+        if (least > replicas) {
+            result.unknowns.push_back(
+                fmt::format("the other pods of the PodGroup {}, which starts with {}", name, least));
+        }
+        require_gang(pod_sets, least, queued);
+        return true;
+    }
+
+    /// The queue and its ancestors; none if it is not known.
+    std::vector<Lookup> open_queue(const Workload& workload, const std::string& name,
+                                   StageResult& result) const {
+        const KnownObjects& objects = scene_.objects;
+        if (name == default_queue &&
+            objects.find(ObjectKind::VolcanoQueue, name).presence == Presence::Absent) {
+            result.assumed.emplace_back("Volcano makes its queue default, without a capability");
+            return {};
+        }
+        if (find_wanted(objects, {ObjectKind::VolcanoQueue, queue_title, name}, result) == nullptr) {
+            return {};
+        }
+        StageResult only_under_hierarchy;
+        std::vector<Lookup> line =
+            find_line(objects, {ObjectKind::VolcanoQueue, queue_title, name}, "parent", only_under_hierarchy);
+        const std::string title = title_of(line.front());
+        const Strings children = children_of(objects, ObjectKind::VolcanoQueue, name, "parent");
+        if (const std::string& state = line.front().status()["state"].text();
+            !state.empty() && state != "Open") {
+            hold_for_ever(fmt::format("{} is {}, not Open", title, state),
+                          "open it with vcctl, or use another queue", result);
+        } else if (is_volcano_job(workload) && (name == root_queue || !children.empty())) {
+            hold_for_ever(
+                fmt::format("{} is a parent of queues, and Volcano takes jobs only in a leaf", title),
+                children.empty() ? "use another queue" : "use " + first_few(children, "or"), result);
+        }
+        if (const Strings rivals = find_rivals(name); !rivals.empty()) {
+            result.unknowns.push_back(fmt::format("the share that {} gets by weight, since work waits in {}",
+                                                  title, first_few(rivals)));
+        }
+        return line;
+    }
+
+    /// The other queues in which work waits.
+    [[nodiscard]] Strings find_rivals(const std::string& name) const {
+        Strings names;
+        for (const Lookup& queue : scene_.objects.all(ObjectKind::VolcanoQueue)) {
+            if (queue.object != nullptr &&
+                (queue.status()["pending"].integer() > 0 || queue.status()["inqueue"].integer() > 0)) {
+                names.push_back(queue.name);
+            }
+        }
+        for (const Node* group : pod_groups_) {
+            if (const std::string& phase = (*group)["status"]["phase"].text();
+                phase == "Pending" || phase == "Inqueue") {
+                append_unique(names, (*group)["spec"]["queue"].text());
+            }
+        }
+        std::erase_if(names, [&](const std::string& other) {
+            return other == name || other.empty() || other == root_queue;
+        });
+        return names;
+    }
+
+    [[nodiscard]] Strings holders_of(const std::string& queue, const std::string& resource,
+                                     const Arrival& arrival) const {
+        Strings names;
+        for (const cluster::RunningPod* pod :
+             pods_labelled(scene_.cluster, kube::volcano_queue_label, {queue}, arrival)) {
+            if (const Quantity held = held_by({pod}, resource); !held.is_zero()) {
+                names.push_back(fmt::format("{} ({})", pod->title(), kube::show_amount(resource, held)));
+            }
+        }
+        const bool has_labelled_pods = !names.empty();
+        for (const Node* group : pod_groups_) {
+            if (!has_labelled_pods && (*group)["spec"]["queue"].text() == queue &&
+                (*group)["status"]["phase"].text() == "Running") {
+                names.push_back(
+                    fmt::format("the PodGroup {}/{}", kube::namespace_of(*group), kube::name_of(*group)));
+            }
+        }
+        return names;
+    }
+
+    [[nodiscard]] QueueLimit limit_of(const Lookup& queue, const std::string& resource, Quantity most,
+                                      const Arrival& arrival) const {
+        const Node& allocated = queue.status()["allocated"];
+        Quantity used =
+            allocated.is_set()
+                ? std::max(allocated[resource].quantity().value_or(Quantity()) -
+                               held_by(arrival.own_pods, resource),
+                           Quantity())
+                : held_by(pods_labelled(scene_.cluster, kube::volcano_queue_label, {queue.name}, arrival),
+                          resource);
+        for (const Node* group : pod_groups_) {
+            if ((*group)["spec"]["queue"].text() == queue.name &&
+                (*group)["status"]["phase"].text() == "Inqueue" && arrival.own_pods.empty()) {
+                used += kube::quantity_in(kube::read_quantities((*group)["spec"]["minResources"]), resource);
+            }
+        }
+        return {.title = title_of(queue),
+                .resource = resource,
+                .most = most,
+                .used = used,
+                .holders = [this, name = queue.name, resource, &arrival] {
+                    return holders_of(name, resource, arrival);
+                }};
+    }
+
+    /// What the nodes have, less what other queues are guaranteed.
+    [[nodiscard]] Quantities left_by_guarantees(const std::vector<Lookup>& line) const {
+        Quantities left;
+        for (const Node* queue : scene_.objects.everywhere(ObjectKind::VolcanoQueue)) {
+            if (std::ranges::count(line, queue, &Lookup::object) == 0 &&
+                children_of(scene_.objects, ObjectKind::VolcanoQueue, kube::name_of(*queue), "parent")
+                    .empty()) {
+                kube::add(left, kube::read_quantities((*queue)["spec"]["guarantee"]["resource"]));
+            }
+        }
+        for (auto& [resource, amount] : left) {
+            Quantity total;
+            for (const cluster::ClusterNode& node : scene_.cluster.nodes()) {
+                total += kube::to_quantity(resource, node.amount_of(resource)) * node.members.count;
+            }
+            amount = std::max(total - amount, Quantity());
+        }
+        return left;
+    }
+
+    [[nodiscard]] std::vector<QueueLimit> limits_of(const std::vector<Lookup>& line,
+                                                    const Arrival& arrival) const {
+        std::vector<QueueLimit> limits;
+        for (const Lookup& queue : line) {
+            for (const auto& [resource, most] :
+                 kube::read_quantities((*queue.object)["spec"]["capability"])) {
+                // For these two, Volcano reads 0 as no limit.
+                if (most.is_zero() && (resource == "cpu" || resource == "memory")) {
+                    continue;
+                }
+                QueueLimit& limit = limits.emplace_back(limit_of(queue, resource, most, arrival));
+                limit.cure = "ask for less, or have the queue's capability raised";
+                if (&queue != line.data()) {
+                    limit.doubt = fmt::format(
+                        "whether the capacity plugin runs, under which the capability of {} stops it",
+                        limit.title);
+                }
+            }
+        }
+        for (const auto& [resource, most] : left_by_guarantees(line)) {
+            QueueLimit& limit = limits.emplace_back(limit_of(line.front(), resource, most, arrival));
+            limit.scope = " beside the other queues' guarantees";
+            limit.cure = "ask for less, add nodes, or have those guarantees lowered";
+            if (!scene_.cluster.scaling().pools.empty() || scene_.cluster.scaling().hidden) {
+                limit.doubt = "how many nodes there will be beside the other queues' guarantees";
+            }
+        }
+        return limits;
+    }
+
+    const Scene& scene_;
+    std::vector<const Node*> pod_groups_;
+};
+
+}  // namespace
+
+std::unique_ptr<Ledger> open_volcano(const Scene& scene) {
+    return std::make_unique<Volcano>(scene);
+}
+
+}  // namespace gpuspec::verdict

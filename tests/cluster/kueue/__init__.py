@@ -1,0 +1,1 @@
+"""Random queues and jobs, judged by a real Kueue."""
