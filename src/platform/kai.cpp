@@ -63,9 +63,15 @@ void resolve_kai(const Resolver& resolver) {
     whole.sharing = Sharing::None;
     whole.max_clients.reset();
     whole.gpu_memory.reset();
+    whole.gpu_cores.reset();
     plugin().resolve({resolver.out, whole, resolver.target, resolver.catalog, resolver.faults});
     resolver.out.scheduler = kube::kai_scheduler;
-    if (request.is_shared() || request.gpu_memory) {
+    resolver.assume("the pod names a queue of KAI, or KAI has one called default-queue");
+    if (request.gpu_cores) {
+        resolver.faults.add(unsupported_request, Field::GpuCores, "KAI cannot give a share of a GPU's cores",
+                            "leave it out, or use " + resolver.faults.spell(Field::Allocator, "hami"));
+    }
+    if ((request.is_shared() && request.max_clients != 1) || request.gpu_memory) {
         check_share(request, resolver.faults);
         put_share(resolver);
     }
@@ -98,6 +104,9 @@ void read_share(const Reading& reading, const Node& annotations, ReadBack& out) 
         return;
     }
     out.set(Field::Quantity, std::to_string(share->devices), offset);
+    if (share->devices > 1) {
+        out.request.set(spec::info(Field::Distinct).key, Node(document::Kind::Bool, "true", offset));
+    }
     const std::int64_t hundredths = std::max<std::int64_t>(std::llround(share->fraction * 100), 1);
     if (share->memory_mib > 0) {
         out.set(Field::GpuMemory, fmt::format("{}Mi", share->memory_mib), offset);

@@ -262,8 +262,9 @@ void PodRewriter::check_runtime_class(const Resolution& resolution) {
 void PodRewriter::leave_scheduler(Node& spec, const Resolution& resolution) {
     const Node& name = pod_.field("schedulerName");
     const platform::AllocatorDescription* old = platform::allocator_of_scheduler(name.text());
+    const bool could_stay = platform::describe(resolution.target.allocator).scheduler.empty();
     const bool stays_for_queue =
-        old != nullptr && old->queues && platform::describe(resolution.target.allocator).scheduler.empty() &&
+        old != nullptr && old->queues && could_stay &&
         !platform::has_annotation(pod_.annotations(), platform::AnnotationRole::Share);
     if (!is_of_other_allocator(old, resolution.target) || stays_for_queue) {
         return;
@@ -272,7 +273,9 @@ void PodRewriter::leave_scheduler(Node& spec, const Resolution& resolution) {
     if (old->queues && !request_.workload.queue) {
         report(Severity::Warning, name.offset(),
                fmt::format("the pod leaves {}, and with it its queue", old->title),
-               fmt::format("to keep it there, add --queue {}/NAME", kube::queue_systems[*old->queues]));
+               could_stay
+                   ? fmt::format("to keep it there, add --queue {}/NAME", kube::queue_systems[*old->queues])
+                   : "check that it may run without one");
     }
 }
 
@@ -409,6 +412,9 @@ Objects PodRewriter::rewrite(const std::vector<Change>& changes) {
             change.after.claim.is_set() ? add_claim(pod_.path.edit(object_), change, templates) : "";
         Node& container = change.container->path.edit(object_);
         put_resources(container.edit(change.container->resources_field), change.after, claim);
+        if (container[change.container->resources_field].is_empty()) {
+            container.erase(change.container->resources_field);
+        }
         put_container_settings(container, request_.workload, change.after.request);
         if (has_pod_fields) {
             put_placement(pod_.path.edit(object_), change.after);

@@ -23,7 +23,7 @@ struct Submitted {
     Node& object;
     Path metadata;
     std::vector<PodPlace> pods;
-    std::int64_t peers = 0;  ///< Of an Indexed Job whose pods all run at once.
+    std::int64_t peers = 0;
 
     void put(const Path& owner, std::string_view field, std::string_view key, std::string_view value) const {
         owner.edit(object).edit(field).set(key, value);
@@ -55,6 +55,26 @@ bool needs_scheduler(const kube::PodView& pod) {
     };
     return own != nullptr && (platform::has_annotation(pod.annotations(), platform::AnnotationRole::Share) ||
                               std::ranges::any_of(pod.containers, uses_key));
+}
+
+/// Reports pods that need another scheduler than the queue's.
+bool check_scheduler(std::string_view needed, QueueSystem system, spec::Faults& faults) {
+    const std::string_view scheduler = scheduler_of(system);
+    if (scheduler.empty() || needed.empty() || needed == scheduler) {
+        return true;
+    }
+    faults.add(spec::conflicting_settings, Field::Queue,
+               fmt::format("the pods need the scheduler {}, and that queue is one of {}", needed, scheduler),
+               "choose another queue, or another allocator");
+    return false;
+}
+
+/// The pods of an Indexed Job that all run at once; else 0.
+std::int64_t count_peers(const Node& object, const kube::PodView& pod) {
+    const Node& job = kube::queued_path(object).in(object)["spec"];
+    const bool has_peers = is_job(object) && job["completionMode"].text() == "Indexed" &&
+                           job["completions"].integer() == pod.replicas.value;
+    return has_peers ? pod.replicas.value : 0;
 }
 
 void leave_kueue(const Submitted& submitted) {
@@ -130,32 +150,23 @@ void submit_to_scheduler(const Submitted& submitted, const spec::Queue& queue) {
 
 void submit(Node& object, const spec::Queue& queue, std::string needed_scheduler, spec::Faults& faults) {
     Submitted submitted{object, kube::queued_path(object) / "metadata"};
-    bool has_pod_specs = true;
+    const std::optional<kube::Queueing> kind = kube::queueing_of(object);
+    if (!kind) {
+        faults.add(spec::conflicting_settings, Field::Queue,
+                   fmt::format("gpuspec does not know where a {} names its queue", object["kind"].text()),
+                   "set it in the manifest");
+        return;
+    }
     for (const kube::PodView& pod : kube::find_pods(object)) {
-        has_pod_specs = has_pod_specs && pod.is_known_kind && pod.form != kube::Form::Resources;
         if (pod.form != kube::Form::Patch && (pod.spec->is_set() || pod.scaffold.empty())) {
             submitted.pods.push_back({pod.path, pod.metadata_path});
         }
-        const Node& job = kube::queued_path(object).in(object)["spec"];
-        if (is_job(object) && job["completionMode"].text() == "Indexed" &&
-            job["completions"].integer() == pod.replicas.value) {
-            submitted.peers = pod.replicas.value;
-        }
-        needed_scheduler = needs_scheduler(pod) ? pod.scheduler() : needed_scheduler;
+        submitted.peers = count_peers(object, pod);
+        needed_scheduler = needs_scheduler(pod) || kind->volcano_place == kube::VolcanoPlace::Spec
+                               ? pod.scheduler()
+                               : needed_scheduler;
     }
-    if (kube::queueing_of(object).value_or(kube::Queueing()).volcano_place == kube::VolcanoPlace::Spec) {
-        needed_scheduler = kube::volcano_scheduler;
-    }
-    const std::string_view scheduler = scheduler_of(queue.system);
-    if (!has_pod_specs ||
-        (!scheduler.empty() && !needed_scheduler.empty() && needed_scheduler != scheduler)) {
-        faults.add(spec::conflicting_settings, Field::Queue,
-                   has_pod_specs ? fmt::format("{} needs the scheduler {}, and that queue is one of {}",
-                                               kube::title_of(object), needed_scheduler, scheduler)
-                                 : fmt::format("gpuspec does not know where a {} names its queue",
-                                               object["kind"].text()),
-                   has_pod_specs ? "choose a queue of that scheduler, or another allocator"
-                                 : "set it in the manifest");
+    if (!check_scheduler(needed_scheduler, queue.system, faults)) {
         return;
     }
     for (const QueueSystem other : kube::queue_systems.values()) {
@@ -174,13 +185,9 @@ void submit(Node& object, const spec::Queue& queue, std::string needed_scheduler
 
 void check_queue(const spec::Workload& workload, const platform::Resolution& resolution,
                  spec::Faults& faults) {
-    const platform::AllocatorDescription& allocator = platform::describe(resolution.target.allocator);
-    const std::string_view scheduler = workload.queue ? scheduler_of(workload.queue->system) : "";
-    if (!scheduler.empty() && !allocator.scheduler.empty() && scheduler != allocator.scheduler) {
-        faults.add(spec::conflicting_settings, Field::Queue,
-                   fmt::format("{} needs the scheduler {}, and that queue is one of {}", allocator.title,
-                               allocator.scheduler, scheduler),
-                   "choose another queue, or another allocator");
+    if (workload.queue) {
+        check_scheduler(platform::describe(resolution.target.allocator).scheduler, workload.queue->system,
+                        faults);
     }
 }
 

@@ -10,19 +10,26 @@ template <class Change>
 void change_stops(Journey& journey, Change change) {
     for (StageResult& result : journey.results) {
         if (result.stop && result.stop->verdict != Verdict::Unknown) {
-            change(*result.stop, result.stage);
+            change(*result.stop);
         }
     }
 }
 
-void tell_flavors(Journey& journey) {
-    const Explanation& of_flavors = journey.ticket.of_flavors;
-    change_stops(journey, [&](Stop& stop, Stage stage) {
-        if (stage > Stage::Queue && !of_flavors.reason.empty()) {
-            stop.why.reason = of_flavors.reason + ", and " + stop.why.reason;
-            stop.why.cure += of_flavors.cure.empty() ? "" : "; " + of_flavors.cure;
+/// A stop at a later stage also says what the queue has done.
+void tell_of_queue(Journey& journey) {
+    const Ticket& ticket = journey.ticket;
+    for (StageResult& result : journey.results) {
+        if (!result.stop || result.stage <= Stage::Queue) {
+            continue;
         }
-    });
+        Explanation& why = result.stop->why;
+        if (result.stop->verdict != Verdict::Unknown && !ticket.of_flavors.reason.empty()) {
+            why = {ticket.of_flavors.reason + ", and " + why.reason,
+                   why.cure + "; " + ticket.of_flavors.cure};
+        } else if (result.stop->verdict == Verdict::Unknown && !ticket.established.empty()) {
+            why.reason.insert(0, ticket.established + "; ");
+        }
+    }
 }
 
 void absorb(Journey& journey, Journey& other) {
@@ -34,7 +41,7 @@ void absorb(Journey& journey, Journey& other) {
     std::ranges::copy(more.new_nodes, std::back_inserter(all.new_nodes));
     const bool runs_in_part = !journey.has_ended() || !other.has_ended();
     std::ranges::move(other.results, std::back_inserter(journey.results));
-    change_stops(journey, [&](Stop& stop, Stage /*stage*/) {
+    change_stops(journey, [&](Stop& stop) {
         if (runs_in_part) {
             stop.verdict = Verdict::Busy;
             stop.headline = fmt::format("only {} of {} replicas fit now", all.placed, all.replicas);
@@ -52,7 +59,7 @@ void absorb(Journey& journey, Journey& other) {
 }  // namespace
 
 void rejoin(std::deque<Journey>& journeys, std::size_t templates) {
-    std::ranges::for_each(journeys, tell_flavors);
+    std::ranges::for_each(journeys, tell_of_queue);
     for (std::size_t index = templates; index < journeys.size(); ++index) {
         absorb(journeys[journeys[index].ticket.origin], journeys[index]);
     }
@@ -67,7 +74,7 @@ void weigh_against_emptied(std::deque<Journey>& journeys, const std::deque<Journ
         if (emptied[index].has_ended() || !place) {
             continue;
         }
-        change_stops(journeys[index], [&](Stop& stop, Stage /*stage*/) {
+        change_stops(journeys[index], [&](Stop& stop) {
             if (stop.verdict == Verdict::Never) {
                 stop.verdict = Verdict::Busy;
                 stop.headline = "it would hang with the flavor that is free now";

@@ -136,7 +136,7 @@ $ gpuspec resolve --help
 |                                 How the device is shared
 |   --max-clients N               Containers that share one device. Pools take N1,N2 for each GPU or
 |                                 PROFILE=N for each profile
-|   --gpu-memory QUANTITY         The share of each device's memory (dra, hami)
+|   --gpu-memory QUANTITY         The share of each device's memory (dra, hami, kai)
 |   --gpu-cores PERCENT           The share of each device's cores (hami, or dra with mps)
 |   --distinct                    Guarantee different physical GPUs, or refuse
 |   --cpu Q[:LIMIT]               CPU: request and limit
@@ -150,7 +150,7 @@ $ gpuspec resolve --help
 | Target:
 |   --platform generic|gke|eks|aks
 |                                 Where it runs. Default generic
-|   --allocator device-plugin|dra|hami
+|   --allocator device-plugin|dra|hami|kai
 |                                 What hands out the devices. Default device-plugin
 |   --mig-strategy mixed|single   The device plugin's strategy for partitions. Default mixed
 |   --rename-shared               The device plugin runs with renameByDefault

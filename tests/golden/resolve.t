@@ -92,6 +92,7 @@ $ gpuspec resolve --config site.yaml --resource zion_4s_80g_2 -o json
 |     }
 |   ],
 |   "annotations": {},
+|   "schedulerName": null,
 |   "hostIPC": false,
 |   "claim": null,
 |   "resource": {
@@ -130,6 +131,7 @@ $ gpuspec resolve --gpu A10 --allocator hami --gpu-memory 8Gi --gpu-cores 30 -o 
 | annotations:
 |   nvidia.com/nouse-gputype: NVIDIA A10G,NVIDIA A100,NVIDIA A100X
 |   nvidia.com/use-gputype: NVIDIA A10
+| schedulerName: null
 | hostIPC: false
 | claim: null
 | resource: null

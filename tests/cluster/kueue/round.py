@@ -27,6 +27,13 @@ def is_subject(found: Object) -> bool:
     return not any("earlier" in name for name in names)
 
 
+def progress_of(found: Object) -> tuple:
+    """Without the messages, which Kueue rewrites for ever while it goes round the flavors of some Workloads."""
+    status = found.get("status", {})
+    return (found["metadata"]["uid"], found["metadata"].get("generation"), found["spec"].get("nodeName"),
+            len(status.get("conditions", [])), status.get("admission"), status.get("flavorsReservation"))
+
+
 def trimmed(found: Object) -> Object:
     kept = ("name", "namespace", "labels", "ownerReferences")
     return found | {"metadata": {key: value for key, value in found["metadata"].items() if key in kept}}
@@ -67,8 +74,8 @@ class Round:
             self.plane.check_alive()
             found = [each for kind in ((API, "Workload"), (API, "ClusterQueue"), ("v1", "Pod"))
                      for each in self.plane.get_all(*kind)]
-            if (versions := [each["metadata"]["resourceVersion"] for each in found]) != last:
-                last, since = versions, time.monotonic()
+            if (state := list(map(progress_of, found))) != last:
+                last, since = state, time.monotonic()
             return time.monotonic() - since > QUIET_SECONDS and all(
                 pod["spec"].get("nodeName") or pod["spec"].get("schedulingGates") or refusal(pod)
                 for pod in found if pod["kind"] == "Pod")
