@@ -1,7 +1,7 @@
 """Runs clang-tidy on every source and test file. usage: tidy.py CLANG_TIDY [FILE...]
 
 Most of clang-tidy's time goes into the standard headers, so the library is checked in batches that share them.
-A batch has one file of each module: their namespaces differ, so their private names cannot clash.
+A batch has one file of each folder: their namespaces differ, so their private names cannot clash.
 """
 import itertools
 import os
@@ -19,8 +19,8 @@ FLAGS = ["-std=c++20", f"-I{ROOT / 'include'}", '-DGPUSPEC_VERSION="0"', "-DDOCT
 
 
 def units(files: list[Path], scratch: Path) -> list[Path]:
-    batched = [path for path in files if path.parent.parent == ROOT / "src" and path != ALONE]
-    modules = [list(group) for _, group in itertools.groupby(batched, key=lambda path: path.parent)]
+    batched = [path for path in files if ROOT / "src" in path.parent.parents and path != ALONE]
+    modules = [list(group) for _, group in itertools.groupby(sorted(batched, key=os.path.dirname), os.path.dirname)]
     batches = []
     for number, batch in enumerate(itertools.zip_longest(*modules)):
         batches.append(scratch / f"batch-{number}.cpp")

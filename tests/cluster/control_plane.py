@@ -172,8 +172,7 @@ class ControlPlane:
         shutil.rmtree(self.directory, ignore_errors=True)
 
     def kubectl(self, *arguments: str, stdin: str = "", check: bool = True) -> Completed:
-        return _run(["kubectl", f"--kubeconfig={self.kubeconfig}", *arguments], stdin, check,
-                    self._environment)
+        return _run(["kubectl", f"--kubeconfig={self.kubeconfig}", *arguments], stdin, check, self._environment)
 
     def apply(self, manifests: str, dry_run: bool = False, check: bool = True) -> Completed:
         """`kubectl apply`, refusing unknown fields. With `dry_run` the server judges but stores nothing."""

@@ -50,5 +50,6 @@ def find_faults(record: dict, row: dict) -> list[str]:
 def judge(record: dict) -> tuple[str, list[str]]:
     """gpuspec's verdict, and where it disagrees. An `unknown` claims nothing."""
     rows = report(as_list(record["subject"]), snapshot=as_list(record["snapshot"]))["workloads"]
-    return rows[0]["verdict"], [f"{record['name']}: {record['kind']} {row['role'] or row['name']} {fault}: {row['reason']}"
-                                for row in rows if row["verdict"] != "unknown" for fault in find_faults(record, row)]
+    faults = [f"{record['name']}: {record['kind']} {row['role'] or row['name']} {fault}: {row['reason']}"
+              for row in rows if row["verdict"] != "unknown" for fault in find_faults(record, row)]
+    return rows[0]["verdict"], faults

@@ -37,8 +37,8 @@ def resource_groups(quotas):
 
 def cluster_queue(quotas, name="research", used=None, status=None, **spec):
     reserved = [{"name": key, "resources": [{"name": GPU, "total": total}]} for key, total in (used or {}).items()]
-    return kueue_object("ClusterQueue", name, {"namespaceSelector": {}, "resourceGroups": resource_groups(quotas)} | spec,
-                        status={"flavorsReservation": reserved} | (status or {}))
+    usual = {"namespaceSelector": {}, "resourceGroups": resource_groups(quotas)}
+    return kueue_object("ClusterQueue", name, usual | spec, status={"flavorsReservation": reserved} | (status or {}))
 
 
 def local_queue(name="team", **spec):

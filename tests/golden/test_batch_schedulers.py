@@ -37,13 +37,15 @@ class Volcano(QueueCase):
     def test_queues_that_take_no_job(self):
         cluster = [*NODES, volcano_queue("root"), volcano_queue(), volcano_queue("team", parent="research"),
                    volcano_queue("old", status={"state": "Closing"})]
-        for queue, says in (("taem", "did you mean team?"), ("research", "use team"), ("root", "leaf"), ("old", "Closing")):
+        for queue, says in (("taem", "did you mean team?"), ("research", "use team"), ("root", "leaf"),
+                            ("old", "Closing")):
             self.expect("never", [volcano_job(1, queue=queue)], cluster, says)
         self.expect("fits", [volcano_job(1)], cluster)
 
     def test_what_depends_on_the_plugins(self):
         work = [volcano_job(4, queue="team")]
-        self.expect("unknown", work, [*NODES, volcano_queue(gpus=2), volcano_queue("team", parent="research")], "capacity")
+        self.expect("unknown", work, [*NODES, volcano_queue(gpus=2), volcano_queue("team", parent="research")],
+                    "capacity")
         self.expect("unknown", work, [*NODES, volcano_queue("team"), volcano_queue(status={"pending": 1})], "by weight")
         self.expect("never", work, [*NODES, volcano_queue("team"), volcano_queue(guarantee={"resource": {GPU: 13}})],
                     "at most 3 nvidia.com/gpu beside the other queues' guarantees")
@@ -54,7 +56,8 @@ class Volcano(QueueCase):
         annotations = {"scheduling.volcano.sh/queue-name": "research"}
         plain["spec"]["template"]["metadata"] = {"annotations": annotations}
         self.expect("busy", [plain], cluster)
-        self.expect("never", [with_metadata(plain, "annotations", {"scheduling.volcano.sh/group-min-member": "3"})], cluster)
+        gang = with_metadata(plain, "annotations", {"scheduling.volcano.sh/group-min-member": "3"})
+        self.expect("never", [gang], cluster)
         self.expect("never", [ray_cluster(3, "volcano.sh/queue-name", "research")], cluster)
         group = named("g", kind("scheduling.volcano.sh/v1beta1", "PodGroup", {"queue": "research", "minMember": 3}))
         pods = [named(name, pod(schedulerName="volcano"), annotations={"scheduling.k8s.io/group-name": "g"})
@@ -63,7 +66,7 @@ class Volcano(QueueCase):
         self.expect("unknown", [group, pods[0]], cluster, "the other pods of the PodGroup g")
 
     def test_vgpus_fit_card_by_card(self):
-        register = {"volcano.sh/node-vgpu-register": "G0,10,16000,NVIDIA-T4,true,hami-core:G1,10,16000,NVIDIA-T4,true,hami-core:"}
+        register = {"volcano.sh/node-vgpu-register": "".join(f"G{n},10,16000,T4,true,hami-core:" for n in range(2))}
         keys = {f"{VGPU}number": "20", f"{VGPU}memory": "32000", f"{VGPU}cores": "200"}
         cluster = [gpu_node("a", 0, register, keys), volcano_queue("default")]
         holder = named("old", pod({}, nodeName="a"), annotations={"volcano.sh/vgpu-ids-new": "G0,NVIDIA,9000,0:;"})
@@ -76,8 +79,8 @@ class Volcano(QueueCase):
         self.expect("never", share(number=1, memory=20000), cluster, "lower volcano.sh/vgpu-memory to 16000")
         self.expect("busy", share(number=2, memory=8000), [*cluster, holder], "default/old")
         self.expect("busy", share(number=2), [*cluster, holder])
-        self.expect("never", share(number=2, memory=600), [cluster[0], volcano_queue("default", capability={f"{VGPU}memory": 1000})],
-                    "a pod needs 1200")
+        small = volcano_queue("default", capability={f"{VGPU}memory": 1000})
+        self.expect("never", share(number=2, memory=600), [cluster[0], small], "a pod needs 1200")
         self.expect("unknown", share(number=1), [gpu_node("a", 0, more=keys), cluster[1]], "Volcano's cards")
 
 
@@ -106,16 +109,19 @@ CARDS = [gpu_node("a", 2, **{"nvidia.com/gpu.memory": "15360"}), kai_queue()]
 
 class Kai(QueueCase):
     def test_every_ancestors_limit_holds(self):
-        cluster = [*NODES, kai_queue("org", limit=4, status={"allocated": {GPU: "1500m"}}), kai_queue(quota=1, parent="org")]
+        cluster = [*NODES, kai_queue("org", limit=4, status={"allocated": {GPU: "1500m"}}),
+                   kai_queue(quota=1, parent="org")]
         self.assertTrue(self.expect("fits", [kai_job(2)], cluster)["queue"]["borrows"])
         self.assertEqual(2, self.expect("busy", [kai_job(5)], cluster, "KAI queue org has 2.50 of 4")["placed"])
         gang = with_metadata(kai_job(5), "annotations", {"kai.scheduler/batch-min-member": "5"})
         self.expect("never", [gang], cluster, "KAI queue org can hold at most 4")
 
     def test_queues_that_take_no_work(self):
-        for queues, says in (([kai_queue("teams")], "did you mean teams?"), ([kai_queue(parent="org")], "no KAI queue org"),
+        for queues, says in (([kai_queue("teams")], "did you mean teams?"),
+                             ([kai_queue(parent="org")], "no KAI queue org"),
                              ([kai_queue(), kai_queue("x", parent="team")], "use x"),
-                             ([kai_queue(parent="x"), kai_queue("x", parent="y"), kai_queue("y", parent="x")], "cycle")):
+                             ([kai_queue(parent="x"), kai_queue("x", parent="y"), kai_queue("y", parent="x")],
+                              "cycle")):
             self.expect("never", [kai_job(1)], NODES + queues, says)
 
     def test_a_resource_that_is_left_out_is_zero(self):

@@ -167,6 +167,12 @@ class Limits(QueueCase):
         self.expect("never", [wants_cpu], [*cluster, admitted("x", 1)], "does not cover cpu")
         self.expect("unknown", [wants_cpu], [*cluster, admitted("x", 1, {GPU: 1, "cpu": 1})], "has not charged cpu")
 
+    def test_a_covered_name_that_no_node_has_may_be_derived(self):
+        for name, verdict in (("example.com/credits", "unknown"), ("amd.com/gpu", "never"),
+                              ("nvidia.com/gpus", "never")):
+            groups = [{"coveredResources": [name], "flavors": [{"name": "a"}]}]
+            self.expect(verdict, [kueue_job(1)], [*SITE, cluster_queue({}, resourceGroups=groups)], "does not cover")
+
     def test_what_was_not_saved_is_no_ground_for_never(self):
         for saved in ([], [local_queue()], [local_queue(), cluster_queue({"a": 8})]):
             self.expect("unknown", [kueue_job(1)], NODES + saved, "of whose kind the snapshot has none")
@@ -181,7 +187,8 @@ class Limits(QueueCase):
 
 class BadInput(QueueCase):
     def test_a_malformed_queue_in_a_snapshot_is_exit_2_with_its_position(self):
-        for broken in (cluster_queue({"a": "many"}), cluster_queue({"a": -1}), cluster_queue({"a": 1}, resourceGroups={}),
+        for broken in (cluster_queue({"a": "many"}), cluster_queue({"a": -1}),
+                       cluster_queue({"a": 1}, resourceGroups={}),
                        cluster_queue({"a": 1}, stopPolicy="Stop"), cluster_queue({"a": 1}, used={"a": []}),
                        kueue_object("LocalQueue", "q", {}), flavor("a", nodeLabels=["a"]),
                        kueue_object("Cohort", "c", {"parentName": ["c"]}), admitted("x", "some"),

@@ -31,7 +31,8 @@ class Queues(QueueCase):
         for queue, name in QUEUE_NAMES.items():
             for flags in ("--kind pod", "--kind job", "--kind job --replicas 2", "--kind deployment"):
                 with self.subTest(queue, flags=flags):
-                    self.assertEqual(name, self.expect("fits", render(f"{flags} --queue {queue}"), CLUSTER)["queue"]["name"])
+                    row = self.expect("fits", render(f"{flags} --queue {queue}"), CLUSTER)
+                    self.assertEqual(name, row["queue"]["name"])
 
     def test_each_kind_of_a_template_does(self):
         ray = kind("ray.io/v1", "RayCluster", {"headGroupSpec": template(), "workerGroupSpecs": []})
@@ -48,7 +49,8 @@ class Queues(QueueCase):
             for new in QUEUE_NAMES:
                 with self.subTest(old=old, new=new):
                     flags = "--kind job --replicas 2 --queue"
-                    self.assertEqual(render(f"{flags} {new}")[1:], render(f"--queue {new}", render(f"{flags} {old}")[1]))
+                    self.assertEqual(render(f"{flags} {new}")[1:],
+                                     render(f"--queue {new}", render(f"{flags} {old}")[1]))
 
     def test_the_replicas_of_a_job_are_a_gang_in_each(self):
         for queue in QUEUE_NAMES:
@@ -79,9 +81,11 @@ class Queues(QueueCase):
 
 class Fractions(unittest.TestCase):
     def test_the_annotations(self):
-        for flags, expected in (("--max-clients 2", {"gpu-fraction": "0.5"}), ("--max-clients 3", {"gpu-fraction": "0.33"}),
+        for flags, expected in (("--max-clients 2", {"gpu-fraction": "0.5"}),
+                                ("--max-clients 3", {"gpu-fraction": "0.33"}),
                                 ("--max-clients 20", {"gpu-fraction": "0.05"}), ("--max-clients 1", {}), ("", {}),
-                                ("--gpu-memory 2Gi --quantity 2", {"gpu-memory": "2048", "gpu-fraction-num-devices": "2"})):
+                                ("--gpu-memory 2Gi --quantity 2",
+                                 {"gpu-memory": "2048", "gpu-fraction-num-devices": "2"})):
             with self.subTest(flags):
                 [rendered] = render(f"--allocator kai {flags}")
                 self.assertEqual(expected, rendered["metadata"].get("annotations", {}))

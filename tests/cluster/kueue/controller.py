@@ -27,7 +27,7 @@ def paths() -> tuple[Path, Path]:
     """The controller, and the folder of its CRDs."""
     found = [os.environ.get(name) for name in ("GPUSPEC_KUEUE", "GPUSPEC_KUEUE_CRDS")]
     if not all(found):
-        raise AssertionError("set GPUSPEC_KUEUE to Kueue's controller, and GPUSPEC_KUEUE_CRDS to the folder of its CRDs")
+        raise AssertionError("set GPUSPEC_KUEUE to Kueue's controller, and GPUSPEC_KUEUE_CRDS to its CRDs' folder")
     return Path(found[0]).resolve(), Path(found[1]).resolve()
 
 

@@ -169,7 +169,7 @@ class Round:
                 flavors[key] |= set(assignment.get("flavors", {}).values())
             accounts |= set(assignment.get("flavors", {}).items())
         is_whole = bool(workloads) and all(
-            [each["count"] for each in admission_of(workload)] == [each["count"] for each in workload["spec"]["podSets"]]
+            [one["count"] for one in admission_of(workload)] == [one["count"] for one in workload["spec"]["podSets"]]
             for workload in workloads)
         bound = sum(bool(pod["spec"].get("nodeName")) for pod in pods)
         starts = bound >= (scenario.unit or len(pods)) > 0

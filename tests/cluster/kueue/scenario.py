@@ -88,7 +88,8 @@ class Scenario:
         return self._object("batch/v1", spec | ({"completions": self._count()} if self.chance(0.3) else {}))
 
     def _replicated(self) -> Object:
-        return {"replicas": self._count(), "selector": {"matchLabels": {"app": "subject"}}, "template": self._template()}
+        return {"replicas": self._count(), "selector": {"matchLabels": {"app": "subject"}},
+                "template": self._template()}
 
     def _deployment(self) -> list[Object]:
         self.unit = 1

@@ -60,7 +60,8 @@ class Site:
         if pool in self._tainted and self.chance(0.75):
             spec["tolerations"].append(taint("dedicated", pool) | {"operator": "Equal"})
         if self.chance(0.2):
-            spec["nodeTaints"] = [taint("spot", "yes", self.rng.choice(["NoSchedule", "NoExecute", "PreferNoSchedule"]))]
+            effect = self.rng.choice(["NoSchedule", "NoExecute", "PreferNoSchedule"])
+            spec["nodeTaints"] = [taint("spot", "yes", effect)]
             spec["tolerations"] += [{"key": "spot", "operator": "Exists"}] * self.chance(0.3)
         return spec
 

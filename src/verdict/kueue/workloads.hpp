@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "stages.hpp"
+#include "../stages.hpp"
 
 namespace gpuspec::verdict::kueue {
 

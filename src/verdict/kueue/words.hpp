@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kueue_demands.hpp"
+#include "demands.hpp"
 
 // Why Kueue does not admit a Workload.
 namespace gpuspec::verdict::kueue {

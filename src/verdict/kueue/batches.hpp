@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kueue_demands.hpp"
+#include "demands.hpp"
 
 // Which of an object's Workloads Kueue admits, one after another.
 namespace gpuspec::verdict::kueue {

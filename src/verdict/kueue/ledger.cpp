@@ -1,8 +1,8 @@
 // Kueue as a ledger: its admissions become tickets, and its flavors go into the pods.
 #include <fmt/core.h>
 
-#include "kueue_doubts.hpp"
-#include "kueue_words.hpp"
+#include "doubts.hpp"
+#include "words.hpp"
 
 namespace gpuspec::verdict::kueue {
 namespace {
@@ -39,9 +39,11 @@ public:
         if (now.depends_on_order || (alone.depends_on_order && now.admitted.empty())) {
             order_.doubts.emplace_back("the order in which Kueue takes the roles of its pod group");
             give_up(now.admitted.empty() ? "" : queue_.title() + " has the quota in one order");
-        } else if (uncovered || (alone.admitted.empty() && now.admitted.empty())) {
-            refuse(uncovered ? *uncovered
-                             : explain_never(queue_, order_.demands, alone.waiting.assignment, subject()));
+        } else if (uncovered) {
+            refuse(*uncovered, doubt_cover(scene_.cluster, queue_));
+        } else if (alone.admitted.empty() && now.admitted.empty()) {
+            refuse(explain_never(queue_, order_.demands, alone.waiting.assignment, subject()),
+                   tree_.has_cohort(queue_.in_tree) ? tree_.doubt() : "");
         } else {
             const Batch& first = (alone.admitted.empty() ? now : alone).admitted.front();
             issue_all(now, first, {tree_, workloads_, own, books}, has_uncounted_pods);
@@ -90,13 +92,10 @@ private:
         }
     }
 
-    void refuse(const Explanation& why) {
-        const auto has_placeholder = [](const ResourceGroup& group) {
-            return std::ranges::any_of(group.covered, kube::is_placeholder);
-        };
-        if (const bool is_open = tree_.has_cohort(queue_.in_tree) && !tree_.doubt().empty();
-            is_open || std::ranges::any_of(queue_.groups, has_placeholder)) {
-            order_.doubts.push_back(is_open ? tree_.doubt() : "the placeholders of " + queue_.title());
+    /// `doubt` is what could prove the reason wrong; it may be empty.
+    void refuse(const Explanation& why, const std::string& doubt) {
+        if (!doubt.empty()) {
+            order_.doubts.push_back(doubt);
             give_up(why.reason);
             return;
         }
@@ -204,7 +203,7 @@ private:
                                           }) > 1;
         };
         const bool is_settled =
-            is_certain || (flavors.size() == 1 && flavors.front()->is_known && pod.claims.empty() &&
+            is_certain || (flavors.size() == 1 && flavors.front()->doubt.empty() && pod.claims.empty() &&
                            std::ranges::none_of(queue_.groups, has_choice));
         if (!is_settled) {
             pod.may_gain_tolerations = true;

@@ -1,4 +1,4 @@
-#include "kueue_batches.hpp"
+#include "batches.hpp"
 
 #include <numeric>
 

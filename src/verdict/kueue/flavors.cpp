@@ -1,5 +1,5 @@
 // Source: pkg/scheduler/flavorassigner of kubernetes-sigs/kueue.
-#include "kueue_flavors.hpp"
+#include "flavors.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kueue_queue.hpp"
+#include "cluster_queue.hpp"
 
 // Kueue's choice of flavors for one Workload.
 namespace gpuspec::verdict::kueue {

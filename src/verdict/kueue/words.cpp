@@ -1,4 +1,4 @@
-#include "kueue_words.hpp"
+#include "words.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,8 @@
-#include "kueue_doubts.hpp"
+#include "doubts.hpp"
 
 #include <fmt/core.h>
+
+#include "gpuspec/catalog/keys.hpp"
 
 namespace gpuspec::verdict::kueue {
 namespace {
@@ -37,8 +39,8 @@ void doubt_flavor(const ResourceGroup& group, const Demand& demand, const Flavor
     if (flavor.has_topology) {
         append_unique(doubts, "Kueue's topology-aware placement");
     }
-    if (!flavor.is_known) {
-        append_unique(doubts, "the labels and taints of the flavor " + flavor.name);
+    if (!flavor.doubt.empty()) {
+        append_unique(doubts, flavor.doubt);
     }
     if (find_mismatch(demand, flavor, group.flavors)) {
         append_unique(doubts,
@@ -110,6 +112,22 @@ Strings doubt_admission(const ClusterQueue& queue, const Assignment& assignment,
         doubts.push_back(fair_sharing(queue));
     }
     return doubts;
+}
+
+std::string doubt_cover(const Cluster& cluster, const ClusterQueue& queue) {
+    const auto is_made_up = [&](const std::string& name) {
+        return !is_among(name, kube::compute_resources) && !name.starts_with("hugepages-") &&
+               !name.starts_with("requests.") && !cluster.find_resource(name) &&
+               !catalog::describe_key(name) && !catalog::intended_key(name);
+    };
+    for (const ResourceGroup& group : queue.groups) {
+        if (const auto name = std::ranges::find_if(group.covered, is_made_up); name != group.covered.end()) {
+            return fmt::format(
+                "whether Kueue's configuration turns that into {}, which the queue covers and no node has",
+                *name);
+        }
+    }
+    return "";
 }
 
 std::string doubt_wait(const ClusterQueue& queue) {

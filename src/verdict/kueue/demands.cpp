@@ -1,5 +1,5 @@
 // Source: pkg/controller/jobs and pkg/workload of kubernetes-sigs/kueue.
-#include "kueue_demands.hpp"
+#include "demands.hpp"
 
 #include <numeric>
 

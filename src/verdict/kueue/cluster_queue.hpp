@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kueue_quota.hpp"
+#include "quota_tree.hpp"
 
 namespace gpuspec::verdict::kueue {
 
@@ -10,7 +10,7 @@ struct Flavor {
     kube::Taints taints;
     kube::Tolerations tolerations;
     bool has_topology = false;
-    bool is_known = false;  ///< If not, it is taken to suit any pod.
+    std::string doubt;  ///< Why its labels and taints are not known. It is then taken to suit any pod.
 };
 
 struct ResourceGroup {

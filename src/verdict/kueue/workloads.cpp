@@ -1,4 +1,4 @@
-#include "kueue_workloads.hpp"
+#include "workloads.hpp"
 
 namespace gpuspec::verdict::kueue {
 namespace {

@@ -1,5 +1,5 @@
 // From a queue's name to a ClusterQueue that is active, and open to the namespace.
-#include "kueue_queue.hpp"
+#include "cluster_queue.hpp"
 
 #include <fmt/core.h>
 
@@ -16,36 +16,32 @@ void check_running(const Node& queue, StageResult& result) {
 
 /// Anything that a ClusterQueue names, and that is absent, makes all of it inactive.
 const Node* find_part(const KnownObjects& objects, const ClusterQueue& queue, ObjectKind kind,
-                      const std::string& name, StageResult& result) {
+                      const std::string& name, StageResult& result, Strings& doubts) {
     StageResult own;
     const Node* found = find_wanted(objects, {kind, title_of(kind), name}, own);
     if (own.stop) {
         hold_for_ever(fmt::format("{} is not active, since {}", queue.title(), own.stop->why.reason),
                       own.stop->why.cure, result);
     }
-    // The checks that matter are named later.
-    if (kind == ObjectKind::ResourceFlavor) {
-        std::ranges::move(own.unknowns, std::back_inserter(result.unknowns));
-    }
+    std::ranges::move(own.unknowns, std::back_inserter(doubts));
     return found;
 }
 
-Flavor read_flavor(const std::string& name, const Node* object) {
+Flavor read_flavor(const KnownObjects& objects, const ClusterQueue& queue, const std::string& name,
+                   StageResult& result) {
+    const Node* object = find_part(objects, queue, ObjectKind::ResourceFlavor, name, result, result.unknowns);
     if (object == nullptr) {
-        return {name};
+        return {.name = name, .doubt = result.unknowns.empty() ? "" : result.unknowns.back()};
     }
     const Node& spec = (*object)["spec"];
-    kube::Labels labels = kube::read_labels(spec["nodeLabels"]);
-    const bool has_placeholders =
-        std::erase_if(labels, [](const auto& label) {
+    Flavor flavor{name, kube::read_labels(spec["nodeLabels"]), kube::read_taints(spec["nodeTaints"]),
+                  kube::read_tolerations(spec["tolerations"]), spec.has("topologyName")};
+    if (std::erase_if(flavor.labels, [](const auto& label) {
             return kube::is_placeholder(label.first) || kube::is_placeholder(label.second);
-        }) > 0;
-    return {name,
-            std::move(labels),
-            kube::read_taints(spec["nodeTaints"]),
-            kube::read_tolerations(spec["tolerations"]),
-            spec.has("topologyName"),
-            !has_placeholders};
+        }) > 0) {
+        flavor.doubt = "the placeholders of the flavor " + name;
+    }
+    return flavor;
 }
 
 void read_groups(const KnownObjects& objects, ClusterQueue& queue, StageResult& result) {
@@ -53,13 +49,13 @@ void read_groups(const KnownObjects& objects, ClusterQueue& queue, StageResult& 
     for (const Node& stated : (*queue.spec)["resourceGroups"].items()) {
         ResourceGroup& group = queue.groups.emplace_back(ResourceGroup{stated["coveredResources"].texts()});
         for (const Node& flavor : stated["flavors"].items()) {
-            const std::string& name = names.emplace_back(flavor["name"].text());
             group.flavors.push_back(
-                read_flavor(name, find_part(objects, queue, ObjectKind::ResourceFlavor, name, result)));
+                read_flavor(objects, queue, names.emplace_back(flavor["name"].text()), result));
         }
     }
+    Strings named_later;
     for (const std::string& name : queue.checks_of(names)) {
-        const Node* check = find_part(objects, queue, ObjectKind::AdmissionCheck, name, result);
+        const Node* check = find_part(objects, queue, ObjectKind::AdmissionCheck, name, result, named_later);
         if (check != nullptr && find_condition(*check, "Active")["status"].text() == "False") {
             hold_for_ever(
                 fmt::format("{} is not active, since its AdmissionCheck {} is not", queue.title(), name),

@@ -1,5 +1,5 @@
 // Source: pkg/cache/scheduler/resource_node.go of kubernetes-sigs/kueue.
-#include "kueue_quota.hpp"
+#include "quota_tree.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kueue_workloads.hpp"
-#include "queue.hpp"
+#include "../queue.hpp"
+#include "workloads.hpp"
 
 namespace gpuspec::verdict::kueue {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kueue_batches.hpp"
+#include "batches.hpp"
 
 // What gpuspec does not evaluate of Kueue.
 namespace gpuspec::verdict::kueue {
@@ -9,6 +9,8 @@ namespace gpuspec::verdict::kueue {
 Strings doubt_flavors(const ClusterQueue& queue, const Demands& demands, const Assignment& assignment);
 /// What may hold it back although the quota is free. `pending` Workloads of others wait in the queue.
 Strings doubt_admission(const ClusterQueue& queue, const Assignment& assignment, std::int64_t pending);
+/// What may make up for a resource that the queue does not cover; empty if nothing does.
+std::string doubt_cover(const Cluster& cluster, const ClusterQueue& queue);
 /// What may let it in although the quota is in use; empty if nothing does.
 std::string doubt_wait(const ClusterQueue& queue);
 /// A check that may send it to another cluster, so that these nodes say nothing; empty if there is none.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kueue_flavors.hpp"
+#include "flavors.hpp"
 
 // From an object to Kueue's Workloads.
 namespace gpuspec::verdict::kueue {
