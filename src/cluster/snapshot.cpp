@@ -97,6 +97,10 @@ void Snapshot::add(const Node& object, const Source& source, Diagnostics& diagno
         claims[kube::claim_key(object)] = kube::read_claim(object);
     } else {
         check.fault = objects.add(object, "default", Objects::Overlap::LaterWins);
+        if (check.fault && !kube::group_of(object).empty()) {
+            cure = fmt::format("save it again with: kubectl get {}.{} -A -o json",
+                               to_lower(object["kind"].text()), kube::group_of(object));
+        }
     }
     if (check.fault) {
         diagnostics.push_back(diagnose(invalid_snapshot, source.position(check.fault->offset),

@@ -19,7 +19,8 @@ void read_ray_autoscaler(const Node& cluster, Submission& submission) {
     requests.merge(read_quantities(stated["limits"]));
     add(submission.added_to_head, requests);
     if (const std::string key = kueue_key("elastic-job"); value_of(submission.annotations, key) != "true") {
-        submission.kueue_refusal = "enableInTreeAutoscaling without the annotation " + key + ": \"true\"";
+        submission.refusals[QueueSystem::Kueue] =
+            "Ray's autoscaler without the annotation " + key + ": \"true\"";
     }
 }
 
@@ -29,14 +30,25 @@ void read_ray_job(const Node& spec, Submission& submission) {
         add(submission.added_to_head, ray_helper(200));
     } else if (mode.empty() || mode == "K8sJobMode") {
         submission.added_pod = spec.has("submitterPodTemplate") ? Quantities() : ray_helper(200);
-        submission.kai_refusal = "a RayJob in K8sJobMode, the default submissionMode";
+        submission.refusals[QueueSystem::Kai] = "a RayJob in K8sJobMode, the default submissionMode";
     }
     if (const Node& shuts_down = spec["shutdownAfterJobFinishes"];
         !shuts_down.is_true() && !shuts_down.is_string()) {
-        submission.kueue_refusal = "a RayJob without shutdownAfterJobFinishes: true";
+        submission.refusals[QueueSystem::Kueue] = "a RayJob without shutdownAfterJobFinishes: true";
     }
     if (!spec["clusterSelector"].is_empty()) {
-        submission.kueue_refusal = "a RayJob with both a clusterSelector and a cluster of its own";
+        submission.refusals[QueueSystem::Kueue] =
+            "a RayJob with both a clusterSelector and a cluster of its own";
+    }
+}
+
+void read_volcano_job(const Node& spec, Submission& submission) {
+    Quantity replicas;
+    for (const Node& task : spec["tasks"].items()) {
+        replicas += Quantity::of(task.has("replicas") ? task["replicas"].integer().value_or(INT32_MAX) : 1);
+    }
+    if (Quantity::of(spec["minAvailable"].integer().value_or(0)) > replicas) {
+        submission.refusals[QueueSystem::Volcano] = "a Job whose minAvailable is above all its replicas";
     }
 }
 
@@ -47,12 +59,11 @@ std::string kueue_key(std::string_view name) {
 }
 
 Path queued_path(const Node& object) {
-    return queueing_of(object).value_or(Queueing()).queues_job_template ? Path() / "spec" / "jobTemplate"
-                                                                        : Path();
+    return queueing_of(object).queues_job_template ? Path() / "spec" / "jobTemplate" : Path();
 }
 
 std::optional<Path> volcano_queue_path(const Node& object) {
-    switch (queueing_of(object).value_or(Queueing()).volcano_place) {
+    switch (queueing_of(object).volcano_place) {
     case VolcanoPlace::ObjectLabel:
         return Path() / "metadata" / "labels" / volcano_queue_label;
     case VolcanoPlace::Spec:
@@ -74,7 +85,9 @@ Submission read_submission(const Node& object) {
     if (const std::optional<Path> path = volcano_queue_path(object)) {
         submission.volcano_queue = path->in(object).text();
     }
-    if (group_of(object) == "ray.io") {
+    if (submission.kind.volcano_place == VolcanoPlace::Spec) {
+        read_volcano_job(object["spec"], submission);
+    } else if (group_of(object) == "ray.io") {
         const Node& spec = object["spec"];
         for (const Node* cluster : {&spec, &spec["rayClusterSpec"], &spec["rayClusterConfig"]}) {
             read_ray_autoscaler(*cluster, submission);

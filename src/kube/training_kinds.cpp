@@ -132,6 +132,7 @@ void read_train_job(const Cursor& object, Pods& pods) {
     pod.containers = {{trainer.node, trainer.path, ContainerType::App, "node", "resourcesPerNode"}};
     pod.scaffold = std::move(scaffold);
     pod.is_partial = true;
+    pod.can_name_scheduler = false;
     pod.role = "node";
     pod.gang = {.pods = pod.replicas.value};
 }

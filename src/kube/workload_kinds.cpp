@@ -144,8 +144,11 @@ constexpr WorkloadKind workload_kinds[] = {
     {"apps", "StatefulSet", read_replicated, as_job},
     {"apps", "ReplicaSet", read_replicated},
     {"apps", "DaemonSet", read_daemon_set},
-    {"batch", "Job", read_job, as_job, "job-name"},
-    {"batch", "CronJob", read_cron_job, {.kueue_unit = KueueUnit::Object, .queues_job_template = true}},
+    {"batch", "Job", read_job, {.kueue_unit = KueueUnit::Object, .makes_batch_job = true}, "job-name"},
+    {"batch",
+     "CronJob",
+     read_cron_job,
+     {.kueue_unit = KueueUnit::Object, .makes_batch_job = true, .queues_job_template = true}},
     {"jobset.x-k8s.io", "JobSet", read_job_set, as_job, "jobset.sigs.k8s.io/jobset-name"},
     {"leaderworkerset.x-k8s.io",
      "LeaderWorkerSet",
@@ -235,9 +238,9 @@ std::string_view pod_label_of(const Node& object) {
     return known != nullptr ? known->pod_label : "";
 }
 
-std::optional<Queueing> queueing_of(const Node& object) {
+Queueing queueing_of(const Node& object) {
     const WorkloadKind* known = find_kind(object);
-    return known != nullptr ? std::optional(known->queueing) : std::nullopt;
+    return known != nullptr ? known->queueing : Queueing{.is_known = false};
 }
 
 Strings owners_of(const Node& metadata) {

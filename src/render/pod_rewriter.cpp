@@ -134,9 +134,11 @@ bool PodRewriter::can_express(const Change& change) {
         lacks = after.host_ipc ? fmt::format("hostIPC, which MPS needs on {}",
                                              catalog::platform_titles[after.target.platform])
                                : "claims, which DRA needs";
+    } else if (!after.scheduler.empty() && (!pod_.can_name_scheduler || pod_.form == kube::Form::Resources)) {
+        lacks = "a scheduler's name";
     } else if (pod_.form == kube::Form::Resources &&
-               (!after.request.models.empty() || !after.node_selector.empty() || !after.scheduler.empty())) {
-        lacks = after.scheduler.empty() ? "the node selection that the request needs" : "a scheduler's name";
+               (!after.request.models.empty() || !after.node_selector.empty())) {
+        lacks = "the node selection that the request needs";
     }
     if (!lacks.empty()) {
         report(Severity::Error, offset, fmt::format("this {} has no place for {}", kind, lacks),
@@ -262,6 +264,13 @@ void PodRewriter::check_runtime_class(const Resolution& resolution) {
 void PodRewriter::leave_scheduler(Node& spec, const Resolution& resolution) {
     const Node& name = pod_.field("schedulerName");
     const platform::AllocatorDescription* old = platform::allocator_of_scheduler(name.text());
+    if (name.is_set() && name.text() != "default-scheduler" && (old == nullptr || !old->choice) &&
+        !request_.workload.queue && !resolution.scheduler.empty()) {
+        report(Severity::Warning, name.offset(),
+               fmt::format("{} takes the place of {}, and of any queue there", resolution.scheduler,
+                           quote(name.text())),
+               "name a queue of the new scheduler with --queue");
+    }
     const bool could_stay = platform::describe(resolution.target.allocator).scheduler.empty();
     const bool stays_for_queue =
         old != nullptr && old->queues && could_stay &&

@@ -42,7 +42,7 @@ std::string_view scheduler_of(QueueSystem system) {
 }
 
 bool is_job(const Node& object) {
-    return kube::group_of(object) == "batch";
+    return kube::queueing_of(object).makes_batch_job;
 }
 
 /// Whether its pods need the scheduler for their shares too.
@@ -77,6 +77,32 @@ std::int64_t count_peers(const Node& object, const kube::PodView& pod) {
     return has_peers ? pod.replicas.value : 0;
 }
 
+std::optional<spec::Objection> object_to_queue(const Node& object, QueueSystem system) {
+    const kube::Submission submission = kube::read_submission(object);
+    const std::string& kind = object["kind"].text();
+    if (!submission.kind.is_known) {
+        return {{fmt::format("gpuspec does not know where a {} names its queue", kind),
+                 "set it in the manifest"}};
+    }
+    if (submission.refusals.contains(system)) {
+        return {
+            {fmt::format("{} does not take {}", kube::queue_titles[system], submission.refusals.at(system)),
+             "change that in the manifest"}};
+    }
+    for (const kube::PodView& pod : kube::find_pods(object)) {
+        if (system != QueueSystem::Kueue && !pod.can_name_scheduler) {
+            return {{fmt::format("a {} cannot name a scheduler", kind), "name it in the runtime"}};
+        }
+        if (const Node& group = pod.annotations()[kube::volcano_pod_group_annotation];
+            system == QueueSystem::Volcano && group.is_set()) {
+            return {
+                {fmt::format("the pods join the PodGroup {}, which names their queue", quote(group.text())),
+                 "change its spec.queue"}};
+        }
+    }
+    return std::nullopt;
+}
+
 void leave_kueue(const Submitted& submitted) {
     const Path job = kube::queued_path(submitted.object) / "spec";
     if (is_job(submitted.object) &&
@@ -105,8 +131,7 @@ void leave_scheduler(const Submitted& submitted, QueueSystem system) {
 }
 
 void submit_to_kueue(const Submitted& submitted, const std::string& name) {
-    const bool is_managed =
-        kube::queueing_of(submitted.object).value_or(kube::Queueing()).kueue_unit != kube::KueueUnit::None;
+    const bool is_managed = kube::queueing_of(submitted.object).kueue_unit != kube::KueueUnit::None;
     if (is_managed) {
         submitted.put(submitted.metadata, "labels", kube::kueue_queue_label, name);
     }
@@ -150,11 +175,8 @@ void submit_to_scheduler(const Submitted& submitted, const spec::Queue& queue) {
 
 void submit(Node& object, const spec::Queue& queue, std::string needed_scheduler, spec::Faults& faults) {
     Submitted submitted{object, kube::queued_path(object) / "metadata"};
-    const std::optional<kube::Queueing> kind = kube::queueing_of(object);
-    if (!kind) {
-        faults.add(spec::conflicting_settings, Field::Queue,
-                   fmt::format("gpuspec does not know where a {} names its queue", object["kind"].text()),
-                   "set it in the manifest");
+    if (const std::optional<spec::Objection> objection = object_to_queue(object, queue.system)) {
+        faults.add(spec::conflicting_settings, Field::Queue, objection->message, objection->help);
         return;
     }
     for (const kube::PodView& pod : kube::find_pods(object)) {
@@ -162,9 +184,10 @@ void submit(Node& object, const spec::Queue& queue, std::string needed_scheduler
             submitted.pods.push_back({pod.path, pod.metadata_path});
         }
         submitted.peers = count_peers(object, pod);
-        needed_scheduler = needs_scheduler(pod) || kind->volcano_place == kube::VolcanoPlace::Spec
-                               ? pod.scheduler()
-                               : needed_scheduler;
+        needed_scheduler =
+            needs_scheduler(pod) || kube::queueing_of(object).volcano_place == kube::VolcanoPlace::Spec
+                ? pod.scheduler()
+                : needed_scheduler;
     }
     if (!check_scheduler(needed_scheduler, queue.system, faults)) {
         return;

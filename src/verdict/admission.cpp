@@ -169,7 +169,7 @@ Passage admit(const Setting& setting, Pod pod) {
     }
     if (setting.pod_set.is_partial) {
         pod.may_gain_tolerations = true;
-        result.unknowns.emplace_back("the rest of the pod, which this object does not hold");
+        result.unknowns.emplace_back(rest_of_pod);
     }
     if (setting.pod_set.replicas.state == kube::Count::State::Unreadable) {
         result.unknowns.emplace_back("the count of replicas, which is no number yet");

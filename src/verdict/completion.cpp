@@ -69,7 +69,12 @@ void add_runtime(Workload& workload, const KnownObjects& objects, std::string_vi
     std::vector<Node>& jobs = job_set.edit("spec").edit("replicatedJobs").items();
     const auto trainer =
         std::ranges::find_if(jobs, [&](const Node& job) { return job["name"].text() == own.front().role; });
-    if (trainer == jobs.end()) {
+    const auto is_trainer = [&](const Node& container) {
+        return container["name"].text() == own.front().role;
+    };
+    if (trainer == jobs.end() ||
+        std::ranges::none_of((*trainer)["template"]["spec"]["template"]["spec"]["containers"].items(),
+                             is_trainer)) {
         return;
     }
     Node& job = trainer->edit("template").edit("spec");

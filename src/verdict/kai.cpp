@@ -64,7 +64,11 @@ std::string title_of(const Lookup& queue) {
 
 class Kai final : public Ledger {
 public:
-    explicit Kai(const Scene& scene) : scene_(scene) {}
+    explicit Kai(const Scene& scene) : scene_(scene) {
+        for (const cluster::ClusterNode& node : scene.cluster.nodes()) {
+            largest_memory_mib_ = std::max(largest_memory_mib_, cluster::kai_memory_mib(node).value_or(0));
+        }
+    }
 
     [[nodiscard]] bool takes(const Workload& workload) const override {
         return std::ranges::any_of(workload.pod_sets, [](const PodSet& pod_set) {
@@ -77,15 +81,13 @@ public:
         for (const auto& [name, pod_sets] :
              by_queue(workload, [&](const PodSet& each) { return queue_of(workload, each); })) {
             require_counts(pod_sets, &kube::QueuedCounts::kai, queued);
-            require_gang(
-                pod_sets,
-                parse_integer(kube::value_of(workload.submission.annotations, kube::kai_gang_annotation))
-                    .value_or(1),
-                queued);
+            StageResult result{Stage::Queue};
+            if (workload.submission.kind.makes_batch_job) {
+                require_stated_gang(pod_sets, kube::kai_gang_annotation, queued, result);
+            }
             for (const std::size_t index : pod_sets) {
                 queued.add({index}, add_runtime_class(queued.workload.pod_sets[index].pod));
             }
-            StageResult result{Stage::Queue};
             const std::vector<Lookup> line = open_queue(workload, name, result);
             const bool is_open = !line.empty() && !result.stop;
             const LimitedPods pods =
@@ -138,10 +140,7 @@ private:
     /// The queue and its ancestors.
     std::vector<Lookup> open_queue(const Workload& workload, const std::string& name,
                                    StageResult& result) const {
-        if (!workload.submission.kai_refusal.empty()) {
-            hold_for_ever("KubeRay does not hand KAI " + workload.submission.kai_refusal,
-                          "use SidecarMode or HTTPMode", result);
-        }
+        check_taken(workload, kube::QueueSystem::Kai, result);
         std::vector<Lookup> line =
             find_line(scene_.objects, {ObjectKind::KaiQueue, queue_title, name}, parent_field, result);
         if (const Strings children = children_of(scene_.objects, ObjectKind::KaiQueue, name, parent_field);
@@ -160,8 +159,8 @@ private:
             return stated == "preemptible" ? "" : "its label kai.scheduler/preemptibility";
         }
         std::string name(find_label(workload, pod_set, "priorityClassName"));
-        name = name.empty() ? pod_set.pod.quota_traits.priority_class : name;
-        name = name.empty() ? workload.submission.kind.value_or(kube::Queueing()).kai_priority : name;
+        name = name.empty() ? admitted(scene_, workload, pod_set).quota_traits.priority_class : name;
+        name = name.empty() ? workload.submission.kind.kai_priority : name;
         const Lookup found = scene_.objects.find(ObjectKind::PriorityClass, name);
         const auto* stock =
             std::ranges::find(stock_priorities, name, &std::pair<std::string_view, std::int64_t>::first);
@@ -179,10 +178,7 @@ private:
     [[nodiscard]] Quantity cost_of(const platform::KaiShare& share) const {
         std::int64_t hundredths = std::llround(share.fraction * 100);
         if (share.memory_mib > 0) {
-            std::int64_t largest = 0;
-            for (const cluster::ClusterNode& node : scene_.cluster.nodes()) {
-                largest = std::max(largest, cluster::kai_memory_mib(node).value_or(0));
-            }
+            const std::int64_t largest = largest_memory_mib_;
             hundredths = largest < share.memory_mib ? 1 : (share.memory_mib * 100 + largest - 1) / largest;
         }
         return Quantity::of_milli(hundredths * 10) * share.devices;
@@ -286,9 +282,7 @@ private:
         }
         for (const std::size_t index : pod_sets) {
             const PodSet& pod_set = workload.pod_sets[index];
-            pods.costs.push_back(
-                cost_of(verdict::admit(scene_.setting_of(workload, pod_set), pod_set.pod).pod.requests,
-                        pod_set.pod.share));
+            pods.costs.push_back(cost_of(admitted(scene_, workload, pod_set).requests, pod_set.pod.share));
             if (!pod_set.pod.claims.empty() &&
                 std::ranges::count(pods.limits, catalog::nvidia_key, &QueueLimit::resource) > 0) {
                 append_unique(result.unknowns, "how many GPUs KAI counts for its claims");
@@ -312,6 +306,7 @@ private:
     }
 
     const Scene& scene_;
+    std::int64_t largest_memory_mib_ = 0;
 };
 
 }  // namespace

@@ -94,6 +94,14 @@ const Node* find_wanted(const KnownObjects& objects, const Wanted& wanted, Stage
     return found.object;
 }
 
+void check_taken(const Workload& workload, kube::QueueSystem system, StageResult& result) {
+    if (const auto refusal = workload.submission.refusals.find(system);
+        refusal != workload.submission.refusals.end()) {
+        hold_for_ever(fmt::format("{} does not take {}", kube::queue_titles[system], refusal->second),
+                      "change that in the manifest", result);
+    }
+}
+
 void hold_for_ever(std::string reason, std::string cure, StageResult& result) {
     if (!result.stop) {
         result.stop = {Verdict::Never, "its queue never admits it", {std::move(reason), std::move(cure)}};

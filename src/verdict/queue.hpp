@@ -83,6 +83,8 @@ struct Wanted {
 /// Null if it is not found. `result` then has a stop or an open question.
 const Node* find_wanted(const KnownObjects& objects, const Wanted& wanted, StageResult& result);
 
+/// Stops an object that the system, or its operator's plugin for it, does not take.
+void check_taken(const Workload& workload, kube::QueueSystem system, StageResult& result);
 /// The first stop stands.
 void hold_for_ever(std::string reason, std::string cure, StageResult& result);
 

@@ -30,24 +30,49 @@ public:
     void run() {
         StageResult result{Stage::Queue};
         for (const QueueLimit& limit : pods_.limits) {
-            const Quantity needed = gang_.least_cost(costs_of(limit));
-            if (needed > limit.most && limit.doubt.empty()) {
-                hold_for_ever(
-                    fmt::format("{} can hold at most {} {}{}, and {} {}", limit.title,
-                                show(limit, limit.most), limit.resource, limit.scope,
-                                gang_.total == 1 ? "a pod needs"
-                                                 : fmt::format("the {} pods of its gang need", gang_.total),
-                                show(limit, needed)),
-                    limit.cure, result);
-            }
+            const Quantity of_pods = gang_.least_cost(costs_of(limit));
+            const std::string subject =
+                gang_.total == 1 ? "a pod needs" : fmt::format("the {} pods of its gang need", gang_.total);
+            check_ceiling(limit, of_pods, subject, result);
+            check_ceiling(limit, least_cost(limit), "its PodGroup's minResources are", result);
+        }
+        if (result.stop && gang_.total > 1) {
+            result.stop->headline = "its pods are never all admitted";
         }
         if (!result.stop) {
+            check_single_pods();
             admit(result);
         }
         queued_.add(indices_, std::move(result));
     }
 
 private:
+    static void check_ceiling(const QueueLimit& limit, Quantity needed, std::string_view subject,
+                              StageResult& result) {
+        if (needed > limit.most && limit.doubt.empty()) {
+            hold_for_ever(
+                fmt::format("{} can hold at most {} {}{}, and {} {}", limit.title, show(limit, limit.most),
+                            limit.resource, limit.scope, subject, show(limit, needed)),
+                limit.cure, result);
+        }
+    }
+
+    /// The gang may start without a member that can never run.
+    void check_single_pods() const {
+        for (std::size_t member = 0; member < members_.size(); ++member) {
+            StageResult own{Stage::Queue};
+            for (const QueueLimit& limit : pods_.limits) {
+                check_ceiling(limit, costs_of(limit)[member], "a pod needs", own);
+            }
+            queued_.add({indices_[member]}, std::move(own));
+        }
+    }
+
+    [[nodiscard]] Quantity least_cost(const QueueLimit& limit) const {
+        return std::max(gang_.least_cost(costs_of(limit)),
+                        kube::quantity_in(pods_.stated_least, limit.resource));
+    }
+
     [[nodiscard]] std::vector<Quantity> costs_of(const QueueLimit& limit) const {
         std::vector<Quantity> costs;
         for (const std::size_t member : members_) {
@@ -70,7 +95,7 @@ private:
     }
 
     /// Charges as many of `count` pods as the certain limits hold, and returns how many.
-    std::int64_t take(std::size_t member, std::int64_t count) const {
+    [[nodiscard]] std::int64_t take(std::size_t member, std::int64_t count) const {
         for (const QueueLimit& limit : pods_.limits) {
             if (const Quantity each = costs_of(limit)[member]; !each.is_zero() && limit.doubt.empty()) {
                 count = std::min(count, left(limit).times_within(each));
@@ -91,29 +116,51 @@ private:
             (left(limit) < limit.most ? "wait for that work to end, or " : "") + limit.cure};
     }
 
+    /// How many whole groups the certain limits hold.
+    [[nodiscard]] std::int64_t count_groups() const {
+        std::int64_t groups = INT32_MAX;
+        for (const QueueLimit& limit : pods_.limits) {
+            if (const Quantity each = gang_.least_cost(costs_of(limit));
+                !each.is_zero() && limit.doubt.empty()) {
+                groups = std::min(groups, left(limit).times_within(each));
+            }
+        }
+        return groups;
+    }
+
+    /// What the gang has to have, and then more groups or single pods.
+    [[nodiscard]] std::vector<std::int64_t> take_all() const {
+        const bool has_groups = queued_.workload.submission.kind.kueue_unit == kube::KueueUnit::Group;
+        const std::int64_t groups = has_groups ? count_groups() : 1;
+        std::vector<std::int64_t> counts;
+        for (std::size_t member = 0; member < members_.size(); ++member) {
+            counts.push_back(take(member, std::min(gang_.members[member].needed * groups, wanted(member))));
+        }
+        for (std::size_t member = 0; member < members_.size() && !has_groups; ++member) {
+            counts[member] += take(member, wanted(member) - counts[member]);
+        }
+        return counts;
+    }
+
     void admit(StageResult& result) {
         std::optional<Explanation> shortage;
         bool starts = true;
         for (const QueueLimit& limit : pods_.limits) {
             const std::vector<Quantity> costs = costs_of(limit);
-            Quantity needed;
+            Quantity of_pods;
             for (std::size_t member = 0; member < costs.size(); ++member) {
-                needed += costs[member] * wanted(member);
+                of_pods += costs[member] * wanted(member);
             }
+            const Quantity needed = std::max(of_pods, kube::quantity_in(pods_.stated_least, limit.resource));
             if (needed > left(limit) && !limit.doubt.empty()) {
                 append_unique(result.unknowns, limit.doubt);
             } else if (needed > left(limit)) {
                 shortage = shortage ? shortage : explain(limit, needed);
-                starts = starts && gang_.least_cost(costs) <= left(limit);
+                starts = starts && least_cost(limit) <= left(limit);
             }
         }
-        std::vector<std::int64_t> counts(members_.size());
-        for (const bool is_needed : {true, false}) {
-            for (std::size_t member = 0; member < counts.size() && starts; ++member) {
-                counts[member] += take(member, std::min(is_needed ? gang_.members[member].needed : INT64_MAX,
-                                                        wanted(member) - counts[member]));
-            }
-        }
+        const std::vector<std::int64_t> counts =
+            starts ? take_all() : std::vector<std::int64_t>(members_.size());
         if (!shortage) {
             return;
         }
@@ -168,6 +215,30 @@ void require_gang(const Indices& pod_sets, std::int64_t least, Queued& queued) {
         }
         pod_set.gang = share;
     }
+}
+
+std::optional<std::int64_t> count_pods(const Workload& workload, const Indices& pod_sets) {
+    std::int64_t count = 0;
+    for (const std::size_t index : pod_sets) {
+        if (!workload.pod_sets[index].replicas.is_known()) {
+            return std::nullopt;
+        }
+        count += workload.pod_sets[index].replicas.value;
+    }
+    return count;
+}
+
+void require_stated_gang(const Indices& pod_sets, std::string_view annotation, Queued& queued,
+                         StageResult& result) {
+    const std::int64_t least =
+        parse_integer(kube::value_of(queued.workload.submission.annotations, annotation)).value_or(1);
+    if (const std::int64_t count = count_pods(queued.workload, pod_sets).value_or(0);
+        count > 0 && count < least) {
+        hold_for_ever(
+            fmt::format("{} makes it wait for {} pods, and it has {} at once", annotation, least, count),
+            "lower that annotation", result);
+    }
+    require_gang(pod_sets, least, queued);
 }
 
 void require_counts(const Indices& pod_sets, kube::Count kube::QueuedCounts::* system, Queued& queued) {

@@ -23,7 +23,13 @@ struct LimitedPods {
     Indices pod_sets;
     std::vector<kube::Quantities> costs;  ///< Of a pod of each.
     std::vector<QueueLimit> limits;
+    kube::Quantities stated_least;  ///< What its PodGroup says that it needs to start.
 };
+
+/// The pod as the scheduler gets it from the API server.
+inline Pod admitted(const Scene& scene, const Workload& workload, const PodSet& pod_set) {
+    return admit(scene.setting_of(workload, pod_set), pod_set.pod).pod;
+}
 
 /// Stops the gangs that the limits cannot hold, now or for ever, and charges the pods that they admit.
 void charge_limits(const LimitedPods& pods, Queued& queued, const Arrival& arrival);
@@ -34,6 +40,11 @@ std::map<std::string, Indices> by_queue(const Workload& workload,
 
 /// Makes a gang of any `least` pods of the pod sets, beside those that it has to have.
 void require_gang(const Indices& pod_sets, std::int64_t least, Queued& queued);
+/// The same, from the object's annotation. A gang above all its pods is stopped.
+void require_stated_gang(const Indices& pod_sets, std::string_view annotation, Queued& queued,
+                         StageResult& result);
+/// Nothing if they cannot be counted.
+std::optional<std::int64_t> count_pods(const Workload& workload, const Indices& pod_sets);
 /// Gives each pod set the share of its gang that its kind has under that system, if it has one.
 void require_counts(const Indices& pod_sets, kube::Count kube::QueuedCounts::* system, Queued& queued);
 

@@ -78,6 +78,9 @@ constexpr std::string_view one_gpu_node =
     "apiVersion: v1\nkind: Node\nmetadata: {name: gpu-a}\n"
     "status: {allocatable: {cpu: 8, memory: 32Gi, pods: 110, nvidia.com/gpu: 1}}\n";
 
+/// The open question about a template that is only a part.
+constexpr std::string_view rest_of_pod = "the rest of the pod, which this object does not hold";
+
 /// `established` says what is known all the same; it may be empty.
 Stop cannot_tell(const std::string& subject, const std::string& established = "");
 

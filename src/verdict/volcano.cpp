@@ -14,7 +14,7 @@ constexpr std::string_view default_queue = "default";
 constexpr std::string_view root_queue = "root";
 
 bool is_volcano_job(const Workload& workload) {
-    return workload.submission.kind.value_or(kube::Queueing()).volcano_place == kube::VolcanoPlace::Spec;
+    return workload.submission.kind.volcano_place == kube::VolcanoPlace::Spec;
 }
 
 bool is_volcanos(const Workload& workload, const PodSet& pod_set) {
@@ -71,26 +71,42 @@ public:
         for (const auto& [name, pod_sets] : by_queue(workload, queue_of)) {
             StageResult result{Stage::Queue};
             LimitedPods pods{pod_sets};
-            const std::vector<Lookup> line = form_gang(pod_sets, queued, result)
-                                                 ? open_queue(workload, name, result)
-                                                 : std::vector<Lookup>();
+            const std::vector<Lookup> line =
+                form_gang(pods, queued, result) ? open_queue(workload, name, result) : std::vector<Lookup>();
             for (const std::size_t index : line.empty() ? Indices() : pod_sets) {
                 const PodSet& pod_set = workload.pod_sets[index];
-                pods.costs.push_back(
-                    cost_of(verdict::admit(scene_.setting_of(workload, pod_set), pod_set.pod).pod));
+                pods.costs.push_back(cost_of(admitted(scene_, workload, pod_set)));
                 queued.tickets[index].place =
                     queued.tickets[index].place.value_or(QueuePlace{name, title_of(line.front())});
                 queued.tickets[index].established = title_of(line.front()) + " is open";
             }
             queued.add(pod_sets, result);
             if (!line.empty() && !result.stop) {
-                pods.limits = limits_of(line, arrival);
+                const Others others{other_groups(workload), arrival};
+                pods.limits = limits_of(line, others);
                 charge_limits(pods, queued, arrival);
             }
         }
     }
 
 private:
+    /// What tells the work of others from the workload's own.
+    struct Others {
+        std::vector<const Node*> pod_groups;
+        const Arrival& arrival;
+    };
+
+    [[nodiscard]] std::vector<const Node*> other_groups(const Workload& workload) const {
+        const Node* named = find_pod_group(workload, workload.pod_sets.front()).existing;
+        std::vector<const Node*> groups = pod_groups_;
+        std::erase_if(groups, [&](const Node* group) {
+            return group == named ||
+                   (kube::namespace_of(*group) == workload.object.namespace_name &&
+                    is_among(workload.object.title(), kube::owners_of((*group)["metadata"])));
+        });
+        return groups;
+    }
+
     [[nodiscard]] Lookup find_pod_group(const Workload& workload, const PodSet& pod_set) const {
         return scene_.objects.find(
             ObjectKind::VolcanoPodGroup,
@@ -110,16 +126,13 @@ private:
     }
 
     /// False if its PodGroup is not known.
-    bool form_gang(const Indices& pod_sets, Queued& queued, StageResult& result) const {
+    bool form_gang(LimitedPods& pods, Queued& queued, StageResult& result) const {
+        const Indices& pod_sets = pods.pod_sets;
         const Workload& workload = queued.workload;
         require_counts(pod_sets, &kube::QueuedCounts::volcano, queued);
         const std::string name = find_pod_group(workload, workload.pod_sets[pod_sets.front()]).name;
         if (name.empty() || is_volcano_job(workload)) {
-            require_gang(
-                pod_sets,
-                parse_integer(kube::value_of(workload.submission.annotations, kube::volcano_gang_annotation))
-                    .value_or(1),
-                queued);
+            require_stated_gang(pod_sets, kube::volcano_gang_annotation, queued, result);
             return true;
         }
         const Node* group = find_wanted(
@@ -129,11 +142,8 @@ private:
             return false;
         }
         const std::int64_t least = (*group)["spec"]["minMember"].integer().value_or(1);
-        std::int64_t replicas = 0;
-        for (const std::size_t index : pod_sets) {
-            replicas += workload.pod_sets[index].replicas.value;
-        }
-        if (least > replicas) {
+        pods.stated_least = kube::read_quantities((*group)["spec"]["minResources"]);
+        if (least > count_pods(workload, pod_sets).value_or(1)) {
             result.unknowns.push_back(
                 fmt::format("the other pods of the PodGroup {}, which starts with {}", name, least));
         }
@@ -145,6 +155,14 @@ private:
     std::vector<Lookup> open_queue(const Workload& workload, const std::string& name,
                                    StageResult& result) const {
         const KnownObjects& objects = scene_.objects;
+        check_taken(workload, kube::QueueSystem::Volcano, result);
+        if (const Node* own = objects.find(ObjectKind::Namespace, workload.object.namespace_name).object;
+            name == default_queue && own != nullptr &&
+            (*own)["metadata"]["annotations"].has(kube::volcano_queue_annotation)) {
+            result.unknowns.emplace_back(
+                "whether Volcano's webhook moves it to the queue that its namespace names");
+            return {};
+        }
         if (name == default_queue &&
             objects.find(ObjectKind::VolcanoQueue, name).presence == Presence::Absent) {
             result.assumed.emplace_back("Volcano makes its queue default, without a capability");
@@ -166,6 +184,10 @@ private:
             hold_for_ever(
                 fmt::format("{} is a parent of queues, and Volcano takes jobs only in a leaf", title),
                 children.empty() ? "use another queue" : "use " + first_few(children, "or"), result);
+        } else if (!children.empty()) {
+            result.unknowns.push_back(fmt::format(
+                "whether the capacity plugin runs, under which {} takes no work since it is a parent",
+                title));
         }
         if (const Strings rivals = find_rivals(name); !rivals.empty()) {
             result.unknowns.push_back(fmt::format("the share that {} gets by weight, since work waits in {}",
@@ -196,16 +218,16 @@ private:
     }
 
     [[nodiscard]] Strings holders_of(const std::string& queue, const std::string& resource,
-                                     const Arrival& arrival) const {
+                                     const Others& others) const {
         Strings names;
         for (const cluster::RunningPod* pod :
-             pods_labelled(scene_.cluster, kube::volcano_queue_label, {queue}, arrival)) {
+             pods_labelled(scene_.cluster, kube::volcano_queue_label, {queue}, others.arrival)) {
             if (const Quantity held = held_by({pod}, resource); !held.is_zero()) {
                 names.push_back(fmt::format("{} ({})", pod->title(), kube::show_amount(resource, held)));
             }
         }
         const bool has_labelled_pods = !names.empty();
-        for (const Node* group : pod_groups_) {
+        for (const Node* group : others.pod_groups) {
             if (!has_labelled_pods && (*group)["spec"]["queue"].text() == queue &&
                 (*group)["status"]["phase"].text() == "Running") {
                 names.push_back(
@@ -216,18 +238,17 @@ private:
     }
 
     [[nodiscard]] QueueLimit limit_of(const Lookup& queue, const std::string& resource, Quantity most,
-                                      const Arrival& arrival) const {
+                                      const Others& others) const {
         const Node& allocated = queue.status()["allocated"];
-        Quantity used =
-            allocated.is_set()
-                ? std::max(allocated[resource].quantity().value_or(Quantity()) -
-                               held_by(arrival.own_pods, resource),
-                           Quantity())
-                : held_by(pods_labelled(scene_.cluster, kube::volcano_queue_label, {queue.name}, arrival),
-                          resource);
-        for (const Node* group : pod_groups_) {
+        Quantity used = allocated.is_set() ? std::max(allocated[resource].quantity().value_or(Quantity()) -
+                                                          held_by(others.arrival.own_pods, resource),
+                                                      Quantity())
+                                           : held_by(pods_labelled(scene_.cluster, kube::volcano_queue_label,
+                                                                   {queue.name}, others.arrival),
+                                                     resource);
+        for (const Node* group : others.pod_groups) {
             if ((*group)["spec"]["queue"].text() == queue.name &&
-                (*group)["status"]["phase"].text() == "Inqueue" && arrival.own_pods.empty()) {
+                (*group)["status"]["phase"].text() == "Inqueue") {
                 used += kube::quantity_in(kube::read_quantities((*group)["spec"]["minResources"]), resource);
             }
         }
@@ -235,8 +256,8 @@ private:
                 .resource = resource,
                 .most = most,
                 .used = used,
-                .holders = [this, name = queue.name, resource, &arrival] {
-                    return holders_of(name, resource, arrival);
+                .holders = [this, name = queue.name, resource, &others] {
+                    return holders_of(name, resource, others);
                 }};
     }
 
@@ -244,7 +265,8 @@ private:
     [[nodiscard]] Quantities left_by_guarantees(const std::vector<Lookup>& line) const {
         Quantities left;
         for (const Node* queue : scene_.objects.everywhere(ObjectKind::VolcanoQueue)) {
-            if (std::ranges::count(line, queue, &Lookup::object) == 0 &&
+            if (!(*queue)["spec"]["guarantee"].is_empty() &&
+                std::ranges::count(line, queue, &Lookup::object) == 0 &&
                 children_of(scene_.objects, ObjectKind::VolcanoQueue, kube::name_of(*queue), "parent")
                     .empty()) {
                 kube::add(left, kube::read_quantities((*queue)["spec"]["guarantee"]["resource"]));
@@ -261,7 +283,7 @@ private:
     }
 
     [[nodiscard]] std::vector<QueueLimit> limits_of(const std::vector<Lookup>& line,
-                                                    const Arrival& arrival) const {
+                                                    const Others& others) const {
         std::vector<QueueLimit> limits;
         for (const Lookup& queue : line) {
             for (const auto& [resource, most] :
@@ -270,7 +292,7 @@ private:
                 if (most.is_zero() && (resource == "cpu" || resource == "memory")) {
                     continue;
                 }
-                QueueLimit& limit = limits.emplace_back(limit_of(queue, resource, most, arrival));
+                QueueLimit& limit = limits.emplace_back(limit_of(queue, resource, most, others));
                 limit.cure = "ask for less, or have the queue's capability raised";
                 if (&queue != line.data()) {
                     limit.doubt = fmt::format(
@@ -280,7 +302,7 @@ private:
             }
         }
         for (const auto& [resource, most] : left_by_guarantees(line)) {
-            QueueLimit& limit = limits.emplace_back(limit_of(line.front(), resource, most, arrival));
+            QueueLimit& limit = limits.emplace_back(limit_of(line.front(), resource, most, others));
             limit.scope = " beside the other queues' guarantees";
             limit.cure = "ask for less, add nodes, or have those guarantees lowered";
             if (!scene_.cluster.scaling().pools.empty() || scene_.cluster.scaling().hidden) {

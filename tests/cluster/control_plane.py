@@ -160,7 +160,7 @@ class ControlPlane:
                   "--kube-api-qps=5000", "--kube-api-burst=5000", FEATURE_GATES]
         self.spawn("kube-scheduler", *client)
         self.spawn("kube-controller-manager", *client, f"--controllers={self._controllers}",
-                    "--pvclaimbinder-sync-period=1s")
+                   "--pvclaimbinder-sync-period=1s")
 
     def stop(self) -> None:
         self._workers.shutdown(cancel_futures=True)

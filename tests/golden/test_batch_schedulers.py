@@ -2,7 +2,7 @@
 from queued import GPU, QueueCase, gpu_node, with_metadata
 from test_admission import priority_class, runtime_class
 from test_findings import kind, pod
-from test_gangs import template, volcano_job
+from test_gangs import leader_worker_set, template, volcano_job
 from test_verdicts import job, named, outcomes
 
 NODES = [gpu_node("a"), gpu_node("b")]
@@ -64,6 +64,30 @@ class Volcano(QueueCase):
                 for name in "xyz"]
         self.expect("never", [group, *pods], cluster, "gang need 3")
         self.expect("unknown", [group, pods[0]], cluster, "the other pods of the PodGroup g")
+
+    def test_a_pod_group_starts_only_with_its_min_resources(self):
+        member = pod(schedulerName="volcano", annotations={"scheduling.k8s.io/group-name": "g"})
+        group = named("g", kind("scheduling.volcano.sh/v1beta1", "PodGroup",
+                                {"queue": "research", "minResources": {GPU: 4}})) | {"status": {"phase": "Inqueue"}}
+        self.expect("never", [member], [*NODES, group, volcano_queue(gpus=3)], "minResources are 4")
+        self.expect("fits", [member], [*NODES, group, volcano_queue(gpus=4)])
+        self.expect("busy", [volcano_job(1, queue="research")], [*NODES, group, volcano_queue(gpus=4)])
+
+    def test_a_gang_above_all_its_pods(self):
+        cluster = [*NODES, volcano_queue("default"), kai_queue()]
+        self.expect("never", [volcano_job(2, minAvailable=3)], cluster, "minAvailable is above")
+        for key, work in (("scheduling.volcano.sh/group-min-member", job("a", 2, schedulerName="volcano")),
+                          ("kai.scheduler/batch-min-member", kai_job(2))):
+            self.expect("never", [with_metadata(work, "annotations", {key: "3"})], cluster, "wait for 3 pods")
+
+    def test_a_task_that_can_never_run_beside_one_that_can(self):
+        tasks = [template({}) | {"name": "ps"}, template({GPU: 8}) | {"name": "worker"}]
+        self.expect("never", [volcano_job(1, queue="research", tasks=tasks, minAvailable=1)],
+                    [*NODES, volcano_queue(gpus=4)], "a pod needs 8")
+
+    def test_a_namespace_that_names_a_queue(self):
+        namespace = named("default", kind("v1", "Namespace", {}), annotations={"scheduling.volcano.sh/queue-name": "x"})
+        self.expect("unknown", [volcano_job(2)], [*NODES, namespace, volcano_queue("default", 1)], "its namespace")
 
     def test_vgpus_fit_card_by_card(self):
         register = {"volcano.sh/node-vgpu-register": "".join(f"G{n},10,16000,T4,true,hami-core:" for n in range(2))}
@@ -135,6 +159,14 @@ class Kai(QueueCase):
         protected = kai_job(1, {GPU: 2}, priorityClassName="high")
         self.expect("never", [protected], cluster, "non-preemptible")
         self.expect("fits", [in_kai(protected, **{"kai.scheduler/preemptibility": "preemptible"})], cluster)
+
+    def test_the_default_priority_class_counts(self):
+        cluster = [*NODES, kai_queue(quota=1), priority_class("usual", 1000, globalDefault=True)]
+        self.expect("never", [kai_job(1, {GPU: 2})], cluster, "priority class usual")
+
+    def test_groups_are_admitted_whole(self):
+        groups = in_kai(leader_worker_set(3, 2, schedulerName="kai-scheduler"))
+        self.assertEqual(4, self.expect("busy", [groups], [*NODES, kai_queue(limit=5)])["placed"])
 
     def test_a_label_alone_does_not_make_a_pod_kais(self):
         self.assertIsNone(self.expect("fits", [in_kai(pod(), "absent")], CARDS)["queue"])

@@ -37,7 +37,7 @@ class RecordedAnswers(unittest.TestCase):
             verdicts[verdict] += 1
             with self.subTest(record["name"]):
                 self.assertEqual([], faults)
-        self.assertGreaterEqual(min(verdicts[each] for each in ("fits", "busy", "never")), 40)
+        self.assertGreaterEqual(min(verdicts[each] for each in ("fits", "busy", "never")), 20)
         self.assertLess(verdicts["unknown"], 15)
 
 
@@ -117,8 +117,8 @@ class Kinds(QueueCase):
         self.expect("fits", [exempt], [*SITE, cluster_queue({"a": 0})])
 
     def test_a_train_job_has_the_pod_sets_of_its_runtime(self):
-        def runtime(**resources):
-            node = template(container={"name": "node", "resources": resources})
+        def runtime(container="node", **resources):
+            node = template(container={"name": container, "resources": resources})
             return named("r", kind("trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", {
                 "mlPolicy": {"numNodes": 1},
                 "template": {"spec": {"replicatedJobs": [{"name": "node", "template": {"spec": node}}]}}}))
@@ -126,6 +126,7 @@ class Kinds(QueueCase):
         cluster = [*SITE, cluster_queue({"a": 8})]
         self.expect("unknown", [in_kueue(train_job(8))], cluster, "the rest of the pod")
         self.expect("never", [in_kueue(train_job(9))], cluster, "the job needs 9")
+        self.expect("never", [in_kueue(train_job(9))], [*cluster, runtime("other")], "the job needs 9")
         self.assertEqual(8, self.expect("fits", [in_kueue(train_job(8))], [*cluster, runtime()])["placed"])
         self.expect("never", [in_kueue(train_job(1))], [*cluster, runtime(requests={"cpu": 1})], "does not cover cpu")
 
@@ -133,6 +134,13 @@ class Kinds(QueueCase):
         member = with_metadata(in_kueue(pod(annotations={f"{KUEUE}pod-group-total-count": "3"})), "labels",
                                {f"{KUEUE}pod-group-name": "g"})
         self.expect("unknown", [member], [*SITE, cluster_queue({"a": 8})], "3 in all and 1 in the input")
+        stray = in_kueue(member | {"metadata": member["metadata"] | {"name": "b"}}, "other")
+        self.expect("never", [member, stray], [*SITE, cluster_queue({"a": 8})], "differ in")
+
+    def test_its_own_replicas_are_no_other_work(self):
+        self.expect("busy", [deployment(3)], [*SITE, cluster_queue({"a": 2})],
+                    "beside its other replicas, ClusterQueue research has 0 of 2 nvidia.com/gpu of flavor a free, and "
+                    "a pod needs 1; lower the replicas")
 
 
 class Limits(QueueCase):

@@ -5,7 +5,7 @@ import unittest
 from queued import GPU, KUEUE, QueueCase, cluster_queue, flavor, gpu_node, local_queue
 from test_batch_schedulers import fraction, kai_queue, volcano_queue
 from test_findings import kind, pod, pod_spec
-from test_gangs import job_set, leader_worker_set, pytorch_job, template, volcano_job
+from test_gangs import job_set, leader_worker_set, pytorch_job, template, train_job, volcano_job
 from test_rules import run
 from test_verdicts import job
 
@@ -68,6 +68,10 @@ class Queues(QueueCase):
         for flags, manifest in (("--queue kay/a", None), ("--queue kai/", None), ("--queue A", None),
                                 (f"--queue {'a' * 64}", None), ("--queue volcano/a --allocator kai", None),
                                 ("--queue kai/a --allocator hami", None), ("--queue kai/a", volcano_job(1)),
+                                ("--queue kai/a", train_job(1)), ("--allocator kai", train_job(1)),
+                                ("--queue volcano/a", pod(annotations={"scheduling.k8s.io/group-name": "g"})),
+                                ("--queue a", kind("ray.io/v1", "RayJob",
+                                                   {"rayClusterSpec": {"headGroupSpec": template()}})),
                                 ("--queue a", kind("example.com/v1", "Trainer", template()))):
             with self.subTest(flags):
                 done = attempt(flags, manifest)
@@ -116,6 +120,9 @@ class Fractions(unittest.TestCase):
         self.assertEqual([False, True], ["resources" in each for each in back["spec"]["containers"]])
         two["spec"]["containers"][0] |= pod_spec()["containers"][0] | {"name": "log"}
         self.assertIn("to only one", attempt("--allocator kai --max-clients 2", two).stderr)
+
+    def test_leaving_another_scheduler_is_told(self):
+        self.assertIn("takes the place of 'volcano'", attempt("--allocator kai", pod(schedulerName="volcano")).stderr)
 
     def test_whole_gpus_stay_with_their_scheduler(self):
         moved = render("--allocator dra", job("a", 1, schedulerName="kai-scheduler"))[-1]

@@ -80,6 +80,7 @@ struct PodView {
     std::optional<std::int64_t> written_gpus;
     std::string refusal;  ///< Why its controller makes no pods.
     bool runs_on_every_node = false;
+    bool can_name_scheduler = true;
     bool is_known_kind = false;     ///< So its containers are Kubernetes' own.
     bool is_built_in = false;       ///< The API server itself checks the pod spec.
     bool is_custom_schema = false;  ///< Found by its shape alone, so its fields may mean something else.

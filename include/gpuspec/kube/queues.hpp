@@ -8,6 +8,7 @@ namespace gpuspec::kube {
 
 enum class QueueSystem { Kueue, Volcano, Kai };
 inline constexpr Choices<QueueSystem, 3> queue_systems{{"kueue", "volcano", "kai"}};
+inline constexpr Choices<QueueSystem, 3> queue_titles{{"Kueue", "Volcano", "KAI"}};
 
 constexpr std::string_view kueue_group = "kueue.x-k8s.io";
 constexpr std::string_view kueue_queue_label = "kueue.x-k8s.io/queue-name";
@@ -40,11 +41,13 @@ struct Queueing {
     KueueUnit kueue_unit = KueueUnit::None;
     VolcanoPlace volcano_place = VolcanoPlace::PodAnnotation;
     std::string_view kai_priority = "train";  ///< The class of a workload that names none.
+    bool makes_batch_job = false;             ///< It is a Job of Kubernetes, or makes them.
     bool queues_job_template = false;         ///< The queues see the Jobs that it makes.
+    bool is_known = true;
 };
 
-/// Nothing for a kind that gpuspec does not know.
-std::optional<Queueing> queueing_of(const Node& object);
+/// For a kind that gpuspec does not know, `is_known` is false.
+Queueing queueing_of(const Node& object);
 
 /// Of the object that the queues see.
 Path queued_path(const Node& object);
@@ -53,13 +56,13 @@ std::optional<Path> volcano_queue_path(const Node& object);
 
 /// What an object tells the queues.
 struct Submission {
-    std::optional<Queueing> kind;
+    Queueing kind;
     bool is_built_in = false;
     Labels labels;
     Labels annotations;
     std::string volcano_queue;
-    std::string kueue_refusal;
-    std::string kai_refusal;
+    /// What keeps a system from taking it at all, as "a RayJob without...".
+    std::map<QueueSystem, std::string> refusals;
     Quantities added_to_head;  ///< The requests of containers that KubeRay adds.
     Quantities added_pod;      ///< Those of a pod that it makes without a template.
 };

@@ -17,8 +17,7 @@ constexpr std::string_view replica_types[] = {"Launcher", "Chief", "Master", "PS
 
 /// The API server gives a Job without labels those of its pods.
 const kube::Labels& labels_of(const Workload& workload) {
-    const bool inherits = workload.submission.is_built_in && workload.object.kind.ends_with("Job") &&
-                          workload.submission.labels.empty() && workload.pod_sets.size() == 1;
+    const bool inherits = workload.submission.kind.makes_batch_job && workload.submission.labels.empty();
     return inherits ? workload.pod_sets.front().pod.labels : workload.submission.labels;
 }
 
@@ -89,7 +88,7 @@ void add_doubts(const PodSet& pod_set, Strings& doubts) {
         append_unique(doubts, "whether the quota holds a pod for every node");
     }
     if (pod_set.is_partial) {
-        append_unique(doubts, "the flavor that the whole pod gets");
+        append_unique(doubts, std::string(rest_of_pod));
     }
     for (const char* kind : {"required", "preferred", "unconstrained", "slice-required"}) {
         if (pod_set.pod.annotations.contains(kube::kueue_key(fmt::format("podset-{}-topology", kind)))) {
@@ -115,6 +114,16 @@ void read_group(const Workload& workload, Order& order, StageResult& result) {
     const std::int64_t total = parse_integer(stated).value_or(0);
     const std::int64_t present = std::ssize(workload.pod_sets);
     order.is_in_any_order = true;
+    const Pod& first = workload.pod_sets.front().pod;
+    if (std::ranges::any_of(workload.pod_sets, [&](const PodSet& each) {
+            return kube::value_of(each.pod.annotations, key) != stated ||
+                   kube::value_of(each.pod.labels, kube::kueue_queue_label) !=
+                       kube::value_of(first.labels, kube::kueue_queue_label);
+        })) {
+        hold_for_ever(
+            fmt::format("the pods of its group differ in {} or in {}", kube::kueue_queue_label, key),
+            "give them all the same", result);
+    }
     if (total < 1 && !kube::is_placeholder(stated)) {
         hold_for_ever("Kueue refuses a pod of a group without a count in the annotation " + key,
                       "give it the number of the group's pods", result);
@@ -138,7 +147,7 @@ std::vector<Handover> find_handovers(const Workload& workload, const KnownObject
         const std::string_view stated = kube::value_of(labels, kube::kueue_queue_label);
         return std::string(stated.empty() && takes_default ? default_queue : stated);
     };
-    const KueueUnit unit = submission.kind.value_or(kube::Queueing()).kueue_unit;
+    const KueueUnit unit = submission.kind.kueue_unit;
     // The controller of a custom kind may be one that Kueue knows, or hand the label down.
     if (const std::string name = queue_of(labels_of(workload), has_default && unit != KueueUnit::None);
         !name.empty() && (unit != KueueUnit::None || !submission.is_built_in)) {
@@ -176,10 +185,7 @@ Order read_order(const Scene& scene, const Workload& workload, const Handover& h
             first.replicas.value / std::max<std::int64_t>(is_group ? 1 : order.demands.front().count, 1);
         return order;
     }
-    if (!submission.kueue_refusal.empty()) {
-        hold_for_ever("Kueue's webhook refuses " + submission.kueue_refusal,
-                      "change that, or leave the queue out", result);
-    }
+    check_taken(workload, kube::QueueSystem::Kueue, result);
     kube::add(order.demands.front().each, submission.added_to_head);
     if (!submission.added_pod.empty()) {
         order.demands.push_back({.role = "submitter", .each = submission.added_pod, .count = 1});
@@ -192,7 +198,7 @@ Order read_order(const Scene& scene, const Workload& workload, const Handover& h
     }
     const auto least =
         parse_integer(kube::value_of(submission.annotations, kube::kueue_key("job-min-parallelism")));
-    if (submission.is_built_in && least > 0 && least < order.demands.front().count) {
+    if (submission.kind.makes_batch_job && least > 0 && least < order.demands.front().count) {
         order.least_count = least;
     }
     return order;

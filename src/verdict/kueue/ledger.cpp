@@ -35,6 +35,7 @@ public:
         single.workloads = 1;
         const Admissions alone = admit_all(tree_, queue_, single, empty);
         const std::optional<Explanation> uncovered = explain_uncovered(queue_, order_.demands);
+        const Books before = books;
         const Admissions now = uncovered ? Admissions() : admit_all(tree_, queue_, order_, books);
         if (now.depends_on_order || (alone.depends_on_order && now.admitted.empty())) {
             order_.doubts.emplace_back("the order in which Kueue takes the roles of its pod group");
@@ -46,7 +47,8 @@ public:
                    tree_.has_cohort(queue_.in_tree) ? tree_.doubt() : "");
         } else {
             const Batch& first = (alone.admitted.empty() ? now : alone).admitted.front();
-            issue_all(now, first, {tree_, workloads_, own, books}, has_uncounted_pods);
+            issue_all(now, first, {tree_, workloads_, own, before, !now.admitted.empty()},
+                      has_uncounted_pods);
             books.charges[queue_.title()][std::string(waiting_key)] += Quantity::of(now.waiting.workloads);
         }
     }

@@ -34,21 +34,30 @@ std::string join_few(Strings parts) {
 }
 
 Strings list_holders(const ClusterQueue& queue, const Shortfall& shortfall, const Holders& holders) {
-    Strings names;
+    std::map<std::string, Quantity> unnamed;
     for (const std::string& name : holders.tree.neighbours(queue.in_tree)) {
-        const std::string where = name == queue.name ? "" : " in ClusterQueue " + name;
-        Quantity unnamed = holders.tree.used(holders.tree.find(name), shortfall.account, holders.books);
-        for (const Holder& holder : holders.workloads.all()) {
-            const auto held = holder.cluster_queue == name ? holder.holdings.find(shortfall.account)
-                                                           : holder.holdings.end();
-            if (held != holder.holdings.end() && !held->second.is_zero() && !holders.own.contains(&holder)) {
-                names.push_back(fmt::format("{} ({}{})", holder.title, show(shortfall, held->second), where));
-                unnamed -= held->second;
-            }
+        unnamed[name] = holders.tree.used(holders.tree.find(name), shortfall.account, holders.books);
+    }
+    std::vector<const Holder*> named;
+    for (const Holder& holder : holders.workloads.all()) {
+        const auto held = holder.holdings.find(shortfall.account);
+        if (held != holder.holdings.end() && !held->second.is_zero() &&
+            unnamed.contains(holder.cluster_queue) && !holders.own.contains(&holder)) {
+            named.push_back(&holder);
+            unnamed[holder.cluster_queue] -= held->second;
         }
-        if (unnamed > Quantity()) {
-            names.push_back(
-                fmt::format("other work in ClusterQueue {} ({})", name, show(shortfall, unnamed)));
+    }
+    std::ranges::stable_partition(named,
+                                  [&](const Holder* holder) { return holder->cluster_queue == queue.name; });
+    Strings names;
+    for (const Holder* holder : named) {
+        names.push_back(fmt::format(
+            "{} ({}{})", holder->title, show(shortfall, holder->holdings.at(shortfall.account)),
+            holder->cluster_queue == queue.name ? "" : " in ClusterQueue " + holder->cluster_queue));
+    }
+    for (const auto& [name, amount] : unnamed) {
+        if (amount > Quantity()) {
+            names.push_back(fmt::format("other work in ClusterQueue {} ({})", name, show(shortfall, amount)));
         }
     }
     return names;
@@ -133,12 +142,16 @@ Explanation explain_wait(const ClusterQueue& queue, const Assignment& failed, st
                                       show(each, each.needed)));
         for (std::string& name :
              reasons.size() <= most_flavors ? list_holders(queue, each, holders) : Strings()) {
-            names.push_back(std::move(name));
+            append_unique(names, std::move(name));
         }
     }
-    return {
-        join_few(std::move(reasons)) + (names.empty() ? "" : "; the quota is held by " + first_few(names)),
-        "wait for that work to end, ask for less, or have the quota raised"};
+    const std::string lead = holders.has_admitted_part ? "beside its other replicas, " : "";
+    if (names.empty()) {
+        return {lead + join_few(std::move(reasons)),
+                "lower the replicas or the request, or have the quota raised"};
+    }
+    return {lead + join_few(std::move(reasons)) + "; the quota is held by " + first_few(names),
+            "wait for that work to end, ask for less, or have the quota raised"};
 }
 
 Explanation explain_flavors(const ClusterQueue& queue, const Demand& demand, const Flavors& flavors) {

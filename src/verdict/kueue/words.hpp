@@ -16,7 +16,8 @@ struct Holders {
     const QuotaTree& tree;
     const Workloads& workloads;
     const std::set<const Holder*>& own;
-    const Books& books;
+    const Books& books;  ///< Before the object came.
+    bool has_admitted_part;
 };
 
 Explanation explain_wait(const ClusterQueue& queue, const Assignment& failed, std::string_view subject,
