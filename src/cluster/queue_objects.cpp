@@ -24,12 +24,15 @@ void expect_amounts(const Node& owner, std::initializer_list<std::string_view> f
     }
 }
 
-/// A list of flavors, each with a list of resources.
-void check_flavor_amounts(const Node& flavors, ShapeCheck& check) {
+/// A list of flavors, each with a list of resources. `required` is a field of those, or empty.
+void check_flavor_amounts(const Node& flavors, std::string_view required, ShapeCheck& check) {
     for (const Node& flavor : check.items(flavors)) {
         expect_name(flavor, "name", check);
         for (const Node& resource : check.items(flavor["resources"])) {
             expect_name(resource, "name", check);
+            if (!required.empty()) {
+                check.require(resource, required, resource);
+            }
             expect_amounts(resource, {"nominalQuota", "borrowingLimit", "lendingLimit", "total"}, check);
         }
     }
@@ -42,7 +45,6 @@ void check_stop_policy(const Node& object, ShapeCheck& check) {
 }  // namespace
 
 void check_local_queue(const Node& object, ShapeCheck& check) {
-    check.require(object["spec"], "clusterQueue", object);
     check.expect(object["spec"]["clusterQueue"], Kind::String);
     check_stop_policy(object, check);
 }
@@ -66,14 +68,14 @@ void check_cluster_queue(const Node& object, ShapeCheck& check) {
         if (group["flavors"].is_empty()) {
             check.fail(group, "this resource group has no flavors");
         }
-        check_flavor_amounts(group["flavors"], check);
+        check_flavor_amounts(group["flavors"], "nominalQuota", check);
     }
     check_stop_policy(object, check);
     expect_word(spec["queueingStrategy"], {"BestEffortFIFO", "StrictFIFO"}, check);
     check.expect(spec["admissionChecks"], Kind::List);
     check.items(spec["admissionChecksStrategy"]["admissionChecks"]);
-    check_flavor_amounts(status["flavorsReservation"], check);
-    check_flavor_amounts(status["flavorsUsage"], check);
+    check_flavor_amounts(status["flavorsReservation"], "", check);
+    check_flavor_amounts(status["flavorsUsage"], "", check);
     check.items(status["conditions"]);
     check.count(status["pendingWorkloads"]);
 }

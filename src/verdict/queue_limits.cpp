@@ -132,9 +132,9 @@ private:
     [[nodiscard]] std::vector<std::int64_t> take_all() const {
         const bool has_groups = queued_.workload.submission.kind.kueue_unit == kube::KueueUnit::Group;
         const std::int64_t groups = has_groups ? count_groups() : 1;
-        std::vector<std::int64_t> counts;
+        std::vector<std::int64_t> counts(members_.size());
         for (std::size_t member = 0; member < members_.size(); ++member) {
-            counts.push_back(take(member, std::min(gang_.members[member].needed * groups, wanted(member))));
+            counts[member] = take(member, std::min(gang_.members[member].needed * groups, wanted(member)));
         }
         for (std::size_t member = 0; member < members_.size() && !has_groups; ++member) {
             counts[member] += take(member, wanted(member) - counts[member]);

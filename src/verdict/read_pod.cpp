@@ -37,6 +37,16 @@ void write_gpus(const kube::PodView& view, std::int64_t count, kube::PodResource
     main.requests[key] = main.limits[key] = Quantity::of(count);
 }
 
+Strings implied_requests(const kube::Container& container) {
+    Strings resources;
+    for (const document::Entry& limit : container.resources()["limits"].entries()) {
+        if (container.resources()["requests"].find(limit.key) == nullptr) {
+            resources.push_back(limit.key);
+        }
+    }
+    return resources;
+}
+
 void read_amounts(const kube::PodView& view, std::string_view default_key, Pod& pod) {
     pod.resources = kube::read_resources(view);
     if (view.written_gpus) {
@@ -45,12 +55,7 @@ void read_amounts(const kube::PodView& view, std::string_view default_key, Pod& 
     pod.requests = pod.resources.effective_requests();
     Strings unreadable_keys;
     for (const kube::Container& container : view.containers) {
-        Strings& implied = pod.implied_requests.emplace_back();
-        for (const document::Entry& limit : container.resources()["limits"].entries()) {
-            if (container.resources()["requests"].find(limit.key) == nullptr) {
-                implied.push_back(limit.key);
-            }
-        }
+        pod.implied_requests.push_back(implied_requests(container));
         for (const char* field : {"limits", "requests"}) {
             for (const document::Entry& entry : container.resources()[field].entries()) {
                 if (!entry.value.quantity() || kube::is_placeholder(entry.key)) {

@@ -24,7 +24,9 @@ def as_list(items: list[dict]) -> str:
 def expected_verdict(record: dict) -> str:
     if record["now"]["runs"]:
         return "fits"
-    return "busy" if record["now"]["starts"] or record["emptied"]["starts"] else "never"
+    # The flavor of one that Kueue has yet to admit depends on which work leaves first.
+    moments = ["now", "emptied"] + ["waited"] * (record["now"]["admitted"] != "none")
+    return "busy" if any(record[each]["starts"] for each in moments) else "never"
 
 
 def find_faults(record: dict, row: dict) -> list[str]:

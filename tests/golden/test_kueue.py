@@ -67,6 +67,9 @@ class Answers(QueueCase):
         self.expect("never", [named("a", kueue_job(1), namespace="web", labels={f"{KUEUE}queue-name": "team"})],
                     [*SITE, cluster_queue({"a": 8})], "there is one in the namespace default")
 
+    def test_a_local_queue_that_leads_nowhere(self):
+        self.expect("never", [kueue_job(1)], [*NODES, kueue_object("LocalQueue", "team", {})], "names no ClusterQueue")
+
     def test_a_queue_of_the_input_keeps_the_usage_of_its_namesake(self):
         cluster = [*SITE, cluster_queue({"a": 4}, used={"a": 4})]
         raised = cluster_queue({"a": 12})
@@ -198,7 +201,8 @@ class BadInput(QueueCase):
         for broken in (cluster_queue({"a": "many"}), cluster_queue({"a": -1}),
                        cluster_queue({"a": 1}, resourceGroups={}),
                        cluster_queue({"a": 1}, stopPolicy="Stop"), cluster_queue({"a": 1}, used={"a": []}),
-                       kueue_object("LocalQueue", "q", {}), flavor("a", nodeLabels=["a"]),
+                       local_queue(clusterQueue=[]), cluster_queue({"a": {"nominal": 1}}),
+                       flavor("a", nodeLabels=["a"]),
                        kueue_object("Cohort", "c", {"parentName": ["c"]}), admitted("x", "some"),
                        kind("scheduling.volcano.sh/v1beta1", "Queue", {"capability": {GPU: "all"}}),
                        kind("scheduling.run.ai/v2", "Queue", {"resources": {"gpu": {"limit": "8"}}})):

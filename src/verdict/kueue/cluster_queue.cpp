@@ -130,6 +130,11 @@ std::optional<ClusterQueue> find_cluster_queue(const Scene& scene, const QuotaTr
     }
     check_running(*local, result);
     const std::string& name = (*local)["spec"]["clusterQueue"].text();
+    if (name.empty()) {
+        hold_for_ever(fmt::format("LocalQueue {} names no ClusterQueue", local_queue),
+                      "give it a clusterQueue", result);
+        return std::nullopt;
+    }
     const Node* object = find_wanted(objects, {ObjectKind::ClusterQueue, "ClusterQueue", name}, result);
     if (object == nullptr) {
         return std::nullopt;

@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from typing import Callable
 
 import control_plane
 from control_plane import ApiError, Object, refusal
@@ -45,19 +46,26 @@ class Round:
         self.plane = control_plane.start(controllers=["statefulset-controller", "garbage-collector-controller"])
 
     def play(self) -> list[Object]:
-        """For each scenario its snapshot, its subject, and the answers: now, and once all other work has left."""
+        """For each scenario its snapshot, its subject and the answers.
+
+        One that does not run `now` has two more: once it has `waited` for all other work to leave, and once it is
+        submitted anew to the `emptied` cluster.
+        """
         try:
             Controller(self.plane).start()
             self._fill()
             snapshots = self._save()
             now = self._submit(self.scenarios)
             stuck = [each for each in self.scenarios if not now[each.name]["runs"]]
-            self._empty(stuck)
+            self._empty(stuck, lambda each: not is_subject(each))
+            waited = self._answers(stuck)
+            self._empty(stuck, is_subject)
             emptied = self._submit(stuck)
         finally:
             self.plane.stop()
         return [{"name": each.name, "kind": each.kind, "snapshot": snapshots[each.name], "subject": each.subject,
-                 "now": now[each.name], "emptied": emptied.get(each.name)} for each in self.scenarios]
+                 "now": now[each.name], "waited": waited.get(each.name), "emptied": emptied.get(each.name)}
+                for each in self.scenarios]
 
     def _get(self, api_version: str, kind: str) -> ByScenario:
         found = defaultdict(list)
@@ -94,7 +102,7 @@ class Round:
         self.plane.in_parallel(self.plane.delete, waiting)
         self._remove(lambda each: each["kind"] == "Workload" and not admission_of(each))
 
-    def _remove(self, goes) -> None:
+    def _remove(self, goes: Callable[[Object], bool]) -> None:
         def remove_rest() -> bool:
             rest = [each for kind in (("v1", "Pod"), (API, "Workload")) for each in self.plane.get_all(*kind)
                     if goes(each)]
@@ -113,14 +121,14 @@ class Round:
         return {each.name: [trimmed(found) for kind in common + versions[number % 3] for found in kind[each.name]]
                 for number, each in enumerate(self.scenarios)}
 
-    def _empty(self, scenarios: list[Scenario]) -> None:
+    def _empty(self, scenarios: list[Scenario], goes: Callable[[Object], bool]) -> None:
         names = {each.name for each in scenarios}
         owners = [("batch/v1", "Job"), ("apps/v1", "Deployment"), ("apps/v1", "ReplicaSet"), ("apps/v1", "StatefulSet"),
                   *((version, kind) for kind, version in CUSTOM_KINDS.items())]
         for kind in owners:
             self.plane.in_parallel(self.plane.delete, [each for each in self.plane.get_all(*kind)
-                                                       if each["metadata"]["namespace"] in names])
-        self._remove(lambda each: each["metadata"]["namespace"] in names)
+                                                       if each["metadata"]["namespace"] in names and goes(each)])
+        self._remove(lambda each: each["metadata"]["namespace"] in names and goes(each))
 
     def _create_unless_refused(self, subject: Object) -> None:
         try:
@@ -137,6 +145,9 @@ class Round:
             pod for each in scenarios if each.kind in CUSTOM_KINDS for workload in workloads[each.name]
             if is_subject(workload) for pod in self._pods_of(each, workload)])
         self._settle()
+        return self._answers(scenarios)
+
+    def _answers(self, scenarios: list[Scenario]) -> dict[str, Object]:
         workloads, pods, queues = self._get(API, "Workload"), self._get("v1", "Pod"), self._get(API, "ClusterQueue")
         return {each.name: self._answer(each, list(filter(is_subject, workloads[each.name])),
                                         list(filter(is_subject, pods[each.name])), queues[each.name][0])
