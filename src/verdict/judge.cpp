@@ -25,6 +25,7 @@ void follow(Journey& journey, bool is_new, Usage& now) {
         return;
     }
     const Ticket& ticket = journey.ticket;
+    journey.pod.may_preempt = journey.pod.may_preempt && preempts_by_priority(journey.pod);
     if (std::ranges::none_of(ticket.results, &StageResult::is_final)) {
         journey.scheduled =
             schedule(setting, journey.pod, std::min(quota.allowance(now), ticket.admitted), now);

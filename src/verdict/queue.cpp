@@ -63,6 +63,11 @@ StageResult check_scheduler(const Pod& pod) {
             .unknowns = is_known ? Strings() : Strings{"the scheduler " + pod.scheduler}};
 }
 
+bool preempts_by_priority(const Pod& pod) {
+    const platform::AllocatorDescription* own = platform::allocator_of_scheduler(pod.scheduler);
+    return own == nullptr || !own->queues;
+}
+
 const Node* find_wanted(const KnownObjects& objects, const Wanted& wanted, StageResult& result) {
     const Lookup found = objects.find(wanted.kind, wanted.name, wanted.namespace_name);
     const std::string subject = fmt::format("the {} {}", wanted.title, wanted.name);

@@ -72,6 +72,9 @@ private:
 /// A scheduler that gpuspec does not know is an open question.
 StageResult check_scheduler(const Pod& pod);
 
+/// A scheduler with queues has rules of its own for evicting pods.
+bool preempts_by_priority(const Pod& pod);
+
 /// An object without which a queue admits nothing.
 struct Wanted {
     ObjectKind kind;

@@ -161,7 +161,15 @@ Pod read_pod(const kube::PodView& view, const std::string& namespace_name, kube:
         pod.claims.push_back(kube::referenced_claim(entry, namespace_name));
     }
     for (const auto& request : pod.requests) {
-        note_allocator(platform::allocator_of_key(request.first), pod);
+        const platform::AllocatorDescription* allocator = platform::allocator_of_key(request.first);
+        note_allocator(allocator, pod);
+        if (allocator != nullptr && !cluster::keeper_of_key(request.first)) {
+            pod.unevaluated.push_back(
+                fmt::format("how {} fits {} on its cards", allocator->title, request.first));
+        }
+    }
+    if (view.annotations()["volcano.sh/vgpu-mode"].text() == "mig") {
+        pod.unevaluated.emplace_back("Volcano's choice of MIG instances");
     }
     pod.annotations = kube::read_labels(view.annotations());
     read_share(view.annotations(), pod);

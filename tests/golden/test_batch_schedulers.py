@@ -106,6 +106,15 @@ class Volcano(QueueCase):
         small = volcano_queue("default", capability={f"{VGPU}memory": 1000})
         self.expect("never", share(number=2, memory=600), [cluster[0], small], "a pod needs 1200")
         self.expect("unknown", share(number=1), [gpu_node("a", 0, more=keys), cluster[1]], "Volcano's cards")
+        older = {"volcano.sh/gpu-memory": "900"}
+        self.expect("unknown", [pod(older, schedulerName="volcano")], [gpu_node("a", 0, more=older), cluster[1]],
+                    "how Volcano fits")
+
+    def test_a_priority_promises_no_eviction(self):
+        cluster = [gpu_node("a", 1), volcano_queue("default"), priority_class("high", 9), named("x", pod(nodeName="a"))]
+        self.assertEqual(["preemption"], self.expect("busy", [pod(priorityClassName="high")], cluster)["after"])
+        of_volcano = pod(priorityClassName="high", schedulerName="volcano")
+        self.assertEqual([], self.expect("busy", [of_volcano], cluster)["after"])
 
 
 def kai_queue(name="team", quota=-1, limit=-1, parent="", status=None, others=("cpu", "memory")):
