@@ -41,7 +41,7 @@ std::vector<Overlay> read_overlays(Reading& reading) {
     std::vector<Overlay> overlays;
     for (const Lookup& each : by_weight(reading.objects.all(ObjectKind::NodeOverlay))) {
         if (each.object == nullptr) {
-            reading.hide(cluster::unreadable(ObjectKind::NodeOverlay, each.name),
+            reading.hide(cluster::unreadable(ObjectKind::NodeOverlay, each),
                          "correct it, or fill in its placeholders");
             continue;
         }

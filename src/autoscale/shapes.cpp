@@ -121,7 +121,7 @@ Pool opaque_pool(const Lookup& lookup, ObjectKind kind, const Autoscaler& autosc
             .name_label = name_label,
             .is_opaque = true,
             .common = {.labels = {{std::string(name_label), lookup.name}}},
-            .doubt = cluster::unreadable(kind, lookup.name)};
+            .doubt = cluster::unreadable(kind, lookup)};
 }
 
 }  // namespace gpuspec::autoscale

@@ -16,7 +16,7 @@ KnownObjects::KnownObjects(const Objects& snapshot, const Objects& input) : snap
         if (definition.state == State::Sound) {
             known = {Presence::Found, &definition.object, known.existing, key.name};
         } else if (definition.state == State::Malformed) {
-            known = {Presence::Unreadable, nullptr, known.existing, key.name};
+            known = {Presence::Unreadable, nullptr, known.existing, key.name, definition.fault};
         }
     }
 }
@@ -79,8 +79,9 @@ std::string assumed_of(const Lookup& object, std::string_view assumption) {
                : not_saved(assumption);
 }
 
-std::string unreadable(ObjectKind kind, std::string_view name) {
-    return fmt::format("the {} {} of the input, which cannot be read", title_of(kind), name);
+std::string unreadable(ObjectKind kind, const Lookup& object) {
+    return fmt::format("the {} {} of the input, which cannot be read ({})", title_of(kind), object.name,
+                       object.fault);
 }
 
 }  // namespace gpuspec::cluster

@@ -131,6 +131,14 @@ constexpr KindRow kind_rows[] = {
     {"", "ConfigMap", false, check_data, {&autoscaler_status_name, 1}},
 };
 
+std::string locate(const ShapeFault& fault, const Source* source) {
+    if (source == nullptr) {
+        return fault.message;
+    }
+    const Position at = source->position(fault.offset);
+    return fmt::format("{}:{}:{}: {}", at.file, at.line, at.column, fault.message);
+}
+
 }  // namespace
 
 std::string_view title_of(ObjectKind kind) {
@@ -145,7 +153,7 @@ Objects Objects::of_pools() const {
 }
 
 std::optional<ShapeFault> Objects::add(const Node& object, std::string_view default_namespace,
-                                       Overlap overlap) {
+                                       Overlap overlap, const Source* source) {
     const auto* row = std::ranges::find_if(kind_rows, [&](const KindRow& each) {
         return kube::is_kind(object, each.group, each.kind) &&
                (each.names.empty() || is_among(kube::name_of(object), each.names));
@@ -159,7 +167,8 @@ std::optional<ShapeFault> Objects::add(const Node& object, std::string_view defa
     check.expect(object["metadata"]["labels"], Kind::Map);
     check.expect(object["spec"], Kind::Map);
     row->check(object, check);
-    Definition definition{object, check.fault ? State::Malformed : State::Sound};
+    Definition definition =
+        check.fault ? Definition{object, State::Malformed, locate(*check.fault, source)} : Definition{object};
     definition.object.edit("metadata").erase("managedFields");
     put({kind, row->is_namespaced ? kube::namespace_of(object, default_namespace) : "",
          kube::name_of(object)},

@@ -107,7 +107,7 @@ private:
             check::check_inline_ignores(subject, found);
         }
         scan.definitions.add(subject.object, options_.default_namespace,
-                             cluster::Objects::Overlap::NeitherCounts);
+                             cluster::Objects::Overlap::NeitherCounts, &subject.source);
         if (options_.has_cluster ? !subject.pods.empty() : std::ranges::any_of(subject.pods, names_pool)) {
             verdict::Workload& workload = scan.workloads.emplace_back(
                 verdict::expand(subject.object, subject.pods, subject.ref, &subject.source,

@@ -70,7 +70,7 @@ const Node* find_class(const Setting& setting, ObjectKind kind, const std::strin
         result.refuse(fmt::format("the cluster has no {} {}", title, name),
                       did_you_mean(name, names, "create it, or use one that is there: " + first_few(names)));
     } else if (found.presence == Presence::Unreadable) {
-        result.unknowns.push_back(unreadable(kind, name));
+        result.unknowns.push_back(unreadable(kind, found));
     } else if (!found.is_certain()) {
         result.assumed.push_back(
             assumed_of(found, fmt::format("the {} {} exists, and changes nothing", title, name)));

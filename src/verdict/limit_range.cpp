@@ -137,7 +137,7 @@ void default_limits(const Setting& setting, Pod& pod, StageResult& result) {
     std::vector<Defaults> all_defaults;
     for (const Lookup& range : setting.objects.all(ObjectKind::LimitRange, setting.namespace_name())) {
         if (range.object == nullptr) {
-            result.unknowns.push_back(unreadable(ObjectKind::LimitRange, range.name));
+            result.unknowns.push_back(unreadable(ObjectKind::LimitRange, range));
             continue;
         }
         for (const Node& item : (*range.object)["spec"]["limits"].items()) {

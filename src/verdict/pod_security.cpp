@@ -92,7 +92,7 @@ void check_pod_security(const Setting& setting, StageResult& result) {
     if (found.presence == Presence::Absent) {
         result.assumed.push_back(fmt::format("the Namespace {} is created first", name));
     } else if (found.presence == Presence::Unreadable) {
-        result.unknowns.push_back(unreadable(ObjectKind::Namespace, name));
+        result.unknowns.push_back(unreadable(ObjectKind::Namespace, found));
     } else if (!found.is_certain()) {
         result.assumed.push_back(assumed_of(found, "no Pod Security label on its Namespace"));
     }

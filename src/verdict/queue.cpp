@@ -91,7 +91,7 @@ const Node* find_wanted(const KnownObjects& objects, const Wanted& wanted, Stage
         result.unknowns.push_back(subject + ", which the input defines in two ways");
         break;
     case Presence::Unreadable:
-        result.unknowns.push_back(unreadable(wanted.kind, wanted.name));
+        result.unknowns.push_back(unreadable(wanted.kind, found));
         break;
     case Presence::Found:
         break;

@@ -111,7 +111,7 @@ QuotaClaim::QuotaClaim(const Setting& setting, const Pod& pod, bool is_new) : se
     }
     for (const Lookup& quota : setting.objects.all(ObjectKind::ResourceQuota, setting.namespace_name())) {
         if (quota.object == nullptr) {
-            outlook_.unknowns.push_back(unreadable(ObjectKind::ResourceQuota, quota.name));
+            outlook_.unknowns.push_back(unreadable(ObjectKind::ResourceQuota, quota));
         } else if (pod.unreadable.empty()) {
             add_quota(quota, pod, is_new);
         }

@@ -42,7 +42,7 @@ void find_candidates(const Setting& setting, const Node& spec, const std::string
                      Binding& binding) {
     for (const Lookup& volume : setting.objects.all(ObjectKind::Volume)) {
         if (volume.object == nullptr) {
-            binding.doubt = unreadable(ObjectKind::Volume, volume.name);
+            binding.doubt = unreadable(ObjectKind::Volume, volume);
             continue;
         }
         const Node& reserved = (*volume.object)["spec"]["claimRef"];
@@ -78,8 +78,7 @@ std::string doubt_about(ObjectKind kind, const Lookup& object, const std::string
         return fmt::format("the {} {}, which the input defines in two ways", cluster::title_of(kind),
                            object.name);
     }
-    return object.presence == Presence::NotSaved ? not_checked(claim, lacking)
-                                                 : unreadable(kind, object.name);
+    return object.presence == Presence::NotSaved ? not_checked(claim, lacking) : unreadable(kind, object);
 }
 
 void bind_to_named(const Setting& setting, const std::string& name, Binding& binding) {

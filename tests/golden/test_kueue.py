@@ -211,6 +211,12 @@ class BadInput(QueueCase):
                 self.assertEqual((2, ""), (done.returncode, done.stdout))
                 self.assertRegex(done.stderr, r"cluster.yaml:3:\d+: error: .*\[invalid-snapshot\]")
 
+    def test_a_malformed_queue_in_the_input_is_named_with_its_position(self):
+        broken = cluster_queue({"a": "many"})
+        column = stream(broken).index('"many"') + 1
+        self.expect("unknown", [broken, kueue_job(1)], [*SITE, cluster_queue({"a": 8})],
+                    f"(<stdin>:1:{column}: this nominalQuota is no quantity")
+
 
 class Offline(unittest.TestCase):
     def drawn(self, objects, *flags, cluster=None):

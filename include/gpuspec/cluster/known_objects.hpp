@@ -20,6 +20,7 @@ struct Lookup {
     const document::Node* object = nullptr;    ///< Null unless it is found.
     const document::Node* existing = nullptr;  ///< The snapshot's, which the input's may replace.
     std::string name;
+    std::string_view fault;  ///< Of an unreadable one.
 
     /// Of one that is found: the snapshot's, which an object of the input keeps.
     [[nodiscard]] const document::Node& status() const {
@@ -55,7 +56,7 @@ private:
 std::string not_saved(std::string_view assumption);
 /// The same, for an object that is not saved or ambiguous.
 std::string assumed_of(const Lookup& object, std::string_view assumption);
-/// "the ResourceQuota gpus of the input, which cannot be read"
-std::string unreadable(ObjectKind kind, std::string_view name);
+/// "the ResourceQuota gpus of the input, which cannot be read (quota.yaml:6:9: ...)"
+std::string unreadable(ObjectKind kind, const Lookup& object);
 
 }  // namespace gpuspec::cluster

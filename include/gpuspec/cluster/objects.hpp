@@ -75,6 +75,7 @@ public:
     struct Definition {
         document::Node object;
         State state = State::Sound;
+        std::string fault;  ///< Of a malformed one: where it is wrong, and how.
     };
 
     /// What becomes of two different definitions of one name.
@@ -82,7 +83,7 @@ public:
 
     /// Passes over other kinds. Returns the first value that is not what Kubernetes has there.
     std::optional<ShapeFault> add(const document::Node& object, std::string_view default_namespace,
-                                  Overlap overlap);
+                                  Overlap overlap, const Source* source = nullptr);
     void append(Objects other, Overlap overlap);
 
     [[nodiscard]] const std::map<Key, Definition>& all() const { return definitions_; }

@@ -39,7 +39,7 @@ QuotaTree::QuotaTree(const KnownObjects& objects, const Workloads& workloads) {
     for (const ObjectKind kind : {ObjectKind::ClusterQueue, ObjectKind::Cohort}) {
         for (const Lookup& lookup : objects.all(kind)) {
             if (lookup.object == nullptr) {
-                doubt_ = unreadable(kind, lookup.name);
+                doubt_ = unreadable(kind, lookup);
                 continue;
             }
             read(kind, lookup);
