@@ -115,6 +115,37 @@ class Kinds(QueueCase):
         self.assertIsNone(self.expect("fits", [in_kueue(kind("apps/v1", "ReplicaSet", template()))], cluster)["queue"])
         self.expect("unknown", [in_kueue(kind("example.com/v1", "Trainer", template()))], cluster, "of a Trainer")
 
+    def test_a_stopped_default_queue_holds_only_what_names_it(self):
+        queues = [*SITE, cluster_queue({"a": 0})]
+        unlabelled = job("a", 1, {GPU: 1})
+        self.expect("never", [unlabelled], [*queues, local_queue("default")], "can hold at most 0")
+        for policy in ("Hold", "HoldAndDrain"):
+            cluster = [*queues, local_queue("default", stopPolicy=policy)]
+            self.assertIsNone(self.expect("fits", [unlabelled], cluster)["queue"])
+            self.expect("never", [in_kueue(unlabelled, "default")], cluster, "is stopped")
+
+    def test_the_priority_class_is_that_of_what_kueue_queues(self):
+        def labelled(manifest, on_object, on_pods):
+            pods = manifest["spec"]["template"] | {"metadata": {"labels": on_pods}}
+            return manifest | {"metadata": {"name": "a", "labels": on_object},
+                               "spec": manifest["spec"] | {"template": pods}}
+
+        cluster = [*SITE, cluster_queue({"a": 8}), kueue_object("WorkloadPriorityClass", "high", {})]
+        queue = {f"{KUEUE}queue-name": "team"}
+        high, absent = ({f"{KUEUE}priority-class": name} for name in ("high", "absent"))
+        for verdict, manifest, on_object, on_pods in (
+                ("never", kueue_job(1), {}, queue | absent), ("fits", kueue_job(1), queue, absent),
+                ("never", kueue_job(1), high, queue | absent), ("fits", kueue_job(1), absent, queue),
+                ("never", deployment(1), queue, absent), ("fits", deployment(1), queue | high, absent),
+                ("never", deployment(1), {}, queue | absent), ("fits", deployment(1), absent, queue)):
+            with self.subTest(kind=manifest["kind"], on_object=on_object, on_pods=on_pods):
+                self.expect(verdict, [labelled(manifest, on_object, on_pods)], cluster)
+
+    def test_a_pod_group_in_a_template_is_not_evaluated(self):
+        grouped = deployment(2)
+        grouped["spec"]["template"]["metadata"] = {"labels": {f"{KUEUE}pod-group-name": "g"}}
+        self.expect("unknown", [grouped], [*SITE, cluster_queue({"a": 8})], "the pod group that its template names")
+
     def test_kube_system_is_exempt(self):
         exempt = named("a", kueue_job(1), namespace="kube-system", labels={f"{KUEUE}queue-name": "absent"})
         self.expect("fits", [exempt], [*SITE, cluster_queue({"a": 0})])

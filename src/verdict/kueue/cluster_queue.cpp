@@ -6,10 +6,14 @@
 namespace gpuspec::verdict::kueue {
 namespace {
 
+const std::string& stop_policy(const Node& queue) {
+    return queue["spec"]["stopPolicy"].text();
+}
+
 void check_running(const Node& queue, StageResult& result) {
-    if (const std::string& policy = queue["spec"]["stopPolicy"].text(); policy.starts_with("Hold")) {
+    if (is_stopped(queue)) {
         hold_for_ever(fmt::format("{} {} is stopped, by its stopPolicy {}", queue["kind"].text(),
-                                  kube::name_of(queue), policy),
+                                  kube::name_of(queue), stop_policy(queue)),
                       "set its stopPolicy to None, or use another queue", result);
     }
 }
@@ -102,6 +106,10 @@ void check_namespace(const KnownObjects& objects, const ClusterQueue& queue, con
 }
 
 }  // namespace
+
+bool is_stopped(const Node& queue) {
+    return stop_policy(queue).starts_with("Hold");
+}
 
 bool ClusterQueue::covers(std::string_view resource) const {
     return std::ranges::any_of(groups,

@@ -31,6 +31,9 @@ struct ClusterQueue {
     [[nodiscard]] Strings checks_of(const Strings& flavors) const;
 };
 
+/// Of a LocalQueue or a ClusterQueue.
+bool is_stopped(const Node& queue);
+
 /// The ClusterQueue behind a LocalQueue, if that is known. `result` has what keeps it from admitting anything
 /// of that namespace.
 std::optional<ClusterQueue> find_cluster_queue(const Scene& scene, const QuotaTree& tree,

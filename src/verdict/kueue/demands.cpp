@@ -97,8 +97,19 @@ void add_doubts(const PodSet& pod_set, Strings& doubts) {
     }
 }
 
-void check_priority_class(const Scene& scene, const Workload& workload, StageResult& result) {
-    const std::string name(kube::value_of(workload.submission.labels, kube::kueue_key("priority-class")));
+std::string priority_class_in(const kube::Labels& labels) {
+    return std::string(kube::value_of(labels, kube::kueue_key("priority-class")));
+}
+
+/// Pods that are queued singly keep their own class, unless the object hands one down.
+std::string priority_class_of(const Workload& workload) {
+    const std::string own = priority_class_in(labels_of(workload));
+    return own.empty() && workload.submission.kind.kueue_unit == KueueUnit::Pod
+               ? priority_class_in(workload.pod_sets.front().pod.labels)
+               : own;
+}
+
+void check_priority_class(const Scene& scene, const std::string& name, StageResult& result) {
     const Lookup found = scene.objects.find(ObjectKind::WorkloadPriorityClass, name);
     if (!name.empty() && found.is_certain()) {
         find_wanted(scene.objects, {ObjectKind::WorkloadPriorityClass, "WorkloadPriorityClass", name},
@@ -140,9 +151,11 @@ std::vector<Handover> find_handovers(const Workload& workload, const KnownObject
     if (is_among(workload.object.namespace_name, exempt_namespaces) || workload.pod_sets.empty()) {
         return {};
     }
-    const bool has_default =
+    const Node* fallback =
         objects.find(ObjectKind::LocalQueue, std::string(default_queue), workload.object.namespace_name)
-            .object != nullptr;
+            .object;
+    // A stopped one is no default: work without a label then bypasses Kueue.
+    const bool has_default = fallback != nullptr && !is_stopped(*fallback);
     const auto queue_of = [&](const kube::Labels& labels, bool takes_default) {
         const std::string_view stated = kube::value_of(labels, kube::kueue_queue_label);
         return std::string(stated.empty() && takes_default ? default_queue : stated);
@@ -153,12 +166,13 @@ std::vector<Handover> find_handovers(const Workload& workload, const KnownObject
         !name.empty() && (unit != KueueUnit::None || !submission.is_built_in)) {
         Indices all(workload.pod_sets.size());
         std::iota(all.begin(), all.end(), 0);
-        return {{name, unit, std::move(all)}};
+        return {{name, unit, std::move(all), priority_class_of(workload)}};
     }
     std::vector<Handover> handovers;
     for (std::size_t index = 0; index < workload.pod_sets.size(); ++index) {
-        if (std::string name = queue_of(workload.pod_sets[index].pod.labels, has_default); !name.empty()) {
-            handovers.push_back({std::move(name), KueueUnit::Pod, {index}});
+        const kube::Labels& labels = workload.pod_sets[index].pod.labels;
+        if (std::string name = queue_of(labels, has_default); !name.empty()) {
+            handovers.push_back({std::move(name), KueueUnit::Pod, {index}, priority_class_in(labels)});
         }
     }
     return handovers;
@@ -176,9 +190,11 @@ Order read_order(const Scene& scene, const Workload& workload, const Handover& h
                    order.demands);
         add_doubts(pod_set, order.doubts);
     }
-    check_priority_class(scene, workload, result);
+    check_priority_class(scene, handover.priority_class, result);
     if (is_group) {
         read_group(workload, order, result);
+    } else if (handover.unit == KueueUnit::Pod && first.pod.labels.contains(kube::kueue_pod_group_label)) {
+        order.doubts.emplace_back("the pod group that its template names");
     }
     if (handover.unit != KueueUnit::Object) {
         order.workloads =

@@ -10,6 +10,7 @@ struct Handover {
     std::string local_queue;
     kube::KueueUnit unit;  ///< None if it is not known whether Kueue manages them.
     Indices pod_sets;
+    std::string priority_class;  ///< A WorkloadPriorityClass, or empty.
 };
 
 std::vector<Handover> find_handovers(const Workload& workload, const KnownObjects& objects);
