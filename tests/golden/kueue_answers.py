@@ -38,7 +38,10 @@ def find_faults(record: dict, row: dict) -> list[str]:
     if answer["admitted"] != "some" and (row["stage"] in ("admission", "queue")) != (answer["admitted"] == "none"):
         faults.append(f"stops at {row['stage']}, and Kueue admits {answer['admitted']}")
     key = row["name"] if record["kind"] == "PodGroup" else (row["role"] or "main").lower()
-    if now["admitted"] != "none":
+    if now["admitted"] != "none" and not (now["flavors"] and row["queue"]):
+        if now["flavors"] or row["queue"]:
+            faults.append(f"has the queue {row['queue']}, and Kueue gives it the flavors {now['flavors']}")
+    elif now["admitted"] != "none":
         flavors = now["flavors"].get(key, now["flavors"].get("main"))
         if sorted(row["queue"]["flavors"]) != flavors:
             faults.append(f"has the flavors {row['queue']['flavors']}, not {flavors}")

@@ -171,7 +171,10 @@ class Round:
 
     @staticmethod
     def _answer(scenario: Scenario, workloads: list[Object], pods: list[Object], queue: Object) -> Object:
-        """`flavors` are by role, or in a group by pod. `starts` says that enough pods are bound to be of use."""
+        """`flavors` are by role, or in a group by pod. `starts` says that enough pods are bound to be of use.
+
+        Work that bypasses Kueue counts as admitted, with no entry in `flavors`.
+        """
         flavors, accounts = defaultdict(set), set()
         for assignment in (each for workload in workloads for each in admission_of(workload)):
             members = [pod["metadata"]["name"] for pod in pods if scenario.kind == "PodGroup"
@@ -179,7 +182,8 @@ class Round:
             for key in members or [assignment["name"] if scenario.kind in CUSTOM_KINDS else "main"]:
                 flavors[key] |= set(assignment.get("flavors", {}).values())
             accounts |= set(assignment.get("flavors", {}).items())
-        is_whole = bool(workloads) and all(
+        is_free = bool(pods) and not any(pod["spec"].get("schedulingGates") for pod in pods)
+        is_whole = (bool(workloads) or is_free) and all(
             [one["count"] for one in admission_of(workload)] == [one["count"] for one in workload["spec"]["podSets"]]
             for workload in workloads)
         bound = sum(bool(pod["spec"].get("nodeName")) for pod in pods)
