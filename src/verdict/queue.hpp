@@ -15,6 +15,7 @@ struct Ticket {
     std::optional<QueuePlace> place;
     std::string established;  ///< For an `unknown`.
     Explanation of_flavors;   ///< Goes with a stop at a later stage.
+    Strings usable_flavors;   ///< Those with which no stage has stopped its pods for ever.
 };
 
 using Indices = std::vector<std::size_t>;

@@ -47,6 +47,9 @@ void absorb(Journey& journey, Journey& other) {
             stop.headline = fmt::format("only {} of {} replicas fit now", all.placed, all.replicas);
         }
     });
+    for (const std::string& flavor : other.ticket.usable_flavors) {
+        append_unique(journey.ticket.usable_flavors, flavor);
+    }
     std::optional<QueuePlace>& place = journey.ticket.place;
     if (place && other.ticket.place && other.ticket.admitted > 0) {
         place->borrows = place->borrows || other.ticket.place->borrows;
@@ -59,7 +62,12 @@ void absorb(Journey& journey, Journey& other) {
 }  // namespace
 
 void rejoin(std::deque<Journey>& journeys, std::size_t templates) {
-    std::ranges::for_each(journeys, tell_of_queue);
+    for (Journey& journey : journeys) {
+        tell_of_queue(journey);
+        if (journey.ticket.place && !journey.has_ended()) {
+            journey.ticket.usable_flavors = journey.ticket.place->flavors;
+        }
+    }
     for (std::size_t index = templates; index < journeys.size(); ++index) {
         absorb(journeys[journeys[index].ticket.origin], journeys[index]);
     }
@@ -70,17 +78,25 @@ void rejoin(std::deque<Journey>& journeys, std::size_t templates) {
 
 void weigh_against_emptied(std::deque<Journey>& journeys, const std::deque<Journey>& emptied) {
     for (std::size_t index = 0; index < journeys.size(); ++index) {
-        const std::optional<QueuePlace>& place = emptied[index].ticket.place;
-        if (emptied[index].has_ended() || !place) {
+        const Ticket& later = emptied[index].ticket;
+        if (!journeys[index].has_ended() || emptied[index].has_ended() || !later.place) {
             continue;
         }
+        // Waiting is no cure for the hang, so the hang is what is told.
+        for (StageResult& result : journeys[index].results) {
+            if (result.stop && result.stop->verdict == Verdict::Busy) {
+                result.stop.reset();
+            }
+        }
+        const bool waits = journeys[index].ticket.admitted == 0;
         change_stops(journeys[index], [&](Stop& stop) {
             if (stop.verdict == Verdict::Never) {
                 stop.verdict = Verdict::Busy;
-                stop.headline = "it would hang with the flavor that is free now";
+                stop.headline = waits ? "some replicas would hang with the flavor that they get"
+                                      : "it would hang with the flavor that is free now";
                 stop.why.cure =
                     fmt::format("select the nodes of the flavor {}, so that it waits for that quota",
-                                enumerate(place->flavors, "and"));
+                                enumerate(later.usable_flavors, "and"));
             }
         });
     }

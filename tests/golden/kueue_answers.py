@@ -34,7 +34,8 @@ def find_faults(record: dict, row: dict) -> list[str]:
     if row["verdict"] != verdict:
         return [f"is {row['verdict']}, not {verdict}"]
     faults = []
-    answer = record["emptied"] if verdict == "never" and now["admitted"] == "none" else now
+    hangs_later = verdict == "never" or (row["stage"] == "scheduler" and not record["emptied"]["runs"])
+    answer = record["emptied"] if hangs_later and now["admitted"] == "none" else now
     if answer["admitted"] != "some" and (row["stage"] in ("admission", "queue")) != (answer["admitted"] == "none"):
         faults.append(f"stops at {row['stage']}, and Kueue admits {answer['admitted']}")
     key = row["name"] if record["kind"] == "PodGroup" else (row["role"] or "main").lower()

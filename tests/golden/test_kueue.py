@@ -93,6 +93,14 @@ class Answers(QueueCase):
         self.expect("busy", [kueue_job(1, 4)], [*SITE, cluster_queue({"a": 4, "b": 4}, used={"a": 4})],
                     "would hang with the flavor that is free now", "select the nodes of the flavor a")
 
+    def test_waiting_replicas_are_never_only_if_none_would_get_a_flavor_that_works(self):
+        nodes = [gpu_node("a1", 0, pool="a"), gpu_node("b1", 2, pool="b")]
+        cluster = [*nodes, flavor("a"), flavor("b"), local_queue(),
+                   cluster_queue({"a": 2, "b": 2}, used={"a": 2, "b": 2})]
+        self.expect("never", [deployment(2)], cluster, "gives it the flavor a")
+        self.expect("busy", [deployment(3)], cluster, "some replicas would hang", "gives it the flavor a",
+                    "select the nodes of the flavor b, so")
+
 
 class Kinds(QueueCase):
     def test_each_group_of_a_leader_worker_set_gets_one_flavor(self):

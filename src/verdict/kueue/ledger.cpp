@@ -141,6 +141,8 @@ private:
                                    has_uncounted_pods);
             }
             issue({first.assignment, now.waiting.workloads, first.shrunk_to}, std::move(result), false);
+            // Once one Workload has filled the first flavor, the next gets another.
+            queued_.depends_on_usage = queued_.depends_on_usage || order_.workloads > 1;
         }
     }
 
