@@ -15,6 +15,8 @@ if cxx.get_id() == 'gcc' and cxx.version().version_compare('<13')
 endif
 if get_option('b_sanitize') != 'none'
   add_project_arguments('-fno-sanitize-recover=all', '-D_GLIBCXX_ASSERTIONS', '-g1', language: 'cpp')
+  # The sanitizers' tables would need millions of relocations at every start.
+  add_project_link_arguments(cxx.get_supported_link_arguments('-no-pie'), language: 'cpp')
 endif
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')

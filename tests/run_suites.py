@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
@@ -31,34 +32,54 @@ def count_unittest(output: str) -> Counter[str]:
     return Counter(passed=max(int(ran) - failed - skipped, 0), failed=failed, skipped=skipped)
 
 
-def run_and_show(command: list[str], build: Path) -> tuple[int, str]:
+def run_and_show(command: list[str], build: Path, is_live: bool) -> tuple[int, str]:
+    """Shows the output as it comes, or else in one piece at the end."""
     environment = {**os.environ, "GPUSPEC": str(build / "gpuspec")}
     output = b""
     with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT) as process:
-        while chunk := process.stdout.read1():
+        while chunk := (process.stdout.read1() if is_live else process.stdout.read()):
             output += chunk
             sys.stdout.buffer.write(chunk)
             sys.stdout.flush()
     return process.returncode, output.decode(errors="replace")
 
 
+def checked(title: str, status: int, counts: Counter[str]) -> Counter[str]:
+    """A crash, or a run that found no tests, leaves no failure to count."""
+    if not counts["failed"] and (status != 0 or not counts["passed"] + counts["skipped"]):
+        print(f"{title}: exited {status} after {counts['passed']} tests")
+        counts["failed"] = 1
+    return counts
+
+
+def run_unittest(folder: str, pattern: str, build: Path, is_live: bool = True) -> Counter[str]:
+    command = [sys.executable, "-m", "unittest", "discover", "-s", str(TESTS / folder), "-p", pattern]
+    status, output = run_and_show(command, build, is_live)
+    return checked(f"{folder}/{pattern}", status, count_unittest(output))
+
+
+def run_side_by_side(folder: str, build: Path) -> Counter[str]:
+    """One file on each core: under the sanitizers, every start of gpuspec takes a fifth of a second."""
+    files = sorted(path.name for path in (TESTS / folder).glob("test*.py"))
+    with ThreadPoolExecutor(os.cpu_count()) as workers:
+        return checked(folder, 0, sum(workers.map(lambda file: run_unittest(folder, file, build, False), files),
+                                      Counter()))
+
+
 def run_suite(name: str, build: Path) -> Counter[str]:
     print(f"== {name}", flush=True)
     if name == "unit":
-        status, output = run_and_show([str(build / "tests/unit/unit-tests")], build)
-        counts = count_doctest(output)
+        status, output = run_and_show([str(build / "tests/unit/unit-tests")], build, True)
+        counts = checked(name, status, count_doctest(output))
+    elif name == "golden":
+        counts = run_side_by_side(name, build)
+    elif name in SEEDED_TESTS:
+        counts = run_unittest("cluster", SEEDED_TESTS[name], build)
     else:
-        folder, pattern = ("cluster", SEEDED_TESTS[name]) if name in SEEDED_TESTS else (name, "test*.py")
-        status, output = run_and_show(
-            [sys.executable, "-m", "unittest", "discover", "-s", str(TESTS / folder), "-p", pattern], build)
-        counts = count_unittest(output)
+        counts = run_unittest(name, "test*.py", build)
     if counts["skipped"]:
         print(f"{name}: {counts['skipped']} skipped")
-    # A crash, or a suite that found no tests, leaves no failure to count.
-    if not counts["failed"] and (status != 0 or not counts["passed"] + counts["skipped"]):
-        print(f"{name}: exited {status} after {counts['passed']} tests")
-        counts["failed"] = 1
     return counts
 
 
