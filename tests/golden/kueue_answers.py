@@ -34,15 +34,15 @@ def find_faults(record: dict, row: dict) -> list[str]:
     if row["verdict"] != verdict:
         return [f"is {row['verdict']}, not {verdict}"]
     faults = []
-    hangs_later = verdict == "never" or (row["stage"] == "scheduler" and not record["emptied"]["runs"])
-    answer = record["emptied"] if hangs_later and now["admitted"] == "none" else now
+    emptied = record["emptied"]
+    hangs_in_part = row["stage"] == "scheduler" and emptied and emptied["starts"] and not emptied["runs"]
+    answer = emptied if now["admitted"] == "none" and (verdict == "never" or hangs_in_part) else now
     if answer["admitted"] != "some" and (row["stage"] in ("admission", "queue")) != (answer["admitted"] == "none"):
         faults.append(f"stops at {row['stage']}, and Kueue admits {answer['admitted']}")
     key = row["name"] if record["kind"] == "PodGroup" else (row["role"] or "main").lower()
-    if now["admitted"] != "none" and not (now["flavors"] and row["queue"]):
-        if now["flavors"] or row["queue"]:
-            faults.append(f"has the queue {row['queue']}, and Kueue gives it the flavors {now['flavors']}")
-    elif now["admitted"] != "none":
+    if now["admitted"] != "none" and bool(now["flavors"]) != bool(row["queue"]):
+        faults.append(f"has the queue {row['queue']}, and Kueue gives it the flavors {now['flavors']}")
+    elif now["flavors"]:
         flavors = now["flavors"].get(key, now["flavors"].get("main"))
         if sorted(row["queue"]["flavors"]) != flavors:
             faults.append(f"has the flavors {row['queue']['flavors']}, not {flavors}")
