@@ -1,5 +1,6 @@
 """A rendered pool, passed back as the cluster, fits the pod of the same request."""
 import json
+import re
 import unittest
 
 from test_rules import report, run
@@ -55,6 +56,16 @@ class RenderedPools(unittest.TestCase):
         for platform in ("eks", "gke", "aks"):
             for setup in SETUPS + SETUPS_OF_EKS * (platform == "eks"):
                 self.assert_fits(platform, *(part.replace("L4", "T4") if platform == "aks" else part for part in setup))
+
+    def test_a_pool_of_a_stated_size_says_what_a_pod_can_have_of_it(self):
+        """A pool's --cpu is its machine's, a pod's is what it takes. No kubelet gives a pod the whole machine."""
+        for platform, model, cpus in (("gke", "A100:1", 12), ("eks", "H100:8", 192), ("aks", "T4:4", 64)):
+            flags = f"--platform {platform} --gpu {model}"
+            pool = run("", "render", *f"{flags} --cpu {cpus} --name p --kind node".split())
+            left = re.search(r"leaves (\d+)m of cpu to pods", pool.stderr)[1]
+            self.assert_fits(platform, f"--gpu {model}", f"--cpu {cpus}", f"--cpu {left}m")
+            larger = render(f"{flags} --cpu {int(left) + 1}m --image i")
+            self.assertIn("of cpu allocatable", report(larger, snapshot=pool.stdout)["workloads"][0]["reason"])
 
     def test_a_compute_class_for_the_dra_driver(self):
         flags = "--platform gke --allocator dra"
