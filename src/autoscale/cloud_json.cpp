@@ -5,6 +5,7 @@
 
 #include "gke.hpp"
 #include "gpuspec/cluster/shape_check.hpp"
+#include "gpuspec/document/mask.hpp"
 #include "gpuspec/platform/aks.hpp"
 #include "gpuspec/platform/description.hpp"
 
@@ -15,6 +16,21 @@ using cluster::ShapeCheck;
 using document::Kind;
 
 constexpr Choices<std::size_t, 3> effect_constants{{"NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE"}};
+
+/// All that is read of a pool, as a `document::Mask`: of EKS, then AKS, then GKE.
+constexpr std::string_view pool_fields =
+    "nodegroup{nodegroupName labels scalingConfig instanceTypes resources{autoScalingGroups} taints "
+    "capacityType "
+    "amiType diskSize tags{k8s.io/cluster-autoscaler/*} status} "
+    "name vmSize nodeLabels enableAutoScaling count minCount maxCount availabilityZones nodeTaints mode "
+    "scaleSetPriority osType gpuInstanceProfile maxPods osDiskSizeGB osDiskSizeGb powerState "
+    "tags{k8s.io_cluster-autoscaler_* k8s.io/cluster-autoscaler/*} "
+    "config{machineType accelerators labels taints taintConfig diskSizeGb spot preemptible flexStart "
+    "ephemeralStorageLocalSsdConfig? ephemeralStorageConfig? reservationAffinity{values}} "
+    "autoscaling{enabled autoprovisioned minNodeCount maxNodeCount totalMinNodeCount totalMaxNodeCount "
+    "enableNodeAutoprovisioning defaultComputeClassConfig autoprovisioningLocations resourceLimits} "
+    "locations initialNodeCount instanceGroupUrls placementPolicy{tpuTopology} maxPodsConstraint "
+    "queuedProvisioning status";
 
 void add_taint(kube::Taint taint, const Node& at, ShapeCheck& check, kube::Taints& taints) {
     if (const auto constant = effect_constants.find(taint.effect)) {
@@ -384,6 +400,12 @@ bool add_cloud_pools(const Node& document, const Source& source, Snapshot& snaps
         }
     }
     return true;
+}
+
+Node trim_cloud_pools(const Node& document) {
+    static const document::Mask mask(
+        fmt::format("currentMasterVersion autopilot{{enabled}} nodePools{{{0}}} {0}", pool_fields));
+    return mask.apply(document);
 }
 
 }  // namespace gpuspec::autoscale

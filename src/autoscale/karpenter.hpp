@@ -41,7 +41,4 @@ std::vector<Lookup> by_weight(std::vector<Lookup> objects);
 /// Counts the NodeClaims that are in flight as nodes.
 void add_node_claims(Reading& reading);
 
-/// Missing if the object has no condition of that type.
-const Node& find_condition(const Node& object, std::string_view type);
-
 }  // namespace gpuspec::autoscale

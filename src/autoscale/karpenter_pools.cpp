@@ -100,7 +100,7 @@ kube::ValueSets well_known_choices(const ProvisionerRow& row) {
 
 /// Why an object's condition Ready is false; nothing if it is not.
 std::optional<std::string> why_unready(const Node& object) {
-    const Node& ready = find_condition(object, "Ready");
+    const Node& ready = kube::find_condition(object, "Ready");
     const std::string& message = ready["message"].text();
     return ready["status"].text() == "False" ? std::optional(message.empty() ? "" : " (" + message + ")")
                                              : std::nullopt;
@@ -109,14 +109,15 @@ std::optional<std::string> why_unready(const Node& object) {
 /// Stops a pool that Karpenter passes over, or puts it in doubt.
 void read_readiness(const Node& object, const Lookup& node_class, std::string_view class_kind, Pool& pool) {
     const bool has_conditions = !object["status"]["conditions"].is_empty();
-    const bool is_class_mended = node_class.object != node_class.existing &&
-                                 find_condition(object, "ValidationSucceeded")["status"].text() != "False";
+    const bool is_class_mended =
+        node_class.object != node_class.existing &&
+        kube::find_condition(object, "ValidationSucceeded")["status"].text() != "False";
     const std::string cure = "see the conditions of the pool and of its node class";
     if (object["metadata"].has("deletionTimestamp")) {
         pool.standstill = {"is being deleted", "use another pool"};
     } else if (const auto why = why_unready(object); why && !is_class_mended) {
         pool.standstill = {"is not ready" + *why, cure};
-    } else if (has_conditions && !why && find_condition(object, "Ready")["status"].text() != "True") {
+    } else if (has_conditions && !why && kube::find_condition(object, "Ready")["status"].text() != "True") {
         pool.doubt = fmt::format("whether {} becomes ready, which Karpenter has yet to say", pool.title);
     } else if (!has_conditions && node_class.presence == Presence::Absent) {
         pool.standstill = {
@@ -326,13 +327,6 @@ std::vector<Lookup> by_weight(std::vector<Lookup> objects) {
         return each.object != nullptr ? (*each.object)["spec"]["weight"].integer().value_or(0) : 0;
     });
     return objects;
-}
-
-const Node& find_condition(const Node& object, std::string_view type) {
-    const std::vector<Node>& conditions = object["status"]["conditions"].items();
-    const auto found = std::ranges::find(
-        conditions, type, [](const Node& each) -> std::string_view { return each["type"].text(); });
-    return found != conditions.end() ? *found : object[""];
 }
 
 void add_karpenter_pools(Reading& reading) {

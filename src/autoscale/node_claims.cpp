@@ -33,7 +33,7 @@ void add_node_claims(Reading& reading) {
         const Node& claim = *object;
         const Node& status = claim["status"];
         if (claim["metadata"].has("deletionTimestamp") || !status.has("allocatable") ||
-            find_condition(claim, "Initialized")["status"].text() == "True") {
+            kube::find_condition(claim, "Initialized")["status"].text() == "True") {
             continue;
         }
         const std::string& name = status["nodeName"].text();

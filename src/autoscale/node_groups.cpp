@@ -85,9 +85,7 @@ std::int64_t count_beside(const NodeGroup& group, const Nodes& live) {
 class GroupReader {
 public:
     explicit GroupReader(Reading& reading) : reading_(reading) {
-        const Node* config_map =
-            reading.objects.find(ObjectKind::AutoscalerStatus, std::string(cluster::autoscaler_status_name))
-                .object;
+        const Node* config_map = reading.objects.only(ObjectKind::AutoscalerStatus);
         has_status_ = config_map != nullptr;
         if (has_status_) {
             statuses_ = read_autoscaler_status((*config_map)["data"]["status"].text());

@@ -45,7 +45,8 @@ std::vector<Overlay> read_overlays(Reading& reading) {
                          "correct it, or fill in its placeholders");
             continue;
         }
-        const std::string& validated = find_condition(*each.object, "ValidationSucceeded")["status"].text();
+        const std::string& validated =
+            kube::find_condition(*each.object, "ValidationSucceeded")["status"].text();
         Overlay overlay{
             each.name, {}, kube::read_amounts((*each.object)["spec"]["capacity"]), validated == "True"};
         for (const Node& expression : (*each.object)["spec"]["requirements"].items()) {

@@ -3,6 +3,7 @@
 
 #include "gpuspec/autoscale/autoscale.hpp"
 #include "gpuspec/cluster/known_objects.hpp"
+#include "gpuspec/platform/nodes.hpp"
 
 namespace gpuspec::autoscale {
 
@@ -29,7 +30,7 @@ using kube::ValueSet;
 constexpr std::int64_t mib = 1 << 20;
 constexpr std::int64_t gib = 1 << 30;
 constexpr std::int64_t usual_pods = 110;
-constexpr std::string_view eks_group_label = "eks.amazonaws.com/nodegroup";
+using platform::eks_group_label;
 constexpr std::string_view zone_id_label = "topology.k8s.aws/zone-id";
 
 struct DaemonSet {

@@ -174,7 +174,7 @@ void read_pools(Snapshot& snapshot, const cluster::Objects& input) {
     add_node_groups(reading);
     add_gke_pools(reading);
     // Nothing can run on a cluster of pools alone, so its usage is known.
-    snapshot.has_pods = snapshot.has_pods || snapshot.nodes.empty();
+    snapshot.has_pods = snapshot.has_pods || (snapshot.nodes.empty() && !snapshot.lacks_nodes());
     snapshot.scaling = std::move(reading.scaling);
     std::ranges::move(reading.awaited, std::back_inserter(snapshot.nodes));
 }

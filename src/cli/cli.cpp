@@ -69,6 +69,13 @@ public:
                                   done * 100 / total));
         }
     }
+    /// A line for the user, who may have to answer it. The progress would write over that, so it stops.
+    void prompt(std::string_view line) {
+        clear();
+        write_all(STDERR_FILENO, report::printable(line) + "\n");
+        is_shown_ = false;
+        next_ = Clock::time_point::max();
+    }
     void clear() const {
         if (is_shown_) {
             write_all(STDERR_FILENO, "\r\x1B[K");
@@ -88,6 +95,9 @@ int run_command(const Command& command, Parsed& parsed) {
     invocation.on_progress = [&](std::string_view task, std::size_t done, std::size_t total) {
         progress.show(task, done, total);
     };
+    if (isatty(STDERR_FILENO) != 0) {
+        invocation.on_prompt = [&](std::string_view line) { progress.prompt(line); };
+    }
     if (invocation.jobs == 0) {
         invocation.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, most_default_jobs);
     }

@@ -14,10 +14,13 @@ constexpr std::string_view resolve_examples[] = {
 constexpr std::string_view render_examples[] = {
     "gpuspec render --gpu H100:8 --image example.com/train:1 -- python train.py | kubectl apply -f -",
     "gpuspec render --template job.yaml --platform gke",
-    "gpuspec render --kind node-pool --platform gke --gpu A100 --partition 1g.5gb"};
+    "gpuspec render --kind node-pool --platform gke --gpu A100 --partition 1g.5gb",
+    "gpuspec render --kind snapshot --live > snapshot.json"};
 constexpr std::string_view validate_examples[] = {
-    "gpuspec validate k8s/ -o github", "helm template ./chart | gpuspec validate - --cluster snapshot.json"};
+    "gpuspec validate --pending --live", "gpuspec validate k8s/ -o github",
+    "helm template ./chart | gpuspec validate - --cluster snapshot.json"};
 constexpr std::string_view list_examples[] = {"gpuspec list-resources partitions --gpu H100",
+                                              "gpuspec list-resources holders --live",
                                               "gpuspec list-resources rules unknown-resource-key"};
 
 constexpr Command command_rows[] = {
@@ -28,18 +31,22 @@ constexpr Command command_rows[] = {
      resolve_examples, commands::resolve},
     {Render, "render", "Print manifests for a workload or a pool, or change existing ones", "[-- COMMAND...]",
      "Prints a Pod, Job or Deployment that lands on the requested hardware. With a pool kind it prints the "
-     "node side instead, and with --template it changes the GPU part of existing manifests. After an error "
+     "node side instead, and with --template it changes the GPU part of existing manifests. The kind "
+     "snapshot saves a cluster for --cluster. After an error "
      "it prints nothing on standard output.",
      render_examples, commands::render},
-    {Validate, "validate", "Check manifests, config files or a request, offline", "[PATH...]",
-     "Finds the GPU faults in files, directories and standard input (-). With --cluster it also says whether "
-     "each workload would schedule. With request flags and no path it checks that request.",
+    {Validate, "validate", "Check manifests, config files, a request, or a cluster's waiting pods",
+     "[PATH...]",
+     "Finds the GPU faults in files, directories and standard input (-). With --cluster or --live it also "
+     "says whether "
+     "each workload would schedule, and with --pending why the cluster's own are waiting. With request flags "
+     "and no path it checks that request.",
      validate_examples, commands::validate},
     {ListResources, "list-resources",
-     "List GPUs, partitions, machines, named resources, platforms, rules, or a cluster's stock or pools",
-     "[gpus|partitions|machines|named|platforms|rules|cluster|pools] [PATTERN]",
+     "List GPUs, partitions, machines, named resources, platforms, rules, or what a cluster has",
+     "[gpus|partitions|machines|named|platforms|rules|cluster|pools|nodes|holders] [PATTERN]",
      "Lists one topic, or with none the GPUs and the named resources. A pattern is a part of a name, or a "
-     "glob. The exact name of a rule prints its whole explanation.",
+     "glob; for nodes and holders, of any column. The exact name of a rule prints its whole explanation.",
      list_examples, commands::list_resources},
 };
 
@@ -56,6 +63,11 @@ constexpr std::string_view format_help = "The format. The default is the first";
 // The flags that are no settings, in the order of the help. `read_options` in parse.cpp reads each.
 // clang-format off
 constexpr FlagRow flag_rows[] = {
+    {all, {"--live", "", "", "Read the cluster by running kubectl", "Cluster"}},
+    {all, {"--context", "", "NAME", "The context that kubectl uses", "Cluster"}},
+    {all, {"--kubeconfig", "", "FILE", "The file that kubectl uses", "Cluster"}},
+    {all, {"--request-timeout", "", "SECONDS", "How long the cluster may take to answer. Default 20", "Cluster"}},
+    {Validate, {"--pending", "", "", "Explain the cluster's own waiting accelerator work", "Checks"}},
     {Validate, {"--together", "", "", "Place all objects in input order, not each alone", "Checks"}},
     {Validate, {"--require-fit", "", "", "Make every verdict but fits an error", "Checks"}},
     {Validate, {"--exclude", "", "GLOB", "Skip the paths that match", "Checks", repeats}},
@@ -90,19 +102,27 @@ bool takes(CommandId command, const spec::FieldInfo& setting) {
     case Validate:
         return setting.group != Group::Template;
     case ListResources:
-        return setting.field == Field::Gpu || setting.field == Field::Cluster;
+        return setting.field == Field::Gpu || setting.field == Field::Cluster ||
+               setting.field == Field::Namespace;
     case Render:
         break;
     }
     return true;
 }
 
+std::string_view help_of(CommandId command, const spec::FieldInfo& setting) {
+    if (command != ListResources || setting.field == Field::Cluster) {
+        return setting.help;
+    }
+    return setting.field == Field::Gpu ? "Show only what has this model"
+                                       : "Show only the pods of this namespace";
+}
+
 Option option_of(CommandId command, const spec::FieldInfo& setting) {
-    const bool is_filter = command == ListResources && setting.field == Field::Gpu;
     return {.flag = setting.flag,
             .short_flag = setting.field == Field::Namespace ? "-n" : "",
             .placeholder = setting.placeholder,
-            .help = is_filter ? "Show only what has this model" : setting.help,
+            .help = help_of(command, setting),
             .heading = headings[setting.group],
             .repeats = setting.shape == spec::Shape::List || setting.shape == spec::Shape::Pairs,
             .field = setting.field};

@@ -205,6 +205,42 @@ unsigned count_jobs(std::string_view value) {
     return jobs ? static_cast<unsigned>(std::clamp<std::int64_t>(*jobs, 0, most_jobs)) : 0;
 }
 
+/// As kubectl takes it too: "30", "30s" or "2m".
+std::optional<std::chrono::seconds> parse_seconds(std::string_view text) {
+    constexpr std::int64_t most = 1'000'000;
+    const std::int64_t unit = text.ends_with('m') ? 60 : 1;
+    text.remove_suffix(text.ends_with('m') || text.ends_with('s') ? 1 : 0);
+    const std::int64_t number = parse_integer(text).value_or(0);
+    return number >= 1 && number <= most ? std::optional(std::chrono::seconds(number * unit)) : std::nullopt;
+}
+
+void read_access(Values& values, Parsed& parsed) {
+    const bool is_live = is_on(values["--live"], parsed);
+    live::Access access;
+    std::string patience;
+    for (const auto& [flag, value] : {std::pair{"--context", &access.context},
+                                      {"--kubeconfig", &access.kubeconfig},
+                                      {"--request-timeout", &patience}}) {
+        if (values[flag].empty()) {
+            continue;
+        }
+        *value = values[flag].back();
+        // An unset variable must not lead to another cluster in silence.
+        if (value->empty() || !is_live) {
+            parsed.complaint =
+                fmt::format("{} {}", flag, is_live ? "needs a value" : "is for --live, which is not given");
+        }
+    }
+    if (const auto seconds = parse_seconds(patience)) {
+        access.patience = *seconds;
+    } else if (!patience.empty()) {
+        parsed.complaint = "--request-timeout takes a number of seconds from 1 on, not " + quote(patience);
+    }
+    if (is_live) {
+        parsed.invocation.live = std::move(access);
+    }
+}
+
 void read_options(Values& values, Parsed& parsed) {
     const auto last = [&](std::string_view flag, std::string_view otherwise = "") {
         return values[flag].empty() ? std::string(otherwise) : values[flag].back();
@@ -220,6 +256,8 @@ void read_options(Values& values, Parsed& parsed) {
     invocation.stdin_name = last("--stdin-name", invocation.stdin_name);
     invocation.no_inline_ignore = on("--no-inline-ignore");
     invocation.allow_empty = on("--allow-empty");
+    read_access(values, parsed);
+    invocation.pending = on("--pending");
     invocation.together = on("--together");
     invocation.require_fit = on("--require-fit");
     invocation.style.failing = on("--strict") ? Severity::Warning : Severity::Error;

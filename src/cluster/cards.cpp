@@ -35,6 +35,8 @@ constexpr KeeperRow keeper_rows[] = {
      "run its vGPU device plugin on the GPU nodes"},
 };
 
+constexpr std::string_view volcano_cards_annotation = "volcano.sh/node-vgpu-register";
+
 const KeeperRow& row_of(CardKeeper keeper) {
     return keeper_rows[static_cast<std::size_t>(keeper)];
 }
@@ -156,7 +158,7 @@ std::vector<Card> read_hami_cards(const Node& annotations, ShapeCheck& check) {
 // "id,count,memory,type,health,mode:..."
 std::vector<Card> read_volcano_cards(const Node& annotations) {
     std::vector<Card> cards;
-    for (const std::string_view card : split(annotations["volcano.sh/node-vgpu-register"].text(), ':')) {
+    for (const std::string_view card : split(annotations[volcano_cards_annotation].text(), ':')) {
         if (const auto parts = split(card, ','); parts.size() >= 5) {
             // Volcano's scheduler reads a card's health, and does not look at it.
             cards.push_back({std::string(parts[0]), std::string(parts[3]),
@@ -204,6 +206,41 @@ std::vector<CardUse> read_card_uses(const Node& annotations) {
         }
     }
     return uses;
+}
+
+Strings card_annotations() {
+    Strings keys{std::string(platform::hami_cards_annotation), std::string(volcano_cards_annotation),
+                 std::string(volcano_mode_annotation)};
+    for (const KeeperRow& row : keeper_rows) {
+        for (const std::string_view key : {row.use_ids, row.avoid_ids, row.usage_annotation}) {
+            keys.emplace_back(key);
+        }
+    }
+    return keys;
+}
+
+std::optional<Explanation> explain_whole_card(CardKeeper keeper, const std::vector<ContainerAsk>& asks,
+                                              const ClusterNode& node, std::span<const CardLoad> loads) {
+    const KeeperRow& row = row_of(keeper);
+    const bool wants_all = std::ranges::any_of(asks, [&](const ContainerAsk& ask) {
+        return share_of(row, ask).cards > 0 && !ask.amounts.contains(row.memory_key) &&
+               !ask.amounts.contains(row.percentage_key);
+    });
+    std::int64_t most_mib = 0;
+    for (std::size_t index = 0; index < node.cards.size(); ++index) {
+        const Card& card = node.cards[index];
+        if (CardLoad load = loads[index];
+            card.is_healthy && load.tasks > 0 && take_share({.memory_mib = 1}, card, load)) {
+            most_mib = std::max(most_mib, card.memory_mib - loads[index].memory_mib);
+        }
+    }
+    if (!wants_all || most_mib == 0) {
+        return std::nullopt;
+    }
+    return {
+        {fmt::format("without {}, {} takes a request to be for the whole card", row.memory_key, row.title),
+         fmt::format("set {} to what it needs, up to the {} MiB that a card has left", row.memory_key,
+                     most_mib)}};
 }
 
 std::optional<Explanation> take_cards(CardKeeper keeper, const std::vector<ContainerAsk>& asks,

@@ -27,6 +27,11 @@ void add_first_names(const std::string& pool, Members members, std::int64_t most
     }
 }
 
+bool is_nvidia_device(const AmountList::value_type& request) {
+    const auto key = contains(request.first, "/") ? catalog::describe_key(request.first) : std::nullopt;
+    return key && key->is_nvidia();
+}
+
 }  // namespace
 
 Cluster::Cluster(Snapshot snapshot) : snapshot_(in_order(std::move(snapshot))), devices_(snapshot_) {
@@ -185,6 +190,9 @@ void Cluster::index_pods() {
             continue;
         }
         on_nodes.push_back(&pod);
+        has_gpu_pod_on_default_runtime_ =
+            has_gpu_pod_on_default_runtime_ ||
+            (pod.runs_on_default_runtime && std::ranges::any_of(pod.requests, is_nvidia_device));
         pods_by_host_.resize(std::max(pods_by_host_.size(), *host + 1));
         pods_by_host_[*host].push_back(&pod);
         if (pod.tenure == Tenure::DaemonSet) {
@@ -337,6 +345,26 @@ std::vector<const RunningPod*> Cluster::release(const ObjectRef& object,
 
 std::span<const RunningPod> Cluster::pods_in(const std::string& namespace_name) const {
     return std::ranges::equal_range(snapshot_.pods, namespace_name, std::less(), &RunningPod::namespace_name);
+}
+
+const RunningPod* Cluster::find_pod(const std::string& namespace_name, const std::string& name) const {
+    const std::span<const RunningPod> pods = pods_in(namespace_name);
+    const auto found = std::ranges::lower_bound(pods, name, std::less(), &RunningPod::name);
+    return found != pods.end() && found->name == name ? &*found : nullptr;
+}
+
+const PluginSurvey& Cluster::plugins() const {
+    return plugins_ ? *plugins_ : plugins_.emplace(snapshot_);
+}
+
+const Silence* Cluster::silence_of(std::size_t index) const {
+    const auto [entry, is_new] = silences_.try_emplace(index);
+    std::optional<Silence>& silence = entry->second;
+    if (const ClusterNode& own = node(index); is_new && own.pool.empty() && own.assumed.empty() &&
+                                              !own.has_accelerators() && devices_.on_node(index).empty()) {
+        silence = plugins().find_silence(own);
+    }
+    return silence ? &*silence : nullptr;
 }
 
 const std::vector<std::optional<std::int32_t>>& Cluster::domains(const std::string& label) const {

@@ -26,7 +26,7 @@ Lookup KnownObjects::find(ObjectKind kind, const std::string& name, const std::s
     if (found != objects_.end()) {
         return found->second;
     }
-    return {.presence = is_saved(kind) ? Presence::Absent : Presence::NotSaved, .name = name};
+    return {.presence = is_saved(kind, namespace_name) ? Presence::Absent : Presence::NotSaved, .name = name};
 }
 
 std::vector<Lookup> KnownObjects::all(ObjectKind kind, const std::string& namespace_name) const {

@@ -1,4 +1,5 @@
 // The pods of a snapshot.
+#include "gpuspec/cluster/waiting.hpp"
 #include "gpuspec/kube/queues.hpp"
 #include "readers.hpp"
 
@@ -6,7 +7,7 @@ namespace gpuspec::cluster {
 namespace {
 
 Tenure tenure_of(const Node& metadata) {
-    if (metadata["annotations"].has("kubernetes.io/config.mirror")) {
+    if (metadata["annotations"].has(mirror_annotation)) {
         return Tenure::Static;
     }
     for (const Node& owner : metadata["ownerReferences"].items()) {
@@ -19,6 +20,12 @@ Tenure tenure_of(const Node& metadata) {
 
 bool names_namespaces(const Node& term) {
     return !term["namespaces"].is_empty() || term.has("namespaceSelector");
+}
+
+bool runs_on_default_runtime(const Node& pod) {
+    const auto waits = [](const Node& container) { return container["state"].has("waiting"); };
+    return pod["spec"]["runtimeClassName"].is_empty() && pod["status"]["phase"].text() == "Running" &&
+           std::ranges::none_of(pod["status"]["containerStatuses"].items(), waits);
 }
 
 }  // namespace
@@ -43,7 +50,7 @@ std::optional<RunningPod> read_pod(const Node& object, ShapeCheck& check) {
     const Node& status = object["status"];
     check.require(spec, "containers", object);
     check.expect(spec["containers"], Kind::List);
-    if (check.fault || status["phase"].text() == "Succeeded" || status["phase"].text() == "Failed") {
+    if (check.fault || has_ended(ObjectKind::Pod, object)) {
         return std::nullopt;
     }
     const std::vector<kube::PodView> views = kube::find_pods(object);
@@ -70,7 +77,8 @@ std::optional<RunningPod> read_pod(const Node& object, ShapeCheck& check) {
                    .quota_traits = read_quota_traits(view, resources),
                    .priority = spec["priority"].integer().value_or(0),
                    .tenure = tenure_of(metadata),
-                   .is_terminating = metadata.has("deletionTimestamp")};
+                   .is_terminating = metadata.has("deletionTimestamp"),
+                   .runs_on_default_runtime = runs_on_default_runtime(object)};
     pod.anti_affinity =
         kube::read_pod_terms(spec["affinity"]["podAntiAffinity"], pod.namespace_name, pod.labels);
     for (const Node& volume : spec["volumes"].items()) {

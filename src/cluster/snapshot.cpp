@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/cluster/trim.hpp"
+#include "gpuspec/cluster/waiting.hpp"
 #include "gpuspec/platform/nodes.hpp"
 #include "readers.hpp"
 
@@ -54,6 +56,10 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
         .name = metadata["name"].text(),
         .labels = kube::read_labels(metadata["labels"]),
         .taints = kube::read_taints(object["spec"]["taints"]),
+        .plain_runtime_of = platform::distribution_with_plain_runtime(
+            status["nodeInfo"]["kubeletVersion"].text(), status["nodeInfo"]["osImage"].text()),
+        .is_ready =
+            !is_among(kube::find_condition(object, "Ready")["status"].text(), std::array{"False", "Unknown"}),
         .is_cordoned = object["spec"]["unschedulable"].is_true(),
         .is_deleted = metadata.has("deletionTimestamp"),
         .capacity = kube::read_amounts(status[status.has("capacity") ? "capacity" : "allocatable"]),
@@ -70,6 +76,58 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
 
 }  // namespace
 
+bool RunningPod::is_service() const {
+    return !is_terminating && std::ranges::any_of(owners, [](std::string_view owner) {
+        return is_among(owner.substr(0, owner.find('/')),
+                        std::array{"Deployment", "StatefulSet", "ReplicationController", "DaemonSet"});
+    });
+}
+
+std::string Snapshot::default_namespace() const {
+    const Strings seen = objects.saved.namespaces_of(ObjectKind::Pod);
+    if (!own_namespace.empty()) {
+        return own_namespace;
+    }
+    return seen.size() == 1 ? seen.front() : "default";
+}
+
+void Snapshot::add_known(ObjectKind kind, const Node& object, ShapeCheck& check) {
+    objects.saved.note_object(kind);
+    switch (kind) {
+    case ObjectKind::Node:
+        check.require(object["metadata"], "name", object);
+        nodes.push_back(read_node(object, check));
+        break;
+    case ObjectKind::Pod:
+        if (auto pod = read_pod(object, check)) {
+            pods.push_back(std::move(*pod));
+            if (std::optional<Plugin> plugin = read_plugin(kind, object)) {
+                plugin_pods.push_back(std::move(*plugin));
+            }
+        }
+        break;
+    case ObjectKind::ResourceSlice:
+        slices.push_back(read_slice(object, check));
+        break;
+    case ObjectKind::DeviceClass:
+        classes[kube::name_of(object)] = {kube::read_selectors(object["spec"]),
+                                          object["spec"]["extendedResourceName"].text()};
+        break;
+    case ObjectKind::DeviceClaim:
+    case ObjectKind::DeviceClaimTemplate:
+        if (object["status"].has("allocation")) {
+            allocations.push_back(read_allocation(object));
+        }
+        claims[kube::claim_key(object)] = kube::read_claim(object);
+        break;
+    default:
+        check.fault = objects.add(object, "default", Objects::Overlap::LaterWins);
+    }
+    if (is_waiting(kind, object)) {
+        waiting.push_back(trim_object(object));
+    }
+}
+
 void Snapshot::add(const Node& object, const Source& source, Diagnostics& diagnostics) {
     ShapeCheck check;
     std::string cure(snapshot_cure);
@@ -77,30 +135,10 @@ void Snapshot::add(const Node& object, const Source& source, Diagnostics& diagno
         cure += object.has("items") ? "" : "; " + cloud_pools_cure();
         check.fail(object, object.has("items") ? "this list has no kind, so it seems to be cut off"
                                                : "this is no Kubernetes object: it lacks apiVersion or kind");
-    } else if (kube::is_kind(object, "", "Node")) {
-        check.require(object["metadata"], "name", object);
-        nodes.push_back(read_node(object, check));
-    } else if (kube::is_kind(object, "", "Pod")) {
-        has_pods = true;
-        if (auto pod = read_pod(object, check)) {
-            pods.push_back(std::move(*pod));
-        }
-    } else if (kube::is_kind(object, kube::dra_group, "ResourceSlice")) {
-        slices.push_back(read_slice(object, check));
-    } else if (kube::is_kind(object, kube::dra_group, "DeviceClass")) {
-        classes[kube::name_of(object)] = {kube::read_selectors(object["spec"]),
-                                          object["spec"]["extendedResourceName"].text()};
-    } else if (kube::is_claim(object) || kube::is_claim_template(object)) {
-        if (object["status"].has("allocation")) {
-            allocations.push_back(read_allocation(object));
-        }
-        claims[kube::claim_key(object)] = kube::read_claim(object);
-    } else {
-        check.fault = objects.add(object, "default", Objects::Overlap::LaterWins);
-        if (check.fault && !kube::group_of(object).empty()) {
-            cure = fmt::format("save it again with: kubectl get {}.{} -A -o json",
-                               to_lower(object["kind"].text()), kube::group_of(object));
-        }
+    } else if (const KindRow* row = find_kind(object)) {
+        add_known(row->id(), object, check);
+    } else if (is_own_item(object, SavedKinds::title)) {
+        objects.saved.read_record(object, check);
     }
     if (check.fault) {
         diagnostics.push_back(diagnose(invalid_snapshot, source.position(check.fault->offset),
@@ -128,11 +166,18 @@ void Snapshot::put_in_order() {
     sort_unique(nodes, [](const ClusterNode& node) { return std::tie(node.name); });
     sort_unique(pods, [](const RunningPod& pod) { return std::tie(pod.namespace_name, pod.name, pod.node); });
     sort_unique(allocations, [](const Allocation& allocation) { return std::tie(allocation.claim); });
+    sort_unique(waiting, [](const Node& object) {
+        return std::tie(object["metadata"]["namespace"].text(), kube::name_of(object), object["kind"].text(),
+                        object["apiVersion"].text());
+    });
+    has_pods = has_pods || objects.saved.has(ObjectKind::Pod);
 }
 
 void Snapshot::append(Snapshot other) {
     std::ranges::move(other.nodes, std::back_inserter(nodes));
     std::ranges::move(other.pods, std::back_inserter(pods));
+    std::ranges::move(other.plugin_pods, std::back_inserter(plugin_pods));
+    std::ranges::move(other.waiting, std::back_inserter(waiting));
     std::ranges::move(other.slices, std::back_inserter(slices));
     std::ranges::move(other.allocations, std::back_inserter(allocations));
     for (auto& [name, device_class] : other.classes) {
@@ -149,7 +194,6 @@ void Snapshot::append(Snapshot other) {
         gke = std::move(other.gke);
     }
     lists_groups = lists_groups || other.lists_groups;
-    has_pods = has_pods || other.has_pods;
 }
 
 }  // namespace gpuspec::cluster

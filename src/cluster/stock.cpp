@@ -25,20 +25,14 @@ std::int64_t count_available(const Devices& devices, const Offer& offer, DeviceU
     return std::ssize(booked);
 }
 
-/// Of one node.
-struct Supply {
-    std::int64_t total = 0;
-    std::int64_t free = 0;
-};
-
 Supply supply_of(const Cluster& cluster, std::size_t host, const Offer& offer, DeviceUsage& unused,
                  Usage& current) {
     const ClusterNode& node = cluster.node(current[host].node);
-    Supply supply;
+    Supply supply{offer};
     switch (offer.accounting) {
     case spec::Accounting::Claims:
-        supply = {count_available(cluster.devices(), offer, unused),
-                  count_available(cluster.devices(), offer, current.devices())};
+        supply.total = count_available(cluster.devices(), offer, unused);
+        supply.free = count_available(cluster.devices(), offer, current.devices());
         break;
     case spec::Accounting::Cards:
         supply.total = std::ssize(node.cards);
@@ -67,27 +61,41 @@ std::int64_t largest_request(const ClusterNode& node, const Offer& offer, std::i
 
 }  // namespace
 
+std::vector<NodeStock> take_stock_by_node(const Cluster& cluster, const catalog::Catalog& catalog) {
+    std::vector<NodeStock> stocks;
+    DeviceUsage unused = cluster.devices().unused();
+    Usage current = cluster.current();
+    for (std::size_t host = 0; host < current.size(); ++host) {
+        NodeStock stock{host};
+        for (const Offer& offer : offers_of(cluster, current[host].node, catalog)) {
+            stock.supplies.push_back(supply_of(cluster, host, offer, unused, current));
+        }
+        if (!stock.supplies.empty() || cluster.silence_of(current[host].node) != nullptr) {
+            stocks.push_back(std::move(stock));
+        }
+    }
+    return stocks;
+}
+
 std::vector<Stock> take_stock(const Cluster& cluster, const catalog::Catalog& catalog) {
     std::map<std::tuple<std::string, std::string, std::string, spec::Sharing, spec::Accounting>, Stock>
         stocks;
-    DeviceUsage unused = cluster.devices().unused();
-    Usage current = cluster.current();
-    // A pool that has no node yet gets a row too.
-    for (std::size_t host = 0; host < current.size(); ++host) {
-        const std::int64_t nodes = current[host].members.count;
-        for (const Offer& offer : offers_of(cluster, current[host].node, catalog)) {
-            const Supply supply = supply_of(cluster, host, offer, unused, current);
+    for (const auto& [index, supplies] : take_stock_by_node(cluster, catalog)) {
+        const Host& host = cluster.current()[index];
+        const std::int64_t nodes = host.members.count;
+        for (const auto& [offer, total, free] : supplies) {
             const std::string& name = offer.model != nullptr ? offer.model->name : offer.product;
             Stock& stock =
                 stocks
                     .try_emplace({name, offer.key, offer.partition, offer.sharing, offer.accounting},
                                  Stock{offer})
                     .first->second;
+            stock.node_indices.push_back(host.node);
             stock.nodes += nodes;
-            stock.total += nodes * supply.total;
-            stock.free += nodes * supply.free;
-            stock.largest = std::max(stock.largest, largest_request(cluster.node(current[host].node), offer,
-                                                                    nodes > 0 ? supply.free : 0));
+            stock.total += nodes * total;
+            stock.free += nodes * free;
+            stock.largest = std::max(stock.largest,
+                                     largest_request(cluster.node(host.node), offer, nodes > 0 ? free : 0));
         }
     }
     std::vector<Stock> all;

@@ -66,11 +66,7 @@ std::size_t check_entries(const spec::Site& site, const Invocation& invocation, 
 
 bool has_request_flags(const Invocation& invocation) {
     return std::ranges::any_of(spec::fields(), [&](const spec::FieldInfo& row) {
-        const auto has_it = [&](const spec::Layer& layer) {
-            return layer.rank == spec::Rank::Flag && layer.values.has(row.key);
-        };
-        return row.group != spec::Group::Target && row.field != Field::Namespace &&
-               std::ranges::any_of(invocation.overrides, has_it);
+        return row.group != spec::Group::Target && row.field != Field::Namespace && has_flag(invocation, row);
     });
 }
 
@@ -98,9 +94,9 @@ std::size_t check_config(spec::Site site, const Judging& judging, const Invocati
     }
     Diagnostics found;
     spec::Config config = spec::check_config(document.source, std::move(document.parsed), found);
-    const bool names_snapshot = config.root["target"].has("cluster");
+    const bool names_snapshot = config.root["target"].has("cluster") && !invocation.live;
     site.add(std::move(config), spec::Rank::FileTarget, found);
-    SharedCluster cluster = names_snapshot ? load_cluster(site, invocation) : judging.cluster;
+    SharedCluster cluster = names_snapshot ? load_cluster(site, invocation, found) : judging.cluster;
     Task target(site.settings(), found);
     spec::read_stated_target(target.faults);
 

@@ -35,8 +35,10 @@ void put_in_order(Diagnostics& diagnostics, const Strings& files) {
     std::ranges::stable_sort(diagnostics, {}, place);
     std::set<std::string> seen;
     std::erase_if(diagnostics, [&](const Diagnostic& d) {
-        return !seen.insert(fmt::format("{}:{}:{}:{}:{}", d.position.file, d.position.line, d.position.column,
-                                        d.rule->name, d.message))
+        // An object of the cluster has no position to tell it by.
+        const std::string object = d.object.position.file.empty() ? d.object.title() : "";
+        return !seen.insert(fmt::format("{}:{}:{}:{}:{}:{}", d.position.file, d.position.line,
+                                        d.position.column, object, d.rule->name, d.message))
                     .second;
     });
 }

@@ -54,8 +54,20 @@ std::string explain_rule(const Rule& rule) {
                        indented(rule.passing));
 }
 
-Listing list_topic(Topic topic, const spec::Site& site, const Invocation& invocation, const Filter& filter) {
+Listing list_topic(Topic topic, const spec::Site& site, const Invocation& invocation, const Filter& filter,
+                   Diagnostics& notes) {
     const catalog::Catalog& catalog = site.catalog();
+    const auto of_cluster = [&](auto list, Extent extent = Extent::Verdicts) {
+        const SharedCluster cluster = load_cluster(site, invocation, notes, extent);
+        if (!cluster) {
+            refuse_without_cluster(fmt::format("the topic {}", topics[topic]));
+        }
+        Listing listing = list(*cluster, catalog, filter);
+        if (cluster->snapshot().lacks_nodes() && topic != Topic::Holders) {
+            listing.if_empty = {"the user may not list the nodes", "the topic holders needs only the pods"};
+        }
+        return listing;
+    };
     switch (topic) {
     case Topic::Gpus:
         return list_gpus(catalog, filter);
@@ -70,14 +82,15 @@ Listing list_topic(Topic topic, const spec::Site& site, const Invocation& invoca
     case Topic::Rules:
         return list_rules(filter);
     case Topic::Cluster:
+        return of_cluster(list_cluster, Extent::WaitingWork);
     case Topic::Pools:
+        return of_cluster(list_pools);
+    case Topic::Nodes:
+        return of_cluster(list_nodes);
+    case Topic::Holders:
         break;
     }
-    const SharedCluster cluster = load_cluster(site, invocation);
-    if (!cluster) {
-        throw CannotRun{fmt::format("the topic {} needs a snapshot; add --cluster FILE", topics[topic])};
-    }
-    return (topic == Topic::Pools ? list_pools : list_cluster)(*cluster, catalog, filter);
+    return of_cluster(list_holders);
 }
 
 std::optional<Topic> read_topic(const Strings& operands) {
@@ -98,8 +111,11 @@ std::optional<Topic> read_topic(const Strings& operands) {
 
 Strings names_in(const Listing& listing) {
     Strings names;
+    std::set<std::string_view> seen;
     for (const Node& item : listing.items.items()) {
-        append_unique(names, item["name"].text());
+        if (const std::string& name = item["name"].text(); seen.insert(name).second) {
+            names.push_back(name);
+        }
     }
     return names;
 }
@@ -111,13 +127,14 @@ Outcome run(const Invocation& invocation) {
     const spec::Site site = load_site(invocation, outcome.diagnostics);
     Task task(site.settings(), outcome.diagnostics);
     const Filter filter{operands.size() == 2 ? operands.back() : "",
-                        spec::read_request(task.faults, site.catalog()).models};
+                        spec::read_request(task.faults, site.catalog()).models,
+                        task.settings.text(Field::Namespace)};
 
     Node all;
     cluster::Explanation if_empty;
     const std::vector<Topic> listed = topic ? std::vector{*topic} : std::vector{Topic::Gpus, Topic::Named};
     for (const Topic each : listed) {
-        Listing listing = list_topic(each, site, invocation, filter);
+        Listing listing = list_topic(each, site, invocation, filter, outcome.diagnostics);
         if (invocation.output == "name") {
             for (const std::string& name : names_in(listing)) {
                 outcome.output += report::printable(name) + "\n";

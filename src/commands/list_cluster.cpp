@@ -3,6 +3,7 @@
 
 #include "gpuspec/cluster/survey.hpp"
 #include "gpuspec/report/terminal.hpp"
+#include "gpuspec/verdict/waiting.hpp"
 #include "listings.hpp"
 
 namespace gpuspec::commands {
@@ -90,11 +91,81 @@ std::string cell_of(Strings names) {
     return join(names, ",");
 }
 
+/// What the pods of one template wait for.
+struct Demand {
+    const verdict::Pod* pod;
+    kube::Amounts amounts;  ///< By key or device class.
+};
+
+std::vector<Demand> demands_of(const std::vector<verdict::Workload>& waiting, const kube::Claims& claims) {
+    std::vector<Demand> demands;
+    for (const verdict::Workload& workload : waiting) {
+        for (const verdict::PodSet& pod_set : workload.pod_sets) {
+            // A pod that has a node counts as used, and a controller that reports nothing may be on its way.
+            if (workload.progress == verdict::Progress::Bound ||
+                (workload.progress == verdict::Progress::Creating && pod_set.reported.empty())) {
+                continue;
+            }
+            Demand& demand =
+                demands.emplace_back(Demand{&pod_set.pod, verdict::devices_of(pod_set.pod, claims)});
+            for (auto& amount : demand.amounts) {
+                amount.second =
+                    std::min(std::min<std::int64_t>(amount.second, INT32_MAX) * pod_set.replicas.value,
+                             std::int64_t{INT32_MAX});
+            }
+        }
+    }
+    return demands;
+}
+
+std::int64_t count_waiting(const std::vector<Demand>& demands, const cluster::Stock& stock,
+                           const cluster::Cluster& cluster) {
+    std::int64_t sum = 0;
+    for (const Demand& demand : demands) {
+        const auto is_selected = [&](std::size_t node) {
+            return cluster.node(node).meets(demand.pod->selection);
+        };
+        if (const std::int64_t amount = cluster::amount_in(demand.amounts, stock.offer.key);
+            amount > 0 && std::ranges::any_of(stock.node_indices, is_selected)) {
+            sum += amount;
+        }
+    }
+    return sum;
+}
+
+std::string remark_on_demand(const std::vector<Demand>& demands) {
+    kube::Amounts sums;
+    for (const Demand& demand : demands) {
+        for (const auto& [key, amount] : demand.amounts) {
+            sums[key] += amount;
+        }
+    }
+    Strings parts;
+    for (const auto& [key, sum] : sums) {
+        parts.push_back(fmt::format("{} of {}", sum, report::printable(key)));
+    }
+    return parts.empty() ? ""
+                         : fmt::format("\nWaiting in all: {}. 'gpuspec validate --pending' says why.\n",
+                                       enumerate(parts, "and"));
+}
+
 }  // namespace
 
+std::string remark_on_usage(const cluster::Cluster& cluster) {
+    if (cluster.snapshot().has_pods) {
+        return "";
+    }
+    const Strings seen = cluster.snapshot().objects.saved.namespaces_of(cluster::ObjectKind::Pod);
+    return seen.empty() ? "\nThe snapshot has no pods, so usage is unknown.\n"
+                        : fmt::format("\nOnly the pods of the namespace {} are counted.\n",
+                                      report::printable(enumerate(seen, "and")));
+}
+
 Listing list_cluster(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter) {
-    Listing listing{
-        {{"NAME", "PARTITION", "KEY", "ALLOCATOR", "SHARING", "NODES", "TOTAL", "USED", "FREE", "LARGEST"}}};
+    Listing listing{{{"NAME", "PARTITION", "KEY", "ALLOCATOR", "SHARING", "NODES", "TOTAL", "USED", "FREE",
+                      "LARGEST", "WAITING"}}};
+    const std::vector<verdict::Workload> waiting = verdict::find_waiting(cluster, filter.namespace_name, "");
+    const std::vector<Demand> demands = demands_of(waiting, cluster.snapshot().claims);
     for (const cluster::Stock& stock : cluster::take_stock(cluster, catalog)) {
         const cluster::Offer& offer = stock.offer;
         const std::string& unknown = offer.product.empty() ? offer.key : offer.product;
@@ -111,15 +182,20 @@ Listing list_cluster(const cluster::Cluster& cluster, const catalog::Catalog& ca
                                      {"total", Node::number(stock.total)},
                                      {"used", Node::number(stock.total - stock.free)},
                                      {"free", Node::number(stock.free)},
-                                     {"largest", Node::number(stock.largest)}});
+                                     {"largest", Node::number(stock.largest)},
+                                     {"waiting", Node::number(count_waiting(demands, stock, cluster))}});
         Strings& row = listing.rows.emplace_back();
         for (const document::Entry& field : item.entries()) {
             row.push_back(field.value.text());
         }
         listing.items.push(item);
     }
-    listing.appendix =
-        cluster.snapshot().has_pods ? "" : "\nThe snapshot has no pods, so usage is unknown.\n";
+    listing.appendix = remark_on_demand(demands) + remark_on_usage(cluster);
+    if (filter.pattern.empty() && filter.models.empty()) {
+        listing.if_empty = {"no node advertises an accelerator" +
+                                (demands.empty() ? std::string() : ", and work waits for one"),
+                            "the topic nodes shows those that have one, and pools those that could start"};
+    }
     return listing;
 }
 

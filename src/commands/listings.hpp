@@ -15,7 +15,8 @@ struct Listing {
 
 struct Filter {
     std::string pattern;
-    catalog::Models models;  ///< None for all.
+    catalog::Models models;      ///< None for all.
+    std::string namespace_name;  ///< Empty for all.
 
     /// A pattern with `*` or `?` is a glob, and any other a part of the name. Case does not count.
     [[nodiscard]] bool admits(std::string_view name) const;
@@ -32,5 +33,10 @@ Listing list_platforms(const Filter& filter);
 Listing list_rules(const Filter& filter);
 Listing list_cluster(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter);
 Listing list_pools(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter);
+Listing list_nodes(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter);
+Listing list_holders(const cluster::Cluster& cluster, const catalog::Catalog& catalog, const Filter& filter);
+
+/// For the appendix of a listing that shows usage; empty if that is known.
+std::string remark_on_usage(const cluster::Cluster& cluster);
 
 }  // namespace gpuspec::commands

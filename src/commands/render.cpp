@@ -63,7 +63,7 @@ void check_unique(const render::Objects& objects, Diagnostics& diagnostics) {
 }
 
 void render_workloads(const spec::Site& site, const Invocation& invocation, Outcome& outcome) {
-    const SharedCluster cluster = load_cluster(site, invocation);
+    const SharedCluster cluster = load_cluster(site, invocation, outcome.diagnostics);
     Resolver resolver(site, cluster.get());
     const auto judge = make_judge(cluster.get(), invocation);
     render::Objects objects;
@@ -158,10 +158,24 @@ void render_pools(const spec::Site& site, const Invocation& invocation, Kind kin
     }
 }
 
+/// A flag that describes something else would be ignored in silence.
+void check_snapshot_flags(const Invocation& invocation) {
+    for (const spec::FieldInfo& row : spec::fields()) {
+        if (row.group != spec::Group::Target && row.field != Field::Kind && row.field != Field::Namespace &&
+            has_flag(invocation, row)) {
+            throw CannotRun{fmt::format("{} has no meaning for a snapshot; leave it out",
+                                        row.flag.empty() ? "a command" : row.flag)};
+        }
+    }
+}
+
 Outcome run(const Invocation& invocation) {
     Outcome outcome;
     const spec::Site site = load_site(invocation, outcome.diagnostics);
-    if (const auto kind = pool_kind_flag(site)) {
+    if (kind_flag(site) == Kind::Snapshot) {
+        check_snapshot_flags(invocation);
+        outcome.output = write_snapshot(site, invocation, outcome.diagnostics);
+    } else if (const auto kind = pool_kind_flag(site)) {
         render_pools(site, invocation, *kind, outcome);
     } else if (check_kind_flag(site, outcome.diagnostics)) {
         render_workloads(site, invocation, outcome);

@@ -70,15 +70,16 @@ std::vector<verdict::Judgement> judge_rendered(verdict::Judge* judge, const cata
     const spec::StatedTarget target = spec::read_stated_target(task.faults);
     const std::string key =
         task.settings.has(Field::Key) ? task.settings.text(Field::Key) : target.default_key;
+    const std::string home = judge->cluster().snapshot().default_namespace();
     kube::Claims claims;
     cluster::Objects definitions;
     std::vector<verdict::Workload> workloads;
     for (const Node& object : objects) {
-        definitions.add(object, "default", cluster::Objects::Overlap::NeitherCounts);
+        definitions.add(object, home, cluster::Objects::Overlap::NeitherCounts);
         if (kube::is_claim(object) || kube::is_claim_template(object)) {
-            claims[kube::claim_key(object)] = kube::read_claim(object);
+            claims[kube::claim_key(object, home)] = kube::read_claim(object);
         } else if (const std::vector<kube::PodView> pods = kube::find_pods(object); !pods.empty()) {
-            ObjectRef ref{object["kind"].text(), kube::namespace_of(object), kube::name_of(object),
+            ObjectRef ref{object["kind"].text(), kube::namespace_of(object, home), kube::name_of(object),
                           task.settings.position()};
             workloads.push_back(verdict::expand(object, pods, std::move(ref), nullptr, key));
         }

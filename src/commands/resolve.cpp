@@ -46,7 +46,7 @@ Outcome run(const Invocation& invocation) {
     if (!check_kind_flag(site, outcome.diagnostics)) {
         return conclude(site, invocation, std::move(outcome));
     }
-    const SharedCluster cluster = load_cluster(site, invocation);
+    const SharedCluster cluster = load_cluster(site, invocation, outcome.diagnostics);
     Resolver resolver(site, cluster.get());
     const auto judge = make_judge(cluster.get(), invocation);
     const auto entries = chosen_entries(site, invocation, spec::Section::Workloads, outcome.diagnostics);

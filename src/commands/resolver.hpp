@@ -10,7 +10,9 @@ namespace gpuspec::commands {
 class Resolver {
 public:
     /// Both must outlive it. `cluster` may be null.
-    Resolver(const spec::Site& site, const cluster::Cluster* cluster) : site_(site), cluster_(cluster) {}
+    Resolver(const spec::Site& site, const cluster::Cluster* cluster)
+        : site_(site),
+          cluster_(cluster != nullptr && !cluster->snapshot().lacks_nodes() ? cluster : nullptr) {}
 
     [[nodiscard]] const spec::Site& site() const { return site_; }
 

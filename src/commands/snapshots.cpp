@@ -1,109 +1,87 @@
 #include "snapshots.hpp"
 
+#include <fmt/core.h>
+
 #include "files.hpp"
 #include "gpuspec/autoscale/autoscale.hpp"
-#include "parallel.hpp"
-#include "task.hpp"
+#include "gpuspec/document/writer.hpp"
 
 namespace gpuspec::commands {
 namespace {
 
-struct Batch {
-    cluster::Snapshot snapshot;
-    Diagnostics diagnostics;
-    std::vector<document::Parsed> configs;
-};
+const Rule kind_not_listed({
+    .name = "kind-not-listed",
+    .severity = Severity::Note,
+    .summary = "The user may not list some of the kinds that verdicts read",
+    .explanation =
+        "Those kinds count as not saved, so they never make a verdict `never`. Without the nodes, only "
+        "admission and the queues are judged.",
+    .source = "gpuspec itself",
+    .command = "validate --cluster -",
+    .flags = "--quantity 1",
+    .failing = "apiVersion: v1\nkind: Node\nmetadata: {name: gpu-a}\n"
+               "status: {allocatable: {pods: 110, nvidia.com/gpu: 1}}\n"
+               "---\napiVersion: snapshot.gpuspec/v1\nkind: SavedKinds\nsaved: [nodes, pods]\n"
+               "refused: [resourcequotas]\n",
+    .passing =
+        "apiVersion: v1\nkind: Node\nmetadata: {name: gpu-a}\n"
+        "status: {allocatable: {pods: 110, nvidia.com/gpu: 1}}\n"
+        "---\napiVersion: snapshot.gpuspec/v1\nkind: SavedKinds\nsaved: [nodes, pods, resourcequotas]\n",
+});
 
-void add_pools(const spec::Site& site, cluster::Snapshot& snapshot, Diagnostics& diagnostics) {
-    for (const spec::ConfigEntry& entry : site.entries(spec::Section::Pools, spec::Rank::FileTarget)) {
-        Task task(site, &entry, spec::Section::Pools, diagnostics, spec::Site::Flags::TargetOnly);
-        if (const std::optional<spec::Pool> pool = read_pool(site, task, std::nullopt)) {
-            autoscale::add_config_pool(*pool, snapshot, task.faults);
+void note_refusals(const cluster::SavedKinds& saved, Diagnostics& notes) {
+    std::map<Strings, Strings> by_namespaces;
+    for (const cluster::KindRow& row : cluster::kind_rows()) {
+        if (saved.is_refused(row.id())) {
+            append_unique(by_namespaces[saved.namespaces_of(row.id())],
+                          row.resource().substr(0, row.resource().find('.')));
         }
     }
-}
-
-void read_piece(const Source& source, document::Parsed parsed, Batch& batch) {
-    if (spec::is_config(parsed.root) || (parsed.root.has("pools") && !parsed.root.has("kind"))) {
-        batch.configs.push_back(std::move(parsed));
-        return;
+    for (const auto& [namespaces, resources] : by_namespaces) {
+        notes.push_back(diagnose(
+            kind_not_listed, {},
+            fmt::format("the user may not list {}{}, so those count as not saved", enumerate(resources),
+                        namespaces.empty() ? "" : " outside the namespace " + enumerate(namespaces, "and")),
+            "for a full answer, ask for the right to list them, or for a snapshot by someone who has it"));
     }
-    if (parsed.fault) {
-        batch.diagnostics.emplace_back(std::move(*parsed.fault)).severity = Severity::Error;
-    }
-    for (const document::Lookalike& lookalike : parsed.lookalikes) {
-        // kubectl leaves curly quotes in annotations unquoted, but never writes a label or an amount with
-        // them.
-        const std::string_view rest = source.text().substr(lookalike.offset);
-        if (!contains(rest.substr(0, rest.find('\n')), " ")) {
-            batch.diagnostics.emplace_back(document::diagnose_lookalike(source, lookalike)).severity =
-                Severity::Error;
-        }
-    }
-    if (autoscale::add_cloud_pools(parsed.root, source, batch.snapshot, batch.diagnostics)) {
-        return;
-    }
-    for (const Node& object : document::objects_of(std::move(parsed.root))) {
-        batch.snapshot.add(object, source, batch.diagnostics);
-    }
-}
-
-void add_file(const spec::Site& site, const Invocation& invocation, const std::string& path,
-              cluster::Snapshot& snapshot, Diagnostics& diagnostics) {
-    const document::Decoded decoded = read_input(path, invocation);
-    if (decoded.fault) {
-        diagnostics.push_back(*decoded.fault);
-        return;
-    }
-    const auto take = [&](document::Parsed parsed, Batch& batch) {
-        read_piece(*decoded.source, std::move(parsed), batch);
-    };
-    for (Batch& batch : parse_in_batches<Batch>(*decoded.source, invocation, take)) {
-        snapshot.append(std::move(batch.snapshot));
-        append(diagnostics, std::move(batch.diagnostics));
-        for (document::Parsed& parsed : batch.configs) {
-            // The file describes a cluster as it is, so the flags do not change its pools.
-            spec::Site own = site.without_overrides();
-            own.add(spec::check_config(decoded.source, std::move(parsed), diagnostics),
-                    spec::Rank::FileTarget, diagnostics);
-            add_pools(own, snapshot, diagnostics);
-        }
-    }
-}
-
-bool is_void(const cluster::Snapshot& snapshot) {
-    return snapshot.nodes.empty() && snapshot.scaling.pools.empty();
 }
 
 }  // namespace
 
-SharedCluster load_cluster(const spec::Site& site, const Invocation& invocation) {
-    const spec::Settings settings = site.settings();
-    const std::vector<spec::Value> paths = settings.items(Field::Cluster);
-    if (paths.empty()) {
+SharedCluster load_cluster(const spec::Site& site, const Invocation& invocation, Diagnostics& notes,
+                           Extent extent) {
+    std::optional<ReadCluster> read = read_cluster(site, invocation, extent);
+    if (!read) {
         return nullptr;
     }
-    cluster::Snapshot snapshot;
-    Diagnostics diagnostics;
-    for (const spec::Value& path : paths) {
-        add_file(site, invocation, path_of(path), snapshot, diagnostics);
+    note_refusals(read->snapshot.objects.saved, notes);
+    return std::make_shared<const cluster::Cluster>(std::move(read->snapshot));
+}
+
+std::string write_snapshot(const spec::Site& site, const Invocation& invocation, Diagnostics& notes) {
+    const bool is_yaml = invocation.output == "yaml";
+    if (!is_yaml && !invocation.output.empty() && invocation.output != "json") {
+        throw CannotRun{fmt::format("a snapshot has no form {}; use -o json or yaml", invocation.output)};
     }
-    std::erase_if(diagnostics, [](const Diagnostic& d) { return d.severity != Severity::Error; });
-    if (diagnostics.empty()) {
-        autoscale::read_pools(snapshot, {});
+    // One line for each object is small, and shows in a diff which have changed.
+    const Copier copier = [&](const document::Node& item) {
+        return is_yaml ? "---\n" + document::to_yaml(item)
+                       : document::to_json(item, document::JsonLayout::OneLine);
+    };
+    std::optional<ReadCluster> read = read_cluster(site, invocation, Extent::WaitingWork, copier);
+    if (!read) {
+        refuse_without_cluster("--kind snapshot");
     }
-    if (diagnostics.empty() && is_void(snapshot)) {
-        diagnostics.push_back(diagnose(
-            cluster::invalid_snapshot, {.file = path_of(paths.front()), .line = 1, .column = 1},
-            "the snapshot has no nodes, and no pool",
-            snapshot.lists_groups ? cluster::cloud_pools_cure() : std::string(cluster::snapshot_cure)));
-    }
-    if (!diagnostics.empty()) {
-        constexpr std::size_t most_faults = 10;
-        diagnostics.resize(std::min(diagnostics.size(), most_faults));
-        throw CannotRun{.diagnostics = std::move(diagnostics)};
-    }
-    return std::make_shared<const cluster::Cluster>(std::move(snapshot));
+    const cluster::SavedKinds& saved = read->snapshot.objects.saved;
+    note_refusals(saved, notes);
+    read->copies.insert(read->copies.begin(), copier(saved.to_record()));
+    return is_yaml ? join(read->copies, "")
+                   : "{\"apiVersion\":\"v1\",\"kind\":\"List\",\"items\":[\n" + join(read->copies, ",\n") +
+                         "\n]}\n";
+}
+
+void refuse_without_cluster(std::string_view subject) {
+    throw CannotRun{fmt::format("{} needs a snapshot; add --cluster FILE, or --live", subject)};
 }
 
 SharedCluster with_own_pools(const spec::Site& site, SharedCluster cluster) {

@@ -49,8 +49,18 @@ Task::Task(const spec::Site& site, const spec::ConfigEntry* entry, Section secti
     check_flags_apply(*this, section);
 }
 
+bool has_flag(const Invocation& invocation, const spec::FieldInfo& setting) {
+    return std::ranges::any_of(invocation.overrides, [&](const spec::Layer& layer) {
+        return layer.rank == Rank::Flag && layer.values.has(setting.key);
+    });
+}
+
+std::optional<spec::Kind> kind_flag(const spec::Site& site) {
+    return spec::kinds.find(replace_all(to_lower(site.settings().text(Field::Kind)), "_", "-"));
+}
+
 std::optional<spec::Kind> pool_kind_flag(const spec::Site& site) {
-    const auto kind = spec::kinds.find(replace_all(to_lower(site.settings().text(Field::Kind)), "_", "-"));
+    const std::optional<spec::Kind> kind = kind_flag(site);
     return kind && is_pool_kind(*kind) ? kind : std::nullopt;
 }
 

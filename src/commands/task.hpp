@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpuspec/commands/commands.hpp"
 #include "gpuspec/spec/site.hpp"
 #include "gpuspec/spec/workload.hpp"
 
@@ -23,7 +24,11 @@ struct Task {
     spec::Faults faults;
 };
 
-/// The value of `--kind`, if it is a kind of pool.
+bool has_flag(const Invocation& invocation, const spec::FieldInfo& setting);
+
+/// The value of `--kind`, if it names one.
+std::optional<spec::Kind> kind_flag(const spec::Site& site);
+/// The same, if it is a kind of pool.
 std::optional<spec::Kind> pool_kind_flag(const spec::Site& site);
 
 /// Reports a `--kind` that names no kind. Nothing else can then be judged: flags may be a pool's or a

@@ -6,6 +6,7 @@
 #include "gpuspec/autoscale/autoscale.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
+#include "gpuspec/verdict/waiting.hpp"
 #include "rendering.hpp"
 
 namespace gpuspec::commands {
@@ -26,9 +27,7 @@ const Rule usage_unknown({
     .name = "usage-unknown",
     .severity = Severity::Note,
     .summary = "The snapshot has no pods, so every node counts as empty",
-    .explanation =
-        "`never` still holds, but `fits` may be `busy` in the real cluster. Add `pods` to the `kubectl get` "
-        "command.",
+    .explanation = "`never` still holds, but `fits` may be `busy` in the real cluster. Save the pods too.",
     .source = "gpuspec itself",
     .command = "validate --cluster -",
     .flags = "--quantity 1",
@@ -76,10 +75,40 @@ void judge_manifests(verdict::Judge& judge, const Scan& scan, const Invocation& 
     };
     Diagnostics found;
     const kube::Claims claims = scan.links.certain_claims();
-    report.workloads = judge.judge(
-        scan.workloads, {premises.catalog, claims, scan.definitions, premises.target, on_progress}, found);
+    std::ranges::move(
+        judge.judge(scan.workloads,
+                    {premises.catalog, claims, scan.definitions, premises.target, on_progress}, found),
+        std::back_inserter(report.workloads));
     link_to_causes(found, report.diagnostics);
     append(report.diagnostics, std::move(found));
+}
+
+/// `only` is a namespace, or empty for all.
+void judge_waiting(verdict::Judge& judge, const std::string& only, const Scan& scan,
+                   const Invocation& invocation, const check::Premises& premises, report::Report& report) {
+    const cluster::SavedKinds& saved = judge.cluster().snapshot().objects.saved;
+    const std::vector<verdict::Workload> waiting =
+        verdict::find_waiting(judge.cluster(), only, premises.target.default_key);
+    const bool sees_pods = saved.has(cluster::ObjectKind::Pod, only) ||
+                           (only.empty() && !saved.namespaces_of(cluster::ObjectKind::Pod).empty());
+    if (!sees_pods && waiting.empty()) {
+        throw CannotRun{
+            fmt::format("--pending needs the pods{}, and {}", only.empty() ? "" : " of " + quote(only),
+                        saved.is_refused(cluster::ObjectKind::Pod)
+                            ? "the user may not list them; name a namespace of yours with --namespace"
+                            : "the snapshot has none; " + std::string(cluster::snapshot_cure))};
+    }
+    const auto on_progress = [&](std::size_t done) {
+        if (invocation.on_progress) {
+            invocation.on_progress("waiting work", done, waiting.size());
+        }
+    };
+    const kube::Claims none;
+    const std::vector<verdict::Judgement> rows =
+        judge.judge_waiting(waiting, {premises.catalog, none, scan.definitions, premises.target, on_progress},
+                            report.diagnostics);
+    report.waiting = std::ssize(rows);
+    report.workloads.insert(report.workloads.end(), rows.begin(), rows.end());
 }
 
 /// Whether the template needs one of the pools that are defined, and can do with no other.
@@ -140,39 +169,50 @@ void check_run(const Invocation& invocation, bool has_paths, const cluster::Clus
         }
         report.diagnostics.push_back(std::move(empty));
     }
-    if (cluster != nullptr && !cluster->snapshot().has_pods) {
+    // Pods that the user may not list have a note of their own.
+    if (cluster != nullptr && !cluster->snapshot().has_pods &&
+        !cluster->snapshot().objects.saved.is_refused(cluster::ObjectKind::Pod)) {
         report.diagnostics.push_back(diagnose(
             usage_unknown, {}, "the snapshot has no pods, so usage is unknown and every node counts as empty",
             std::string(cluster::snapshot_cure)));
     }
 }
 
+bool shows_all_keys(const cluster::Cluster& cluster) {
+    return !cluster.scaling().hidden && cluster.snapshot().classes.empty() &&
+           !cluster.snapshot().lacks_nodes();
+}
+
 Outcome run(const Invocation& invocation) {
     Strings paths = invocation.operands;
     paths.insert(paths.end(), invocation.files.begin(), invocation.files.end());
-    if (paths.empty() && !has_request_flags(invocation) && !invocation.allow_empty) {
+    if (paths.empty() && !has_request_flags(invocation) && !invocation.allow_empty && !invocation.pending) {
         throw CannotRun{
-            "nothing to validate; give a file, a directory, - for standard input, or a request such as --gpu "
-            "H100"};
+            "nothing to validate; give a file, a directory, - for standard input, a request such as --gpu "
+            "H100, or --pending for the cluster's own waiting work"};
     }
     report::Report report;
     const spec::Site site = load_project(invocation, report.diagnostics);
-    SharedCluster cluster = load_cluster(site, invocation);
+    SharedCluster cluster = load_cluster(site, invocation, report.diagnostics,
+                                         invocation.pending ? Extent::WaitingWork : Extent::Verdicts);
+    if (invocation.pending && !cluster) {
+        refuse_without_cluster("--pending");
+    }
     Policy policy{ignored_rules(site, invocation, report.diagnostics), invocation.require_fit};
     // These notes go with the output of `render`, which is not shown here.
     policy.ignored.emplace_back(platform::assumption.name);
 
     Task whole(site.settings(), report.diagnostics);
-    const check::Premises premises{
-        site.catalog(), spec::read_stated_target(whole.faults), cluster ? cluster->resources() : Strings(),
-        cluster && !cluster->scaling().hidden && cluster->snapshot().classes.empty()};
-    const std::string default_namespace =
-        whole.settings.has(Field::Namespace) ? whole.settings.text(Field::Namespace) : "default";
+    const check::Premises premises{site.catalog(), spec::read_stated_target(whole.faults),
+                                   cluster ? cluster->resources() : Strings(),
+                                   cluster && shows_all_keys(*cluster)};
+    const std::string stated_namespace = whole.settings.text(Field::Namespace);
+    const std::string home = cluster ? cluster->snapshot().default_namespace() : "default";
+    const std::string default_namespace = stated_namespace.empty() ? home : stated_namespace;
     Scan scan = scan_paths(expand_paths(paths, invocation.excluded), invocation,
                            {premises, default_namespace, cluster != nullptr});
     if (!cluster && scan.configs.empty() && (invocation.together || invocation.require_fit)) {
-        throw CannotRun{fmt::format("{} needs a snapshot; add --cluster FILE",
-                                    invocation.together ? "--together" : "--require-fit")};
+        refuse_without_cluster(invocation.together ? "--together" : "--require-fit");
     }
     report.files = std::move(scan.files);
     report.documents = scan.objects;
@@ -191,6 +231,9 @@ Outcome run(const Invocation& invocation) {
         judge_against_own_pools(scan, invocation, premises, report);
     }
     const auto judge = make_judge(cluster.get(), invocation);
+    if (invocation.pending) {
+        judge_waiting(*judge, stated_namespace, scan, invocation, premises, report);
+    }
     if (judge) {
         judge_manifests(*judge, scan, invocation, premises, report);
     }

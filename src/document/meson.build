@@ -1,7 +1,9 @@
 sources += files(
   'decode.cpp',
   'hcl.cpp',
+  'item_stream.cpp',
   'json.cpp',
+  'mask.cpp',
   'node.cpp',
   'reader.cpp',
   'scalar.cpp',

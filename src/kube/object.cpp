@@ -31,6 +31,13 @@ std::string title_of(const Node& object) {
     return name_of(object).empty() ? object["kind"].text() : object["kind"].text() + "/" + name_of(object);
 }
 
+const Node& find_condition(const Node& object, std::string_view type) {
+    const std::vector<Node>& conditions = object["status"]["conditions"].items();
+    const auto found = std::ranges::find(
+        conditions, type, [](const Node& each) -> std::string_view { return each["type"].text(); });
+    return found != conditions.end() ? *found : object[""];
+}
+
 ObjectRef ref_of(const Node& object, const Source& source, std::string_view default_namespace) {
     return {object["kind"].text(), namespace_of(object, default_namespace), name_of(object),
             source.position(object.offset())};

@@ -58,6 +58,18 @@ std::string kueue_key(std::string_view name) {
     return std::string(kueue_group).append("/").append(name);
 }
 
+Strings queue_annotations() {
+    Strings keys;
+    for (const char* name : {"pod-group-total-count", "job-min-parallelism", "podset-*"}) {
+        keys.push_back(kueue_key(name));
+    }
+    for (const std::string_view key : {volcano_queue_annotation, volcano_gang_annotation,
+                                       volcano_pod_group_annotation, kai_gang_annotation}) {
+        keys.emplace_back(key);
+    }
+    return keys;
+}
+
 Path queued_path(const Node& object) {
     return queueing_of(object).queues_job_template ? Path() / "spec" / "jobTemplate" : Path();
 }

@@ -264,4 +264,37 @@ Strings owners_of(const Node& metadata) {
     return owners;
 }
 
+std::string top_owner(const Strings& owners) {
+    const auto find = [&](std::string_view kind) {
+        return std::ranges::find_if(
+            owners, [&](std::string_view owner) { return owner.substr(0, owner.find('/')) == kind; });
+    };
+    for (const WorkloadKind& row : workload_kinds) {
+        if (!row.pod_label.empty() && !row.queueing.makes_batch_job && find(row.kind) != owners.end()) {
+            return *find(row.kind);
+        }
+    }
+    for (const char* kind : {"Deployment", "CronJob"}) {
+        if (find(kind) != owners.end()) {
+            return *find(kind);
+        }
+    }
+    // A static pod's owner is its node.
+    return owners.empty() || find("Node") != owners.end() ? "" : owners.front();
+}
+
+std::string role_of(const Labels& labels) {
+    for (const char* label : {"jobset.sigs.k8s.io/replicatedjob-name", "training.kubeflow.org/replica-type",
+                              "ray.io/group", "volcano.sh/task-spec"}) {
+        if (labels.contains(label)) {
+            return std::string(value_of(labels, label));
+        }
+    }
+    const std::string_view index = value_of(labels, "leaderworkerset.sigs.k8s.io/worker-index");
+    if (index.empty()) {
+        return "";
+    }
+    return index == "0" ? "leader" : "worker";
+}
+
 }  // namespace gpuspec::kube

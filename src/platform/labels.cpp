@@ -163,6 +163,14 @@ bool is_model_label(std::string_view label) {
     return known != nullptr && known->values != nullptr;
 }
 
+bool names_other_model(std::string_view label, std::string_view value, const Strings& wanted) {
+    const catalog::Models present = read_label(label, value, catalog::built_in()).models;
+    return !present.empty() && std::ranges::all_of(wanted, [&](const std::string& each) {
+        const catalog::Models models = read_label(label, each, catalog::built_in()).models;
+        return !models.empty() && std::ranges::find_first_of(models, present) == models.end();
+    });
+}
+
 bool is_hardware_label(std::string_view label) {
     return find_label(label) != nullptr || platform_with(&Description::hardware_prefixes, label);
 }

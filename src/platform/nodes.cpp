@@ -62,6 +62,44 @@ const catalog::Model* model_of_node(const kube::Labels& labels, const catalog::C
     return models && !models->empty() ? models->front() : nullptr;
 }
 
+std::optional<catalog::Vendor> vendor_of_node(const kube::Labels& labels) {
+    // Node Feature Discovery names a PCI device by its vendor, with or without its class.
+    const auto is_nvidias = [](const auto& label) {
+        const auto& [key, value] = label;
+        return key == product_label ||
+               (value == "true" &&
+                (key == "nvidia.com/gpu.present" ||
+                 (key.starts_with("feature.node.kubernetes.io/pci-") && key.ends_with("10de.present"))));
+    };
+    if (std::ranges::any_of(labels, is_nvidias) ||
+        kube::value_of(labels, gke_model_label).starts_with("nvidia-")) {
+        return catalog::Vendor::Nvidia;
+    }
+    return kube::value_of(labels, "feature.node.kubernetes.io/amd-gpu") == "true"
+               ? std::optional(catalog::Vendor::Amd)
+               : std::nullopt;
+}
+
+std::string_view pool_of_node(const kube::Labels& labels) {
+    for (const Platform platform : catalog::platforms.values()) {
+        if (const std::string_view name = kube::value_of(labels, describe(platform).pool_label);
+            !name.empty()) {
+            return name;
+        }
+    }
+    return kube::value_of(labels, eks_group_label);
+}
+
+std::string_view distribution_with_plain_runtime(std::string_view kubelet_version,
+                                                 std::string_view os_image) {
+    for (const std::string_view mark : {"+k3s", "+k0s", "+rke2"}) {
+        if (contains(kubelet_version, mark)) {
+            return mark.substr(1);
+        }
+    }
+    return os_image.starts_with("Talos") ? "Talos" : "";
+}
+
 bool may_have_board(const kube::Labels& labels, std::string_view product, const catalog::Model& model,
                     const catalog::Boards& boards) {
     if (!boards.narrows(model)) {

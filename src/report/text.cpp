@@ -81,11 +81,16 @@ std::string summary_line(const Report& report) {
         return count_of(static_cast<std::int64_t>(count_severity(report.diagnostics, severity)),
                         to_string(severity));
     };
-    const std::string inputs = report.files.empty()
-                                   ? ""
-                                   : fmt::format("{} in {}: ", count_of(report.documents, "document"),
-                                                 count_of(std::ssize(report.files), "file"));
-    return fmt::format("{}{}, {}\n", inputs, count(Severity::Error), count(Severity::Warning));
+    Strings subjects;
+    if (!report.files.empty()) {
+        subjects.push_back(fmt::format("{} in {}", count_of(report.documents, "document"),
+                                       count_of(std::ssize(report.files), "file")));
+    }
+    if (report.waiting) {
+        subjects.push_back(count_of(*report.waiting, "waiting workload"));
+    }
+    return fmt::format("{}{}{}, {}\n", join(subjects, " and "), subjects.empty() ? "" : ": ",
+                       count(Severity::Error), count(Severity::Warning));
 }
 
 std::string to_text(const Diagnostics& diagnostics, const Style& style) {

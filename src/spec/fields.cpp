@@ -66,7 +66,7 @@ constexpr FieldInfo field_rows[] = {
      "Saved output of kubectl, gcloud, az or aws, or a config file with pools"},
     {Field::Kind, "kind", "--kind", Shape::Text, Group::Workload, InWorkload, "KIND",
      "pod (default), job, deployment; for a pool: node-pool, compute-class, node-overlay, queue, "
-     "device-plugin-config, mig-config, resource-slice, node"},
+     "device-plugin-config, mig-config, resource-slice, node; of a cluster: snapshot"},
     {Field::Name, "name", "--name", Shape::Text, Group::Workload, InWorkload | InPool, "NAME",
      "The name. Default: the named resource, or the model and partition"},
     {Field::Namespace, "namespace", "--namespace", Shape::Text, Group::Workload, InWorkload | InPool, "NAME",

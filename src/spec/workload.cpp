@@ -108,6 +108,12 @@ Workload read_workload(Faults& faults) {
         faults.add(invalid_setting, Field::Kind,
                    fmt::format("{} is a kind of pool, not of workload", kinds[workload.kind]),
                    "move the entry under pools, or use pod, job or deployment");
+    } else if (workload.kind == Kind::Snapshot) {
+        faults.add(invalid_setting, Field::Kind, "snapshot is no kind of workload",
+                   "save one with 'gpuspec render --kind snapshot --live'");
+    }
+    if (workload.kind >= first_pool_kind) {
+        workload.kind = Kind::Pod;
     }
     for (const Value& item : settings.items(Field::Ports)) {
         if (const auto port = read_integer(faults, item, item->text(), {1, 65535})) {

@@ -161,6 +161,12 @@ void run_plugins(const Setting& setting, Pod& pod, StageResult& result) {
 
 Passage admit(const Setting& setting, Pod pod) {
     StageResult result;
+    if (setting.workload.is_past_admission()) {
+        if (StageResult too_late; !pod.priority) {
+            apply_priority_class(setting, pod, too_late);
+        }
+        return {std::move(pod)};
+    }
     if (!setting.workload.rejection.empty()) {
         result.refuse(setting.workload.rejection, "correct that; ignoring a rule does not make it valid");
     }

@@ -72,7 +72,7 @@ void DeviceFilter::add_claim(const kube::ClaimKey& key, const kube::Claims& of_i
 
 bool DeviceFilter::has_classes(const kube::ClaimSpec& claim) {
     Strings names;
-    bool are_saved = false;
+    bool are_saved = cluster_.snapshot().objects.saved.has(ObjectKind::DeviceClass);
     for (const auto& [name, device_class] : cluster_.snapshot().classes) {
         names.push_back(name);
         are_saved = are_saved || !device_class.is_foreseen;
@@ -86,8 +86,10 @@ bool DeviceFilter::has_classes(const kube::ClaimSpec& claim) {
             if (!is_among(request.device_class, names)) {
                 outlook_.abort = {
                     "the cluster has no DeviceClass " + request.device_class,
-                    did_you_mean(request.device_class, names,
-                                 "install its DRA driver; the classes here are " + enumerate(names, "and"))};
+                    did_you_mean(
+                        request.device_class, names,
+                        "install its DRA driver" +
+                            (names.empty() ? "" : "; the classes here are " + enumerate(names, "and")))};
                 return false;
             }
         }
@@ -237,33 +239,48 @@ bool DeviceFilter::passes(Usage& usage, std::size_t host, Misses* why) const {
     return !miss;
 }
 
-Shortage DeviceFilter::shortage(const Miss& miss, const Usage& usage, std::size_t host) const {
-    Strings holders;
-    if (miss.index != Claims) {
-        for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
-            const bool has_gpu = std::ranges::count(pod->requests, catalog::nvidia_key,
-                                                    &cluster::AmountList::value_type::first) > 0;
-            const bool holds = miss.index == Cards ? !pod->cards.empty()
-                                                   : pod->share || (has_gpu && !reserves_shared_gpu(*pod));
-            if (holds && usage.counts(*pod)) {
-                holders.push_back(pod->title());
-            }
+Shortage DeviceFilter::shortage_of_cards(const Miss& miss, const Usage& usage, std::size_t host) const {
+    Shortage shortage{miss.index == Cards ? "GPU memory and cores" : "room on a GPU"};
+    for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
+        const bool has_gpu = std::ranges::count(pod->requests, catalog::nvidia_key,
+                                                &cluster::AmountList::value_type::first) > 0;
+        const bool holds =
+            miss.index == Cards ? !pod->cards.empty() : pod->share || (has_gpu && !reserves_shared_gpu(*pod));
+        if (holds && usage.counts(*pod)) {
+            shortage.blame(*pod);
         }
-        return {miss.index == Cards ? "GPU memory and cores" : "room on a GPU", holders};
     }
+    if (miss.index == Cards && keeper_) {
+        shortage.remark = cluster::explain_whole_card(*keeper_, pod_.asks, cluster_.node(usage[host].node),
+                                                      usage.cards(host))
+                              .value_or(Explanation());
+    }
+    return shortage;
+}
+
+Shortage DeviceFilter::shortage(const Miss& miss, const Usage& usage, std::size_t host) const {
+    if (miss.index != Claims) {
+        return shortage_of_cards(miss, usage, host);
+    }
+    Shortage shortage{"DRA devices"};
     const cluster::Devices& devices = cluster_.devices();
     const auto is_here = [&](const cluster::AllocatedDevice& device) {
         return is_among(devices.find(device.id), devices.on_node(usage[host].node));
     };
     for (const cluster::Allocation& allocation : cluster_.snapshot().allocations) {
-        if (std::ranges::any_of(allocation.devices, is_here)) {
-            const kube::ClaimKey& claim = allocation.claim;
-            holders.push_back(allocation.users.empty()
-                                  ? fmt::format("the claim {}/{}", claim.namespace_name, claim.name)
-                                  : claim.namespace_name + "/" + allocation.users.front());
+        if (std::ranges::none_of(allocation.devices, is_here)) {
+            continue;
+        }
+        const kube::ClaimKey& claim = allocation.claim;
+        if (allocation.users.empty()) {
+            shortage.holders.push_back(fmt::format("the claim {}/{}", claim.namespace_name, claim.name));
+        } else if (const auto* user = cluster_.find_pod(claim.namespace_name, allocation.users.front())) {
+            shortage.blame(*user);
+        } else {
+            shortage.holders.push_back(claim.namespace_name + "/" + allocation.users.front());
         }
     }
-    return {"DRA devices", holders};
+    return shortage;
 }
 
 }  // namespace gpuspec::verdict

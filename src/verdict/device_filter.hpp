@@ -57,6 +57,8 @@ private:
     DeviceTrial take_share(const platform::KaiShare& share, Usage& usage, std::size_t host,
                            cluster::Devices::Booking booking) const;
 
+    [[nodiscard]] Shortage shortage_of_cards(const Miss& miss, const Usage& usage, std::size_t host) const;
+
     const Cluster& cluster_;
     const Pod& pod_;
     std::optional<spec::Accounting> accounting_;

@@ -4,6 +4,7 @@
 
 #include "gpuspec/platform/nodes.hpp"
 #include "gpuspec/platform/rules.hpp"
+#include "resource_filter.hpp"
 
 namespace gpuspec::verdict {
 
@@ -53,8 +54,10 @@ bool PluginFilter::passes(Usage& usage, std::size_t host, Misses* why) const {
     return !refused;
 }
 
-StageResult start_on_node(const Setting& setting, const Pod& pod, const Scheduled& scheduled,
-                          const Usage& now) {
+namespace {
+
+Diagnostics check_shares(const Setting& setting, const Pod& pod, const Scheduled& scheduled,
+                         const Usage& now) {
     const DeviceFilter devices(setting, pod);
     const PluginFilter plugin(setting.cluster, pod, devices);
     for (const std::size_t host : scheduled.refusing) {
@@ -65,20 +68,47 @@ StageResult start_on_node(const Setting& setting, const Pod& pod, const Schedule
                                        "keep the pod off shared nodes with a selector");
             // Some other node would take the pod, so this one is only a risk.
             risk.severity = Severity::Warning;
-            return {.stage = Stage::Node, .warnings = {std::move(risk)}};
+            return {std::move(risk)};
         }
     }
     for (const std::size_t host : scheduled.open) {
         if (const std::string_view key = plugin.repeated_share(now[host].node); !key.empty()) {
-            return {.stage = Stage::Node,
-                    .warnings = {diagnose(
-                        platform::shared_replicas_as_gpus, {},
-                        fmt::format("on {}, {} counts shared replicas, so several of them may all be one GPU",
-                                    setting.cluster.name_of(now[host]), key),
-                        "ask for 1, select nodes with whole GPUs, or use DRA or HAMi for different cards")}};
+            return {diagnose(
+                platform::shared_replicas_as_gpus, {},
+                fmt::format("on {}, {} counts shared replicas, so several of them may all be one GPU",
+                            setting.cluster.name_of(now[host]), key),
+                "ask for 1, select nodes with whole GPUs, or use DRA or HAMi for different cards")};
         }
     }
     return {};
+}
+
+}  // namespace
+
+StageResult start_on_node(const Setting& setting, const Pod& pod, const Scheduled& scheduled,
+                          const Usage& now) {
+    StageResult result{.stage = Stage::Node, .warnings = check_shares(setting, pod, scheduled, now)};
+    append(result.warnings, check_runtime(setting, pod, scheduled.open, now));
+    return result;
+}
+
+StageResult stay_on_node(const Setting& setting, const Pod& pod) {
+    StageResult result{Stage::Node};
+    const std::optional<std::size_t> node = setting.cluster.find_node(pod.node_name);
+    if (!node) {
+        return result;
+    }
+    const DeviceFilter devices(setting, pod);
+    std::optional<Explanation> why = PluginFilter(setting.cluster, pod, devices).refusal(*node);
+    if (!why && setting.cluster.silence_of(*node) != nullptr) {
+        why = ResourceFilter(setting, pod, devices).explain_idle(*node);
+    }
+    if (why) {
+        result.stop = {Verdict::Never,
+                       "its node does not start it",
+                       {fmt::format("{} has {}", pod.node_name, why->reason), why->cure}};
+    }
+    return result;
 }
 
 }  // namespace gpuspec::verdict

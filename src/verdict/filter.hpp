@@ -1,13 +1,18 @@
 #pragma once
 
-#include "stages.hpp"
+#include "occupants.hpp"
 
 namespace gpuspec::verdict {
 
 class Filter;
 
 /// How far a miss puts a node from being the one that was meant.
-enum class Distance { Near = 2, Unselected = 3, Unrelated = 100 };
+enum class Distance {
+    Near = 2,
+    Unselected = 3,
+    OtherModel = 12,  ///< Beyond several nearer ones, whose cures keep the model that was asked for.
+    Unrelated = 100
+};
 
 /// One reason for which a node cannot take a pod. Nodes with equal misses are explained together.
 struct Miss {
@@ -25,6 +30,14 @@ using Misses = std::vector<Miss>;
 struct Shortage {
     std::string what;
     Strings holders;
+    Occupants occupants;  ///< The pods among them.
+    Explanation remark;   ///< What else makes it so, and would cure it; may be empty.
+
+    /// `amount` may be empty.
+    void blame(const cluster::RunningPod& pod, const std::string& amount = "") {
+        holders.push_back(amount.empty() ? pod.title() : pod.title() + " (" + amount + ")");
+        occupants.push_back(&pod);
+    }
 };
 
 /// One of the scheduler's conditions, prepared for one pod and one state of the cluster.

@@ -88,8 +88,17 @@ struct NearMiss {
 
 /// The nodes, grouped by why they fail even when empty, the nearest miss first.
 NearMiss explain_never(const Filters& on_empty);
-/// What is lacking now on the hosts that could take the pod, and who holds it.
-Explanation explain_busy(const Filters& filters, const Hosts& capable);
+
+/// The hosts on which some replicas find no room now.
+struct Crowding {
+    Hosts eligible;
+    Hosts capable;  ///< Those that could take the pod if they were empty.
+    /// How many replicas the emptied cluster holds, if that is known to be too few.
+    std::optional<std::int64_t> most_when_empty;
+};
+
+/// What is lacking there, and who holds it.
+Explanation explain_busy(const Filters& filters, const Crowding& crowding);
 
 struct Placement {
     std::int64_t placed = 0;

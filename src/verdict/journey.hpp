@@ -31,7 +31,18 @@ void rejoin(std::deque<Journey>& journeys, std::size_t templates);
 /// What is `never` only with the flavors that are free now is `busy`.
 void weigh_against_emptied(std::deque<Journey>& journeys, const std::deque<Journey>& emptied);
 
-/// The one place where the stages' results become a verdict. Adds the findings that go with it.
+/// The one place where the stages' results become a verdict. Adds the findings that go with it, and first the
+/// one that tells it.
 Judgement conclude(const Journey& journey, Diagnostics& diagnostics);
+
+struct Row {
+    Judgement judgement;
+    Diagnostics findings;
+    std::string reported;  ///< As in its `PodSet`.
+};
+
+/// Takes all its templates through the stages, and books in `now` what gets a node.
+std::vector<Row> judge_workload(const Scene& scene, const Queues& queues, const Workload& workload,
+                                Usage& now);
 
 }  // namespace gpuspec::verdict

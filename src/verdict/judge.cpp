@@ -6,14 +6,14 @@
 namespace gpuspec::verdict {
 namespace {
 
-struct Answer {
-    std::vector<Judgement> judgements;
-    Diagnostics diagnostics;
-};
-
 /// Takes the pods of one template through the stages, until one stops them for ever.
 void follow(Journey& journey, bool is_new, Usage& now) {
     const Setting& setting = journey.setting;
+    if (setting.workload.progress == Progress::Bound) {
+        journey.scheduled.placed = journey.scheduled.replicas;
+        journey.results.push_back(stay_on_node(setting, setting.pod_set.pod));
+        return;
+    }
     Passage admitted = admit(setting, setting.pod_set.pod);
     journey.pod = std::move(admitted.pod);
     if (journey.results.emplace_back(std::move(admitted.result)).is_final()) {
@@ -26,6 +26,9 @@ void follow(Journey& journey, bool is_new, Usage& now) {
     }
     const Ticket& ticket = journey.ticket;
     journey.pod.may_preempt = journey.pod.may_preempt && preempts_by_priority(journey.pod);
+    if (setting.cluster.snapshot().lacks_nodes() && journey.pod.unreadable.empty()) {
+        journey.pod.unreadable = "the cluster's nodes, which the user may not list";
+    }
     if (std::ranges::none_of(ticket.results, &StageResult::is_final)) {
         journey.scheduled =
             schedule(setting, journey.pod, std::min(quota.allowance(now), ticket.admitted), now);
@@ -123,6 +126,9 @@ std::deque<Journey> follow_all(const Scene& scene, const Departure& departure, b
 /// Frees what the running pods of the object hold, and returns them.
 std::vector<const cluster::RunningPod*> release_own_pods(const Scene& scene, const Workload& workload,
                                                          Usage& now) {
+    if (workload.progress != Progress::Unapplied) {
+        return {};
+    }
     std::vector<kube::ClaimKey> claims;
     for (const PodSet& pod_set : workload.pod_sets) {
         std::ranges::copy(pod_set.pod.claims, std::back_inserter(claims));
@@ -135,34 +141,6 @@ std::vector<const cluster::RunningPod*> release_own_pods(const Scene& scene, con
     }
     refund_quotas(scene.cluster, scene.objects, own, now);
     return own;
-}
-
-Answer judge_workload(const Scene& scene, const Queues& queues, const Workload& workload, Usage& now) {
-    const std::vector<const cluster::RunningPod*> own = release_own_pods(scene, workload, now);
-    const auto travel = [&](const std::optional<Queued>& queued, Usage& usage) {
-        std::deque<Journey> journeys =
-            follow_all(scene, queued ? Departure{queued->workload, queued->tickets} : Departure{workload},
-                       own.empty(), usage);
-        judge_gangs(journeys, usage);
-        rejoin(journeys, workload.pod_sets.size());
-        return journeys;
-    };
-    const std::optional<Queued> queued = queues.enqueue(workload, {own, now.quota_charges, Moment::Now});
-    std::deque<Journey> journeys = travel(queued, now);
-    if (queued && queued->depends_on_usage && std::ranges::any_of(journeys, &Journey::has_ended)) {
-        Usage trial = now;
-        const std::optional<Queued> later =
-            queues.enqueue(workload, {own, trial.quota_charges, Moment::Emptied});
-        weigh_against_emptied(journeys, travel(later, trial));
-    }
-
-    Answer answer;
-    for (const Journey& journey : journeys) {
-        if (journey.setting.pod_set.wants_accelerator) {
-            answer.judgements.push_back(conclude(journey, answer.diagnostics));
-        }
-    }
-    return answer;
 }
 
 /// For each object, in the order in which they first appear, the indices of all its definitions.
@@ -181,6 +159,36 @@ std::vector<std::vector<std::size_t>> group_definitions(const std::vector<Worklo
 
 }  // namespace
 
+std::vector<Row> judge_workload(const Scene& scene, const Queues& queues, const Workload& workload,
+                                Usage& now) {
+    const std::vector<const cluster::RunningPod*> own = release_own_pods(scene, workload, now);
+    const auto travel = [&](const std::optional<Queued>& queued, Usage& usage) {
+        std::deque<Journey> journeys =
+            follow_all(scene, queued ? Departure{queued->workload, queued->tickets} : Departure{workload},
+                       own.empty() && workload.progress == Progress::Unapplied, usage);
+        judge_gangs(journeys, usage);
+        rejoin(journeys, workload.pod_sets.size());
+        return journeys;
+    };
+    const std::optional<Queued> queued = queues.enqueue(workload, {own, now.quota_charges, Moment::Now});
+    std::deque<Journey> journeys = travel(queued, now);
+    if (queued && queued->depends_on_usage && std::ranges::any_of(journeys, &Journey::has_ended)) {
+        Usage trial = now;
+        const std::optional<Queued> later =
+            queues.enqueue(workload, {own, trial.quota_charges, Moment::Emptied});
+        weigh_against_emptied(journeys, travel(later, trial));
+    }
+
+    std::vector<Row> rows;
+    for (const Journey& journey : journeys) {
+        if (journey.setting.pod_set.wants_accelerator) {
+            Row& row = rows.emplace_back(Row{.reported = journey.setting.pod_set.reported});
+            row.judgement = conclude(journey, row.findings);
+        }
+    }
+    return rows;
+}
+
 std::vector<Judgement> Judge::judge(const std::vector<Workload>& stated, const Input& input,
                                     Diagnostics& diagnostics) {
     const KnownObjects objects(cluster_.snapshot().objects, input.objects);
@@ -189,7 +197,7 @@ std::vector<Judgement> Judge::judge(const std::vector<Workload>& stated, const I
     const std::vector<Workload>& workloads = completed ? *completed : stated;
     const Scene scene{cluster_, input, objects, workloads};
     const Queues queues(scene);
-    std::vector<Answer> answers(workloads.size());
+    std::vector<std::vector<Row>> answers(workloads.size());
     std::size_t done = 0;
     Usage trial;
     for (const std::vector<std::size_t>& definitions : group_definitions(workloads)) {
@@ -207,9 +215,11 @@ std::vector<Judgement> Judge::judge(const std::vector<Workload>& stated, const I
         }
     }
     std::vector<Judgement> judgements;
-    for (Answer& answer : answers) {
-        std::ranges::move(answer.judgements, std::back_inserter(judgements));
-        append(diagnostics, std::move(answer.diagnostics));
+    for (std::vector<Row>& rows : answers) {
+        for (Row& row : rows) {
+            judgements.push_back(std::move(row.judgement));
+            append(diagnostics, std::move(row.findings));
+        }
     }
     return judgements;
 }

@@ -56,7 +56,7 @@ Serving serving_of_mode(std::string_view mode) {
 }
 
 Serving kserve_default(const KnownObjects& objects) {
-    const Node* config = objects.find(ObjectKind::ConfigMap, std::string(cluster::kserve_config_name)).object;
+    const Node* config = objects.only(ObjectKind::KServeConfig);
     if (config == nullptr) {
         return Serving::ByKServeDefault;
     }
@@ -95,8 +95,7 @@ void check_knative(const Setting& setting, StageResult& result) {
     if (disabled.empty() || serving == Serving::Plain) {
         return;
     }
-    const Node* features =
-        setting.objects.find(ObjectKind::ConfigMap, std::string(cluster::knative_features_name)).object;
+    const Node* features = setting.objects.only(ObjectKind::KnativeFeatures);
     if (features == nullptr) {
         result.assumed.push_back(fmt::format(
             "Knative allows {}: the snapshot has not saved its config-features", enumerate(disabled, "and")));

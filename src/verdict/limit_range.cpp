@@ -131,7 +131,7 @@ void settle_pod_level(kube::PodResources& resources) {
 }  // namespace
 
 void default_limits(const Setting& setting, Pod& pod, StageResult& result) {
-    if (!setting.objects.is_saved(ObjectKind::LimitRange)) {
+    if (!setting.objects.is_saved(ObjectKind::LimitRange, setting.namespace_name())) {
         result.assumed.push_back(not_saved("no LimitRange"));
     }
     std::vector<Defaults> all_defaults;

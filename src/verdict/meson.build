@@ -29,6 +29,8 @@ sources += files(
   'limit_range.cpp',
   'machine_choice.cpp',
   'node_filters.cpp',
+  'occupants.cpp',
+  'pending.cpp',
   'placement.cpp',
   'pod_affinity.cpp',
   'pod_security.cpp',
@@ -44,6 +46,7 @@ sources += files(
   'read_pod.cpp',
   'rejoin.cpp',
   'resource_filter.cpp',
+  'runtime_class.cpp',
   'scheduler.cpp',
   'shortfall.cpp',
   'spare_nodes.cpp',
@@ -51,4 +54,5 @@ sources += files(
   'volcano.cpp',
   'volume_filter.cpp',
   'volumes.cpp',
+  'waiting_work.cpp',
 )

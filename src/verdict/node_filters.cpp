@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "gpuspec/catalog/keys.hpp"
+#include "gpuspec/platform/labels.hpp"
 
 namespace gpuspec::verdict {
 
@@ -10,11 +11,25 @@ Explanation explain_taint(const kube::Taint& taint) {
     const std::string match = taint.value.empty() || catalog::describe_key(taint.key)
                                   ? "operator: Exists"
                                   : fmt::format("value: \"{}\"", taint.value);
-    return {
-        fmt::format("the taint {}, which the pod does not tolerate", taint.to_string()),
-        taint.key.starts_with("node.kubernetes.io/")
-            ? "mend the node"
-            : fmt::format("add the toleration {{key: {}, {}, effect: {}}}", taint.key, match, taint.effect)};
+    return {fmt::format("the taint {}, which the pod does not tolerate", taint.to_string()),
+            taint.is_of_condition() ? "mend the node"
+                                    : fmt::format("add the toleration {{key: {}, {}, effect: {}}}", taint.key,
+                                                  match, taint.effect)};
+}
+
+Distance distance_of(const kube::Requirement& unmet) {
+    return unmet.op == kube::Operator::In && platform::is_model_label(unmet.key) ? Distance::OtherModel
+                                                                                 : Distance::Unselected;
+}
+
+std::string cure_selector(const kube::Requirement& unmet, Strings values, const std::string& other_cure) {
+    const auto is_other = [&](const std::string& value) {
+        return platform::names_other_model(unmet.key, value, unmet.values);
+    };
+    prefer(values, std::not_fn(is_other));
+    const std::string selection = fmt::format("select {}={}", unmet.key, values.front());
+    return is_other(values.front()) ? fmt::format("{}, or for another model {}", other_cure, selection)
+                                    : fmt::format("{}, or {}", selection, other_cure);
 }
 
 bool NodeName::passes(Usage& usage, std::size_t host, Misses* why) const {
@@ -33,7 +48,8 @@ NodeAffinity::NodeAffinity(const Cluster& cluster, const kube::Terms& terms) : c
         for (const kube::Requirement& required : term) {
             indices.push_back(conditions_.size());
             conditions_.push_back({&required, &cluster.matching(required),
-                                   required.is_field || required.key == kube::hostname_label});
+                                   required.is_field || required.key == kube::hostname_label,
+                                   distance_of(required)});
         }
     }
 }
@@ -78,7 +94,7 @@ bool NodeAffinity::passes(Usage& usage, std::size_t host, Misses* why) const {
     }
     for (const std::size_t index : *nearest) {
         if (why != nullptr && fails(index)) {
-            why->push_back({this, index, {}, Distance::Unselected});
+            why->push_back({this, index, {}, conditions_[index].distance});
         }
     }
     return fewest == 0;
@@ -104,14 +120,15 @@ Explanation NodeAffinity::explain(const Miss& miss, const Usage& usage, const Ho
         return {fmt::format("no label {}, where the pod needs {}", requirement.key, requirement.to_string()),
                 "remove that selector, or label the nodes"};
     }
+    const std::string cure = requirement.op == kube::Operator::In
+                                 ? cure_selector(requirement, values, "add such nodes")
+                                 : "change or remove that selector";
     if (values.size() > most_names) {
         values.back() = "others";
     }
     return {fmt::format("{}={}, where the pod needs {}", requirement.key, join(values, " or "),
                         requirement.to_string()),
-            requirement.op == kube::Operator::In
-                ? fmt::format("select {}={}", requirement.key, values.front())
-                : "change or remove that selector"};
+            cure};
 }
 
 TaintToleration::TaintToleration(const Cluster& cluster, const Pod& pod)

@@ -7,6 +7,10 @@ namespace gpuspec::verdict {
 
 /// The reason follows "has".
 Explanation explain_taint(const kube::Taint& taint);
+/// Of a node that does not meet the requirement.
+Distance distance_of(const kube::Requirement& unmet);
+/// For nodes that have one of `values` instead. `other_cure` comes first where each is another model.
+std::string cure_selector(const kube::Requirement& unmet, Strings values, const std::string& other_cure);
 
 /// `nodeName`.
 class NodeName final : public Filter {
@@ -36,6 +40,7 @@ private:
         const kube::Requirement* requirement;
         const std::vector<bool>* by_node;
         bool is_about_name;
+        Distance distance;
     };
 
     [[nodiscard]] bool holds(const Condition& condition, const cluster::Host& host) const;

@@ -97,9 +97,7 @@ void check_pod_security(const Setting& setting, StageResult& result) {
         result.assumed.push_back(assumed_of(found, "no Pod Security label on its Namespace"));
     }
     const std::string level =
-        found.object != nullptr
-            ? (*found.object)["metadata"]["labels"]["pod-security.kubernetes.io/enforce"].text()
-            : "";
+        found.object != nullptr ? (*found.object)["metadata"]["labels"][kube::pod_security_label].text() : "";
     if (level.empty() || level == "privileged") {
         return;
     }

@@ -12,7 +12,10 @@ using Kind = Objection::Kind;
 int distance_of(const Objections& objections) {
     int distance = 0;
     for (const Objection& objection : objections) {
-        distance += objection.distance;
+        const bool is_plain_miss =
+            objection.kind == Kind::Label && objection.distance == Objection::unselected;
+        distance += is_plain_miss ? static_cast<int>(verdict::distance_of(*objection.requirement))
+                                  : objection.distance;
     }
     return distance;
 }
@@ -67,15 +70,16 @@ Explanation PoolMatch::explain_label(const kube::Requirement& requirement,
                 other != nullptr ? fmt::format("did you mean {}={}?", *other, pool_.common.labels.at(*other))
                                  : pool_.autoscaler->label_cure(pool_, key)};
     }
+    const std::string widen = "let a pool have such nodes";
     const std::string cure = values.empty() || requirement.op != kube::Operator::In
-                                 ? "change that selector"
-                                 : fmt::format("select {}={}", key, values.front());
+                                 ? either("change that selector", widen)
+                                 : cure_selector(requirement, values, widen);
     return {values.empty()
                 ? fmt::format("has other requirements on {} than the pod, which needs {}", key,
                               requirement.to_string())
                 : fmt::format("has only {}={}{}, where the pod needs {}", key, first_few(values, "or"),
                               is_of_machine ? because_of_requirements() : "", requirement.to_string()),
-            cure + ", or let a pool have such nodes"};
+            cure};
 }
 
 Explanation PoolMatch::explain_key(std::string_view key, const std::vector<const Shape*>& shapes) const {

@@ -8,8 +8,8 @@
 namespace gpuspec::verdict {
 namespace {
 
-Strings holders_on(const Cluster& cluster, const Strings& nodes, const Usage& usage) {
-    Strings holders;
+Occupants holders_on(const Cluster& cluster, const Strings& nodes, const Usage& usage) {
+    Occupants holders;
     for (const std::string& name : nodes) {
         for (const cluster::RunningPod* pod : cluster.pods_on(cluster.find_node(name).value_or(SIZE_MAX))) {
             const auto is_device = [](const auto& request) {
@@ -17,7 +17,7 @@ Strings holders_on(const Cluster& cluster, const Strings& nodes, const Usage& us
             };
             if (pod->tenure == cluster::Tenure::Passing && usage.counts(*pod) &&
                 std::ranges::any_of(pod->requests, is_device)) {
-                holders.push_back(pod->title());
+                holders.push_back(pod);
             }
         }
     }

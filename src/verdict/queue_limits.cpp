@@ -113,7 +113,8 @@ private:
             fmt::format("{} has {} of {} {} free{}, and it needs {}{}", limit.title, show(limit, left(limit)),
                         show(limit, limit.most), limit.resource, limit.scope, show(limit, needed),
                         holders.empty() ? "" : "; the quota is held by " + first_few(holders)),
-            (left(limit) < limit.most ? "wait for that work to end, or " : "") + limit.cure};
+            (left(limit) < limit.most && needed <= limit.most ? "wait for that work to end, or " : "") +
+                limit.cure};
     }
 
     /// How many whole groups the certain limits hold.

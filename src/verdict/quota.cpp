@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "occupants.hpp"
 #include "quota_usage.hpp"
 #include "volumes.hpp"
 
@@ -86,7 +87,8 @@ Quantity used_before(const Setting& setting, const Lookup& quota, const std::str
     return used;
 }
 
-Strings holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const Usage& usage) {
+Strings holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const Usage& usage,
+                   Occupants& occupants) {
     Strings holders;
     for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
         const Quantity held =
@@ -94,6 +96,7 @@ Strings holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const
         if (held.is_zero() || !usage.counts(pod)) {
             continue;
         }
+        occupants.push_back(&pod);
         if (holders.size() == most_names) {
             holders.emplace_back("others");
             break;
@@ -106,7 +109,10 @@ Strings holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const
 }  // namespace
 
 QuotaClaim::QuotaClaim(const Setting& setting, const Pod& pod, bool is_new) : setting_(setting) {
-    if (!setting.objects.is_saved(ObjectKind::ResourceQuota)) {
+    if (setting.workload.is_past_admission()) {
+        return;
+    }
+    if (!setting.objects.is_saved(ObjectKind::ResourceQuota, setting.namespace_name())) {
         outlook_.assumed.push_back(not_saved("no ResourceQuota"));
     }
     for (const Lookup& quota : setting.objects.all(ObjectKind::ResourceQuota, setting.namespace_name())) {
@@ -190,7 +196,11 @@ StageResult QuotaClaim::charge(std::int64_t replicas, Usage& usage) const {
     if (admitted < replicas) {
         const Limit& limit =
             *std::ranges::min_element(limits_, {}, [&](const Limit& each) { return allowance(each, usage); });
-        const Strings holders = holders_of(setting_, limit, usage);
+        Occupants occupants;
+        const Strings holders = holders_of(setting_, limit, usage, occupants);
+        const std::string freeing = limit.each * replicas + limit.once > limit.hard
+                                        ? ""
+                                        : cure_occupied(occupants, setting_.workload);
         result.stop = {
             Verdict::Busy,
             admitted == 0 ? "no replica is admitted now"
@@ -200,8 +210,8 @@ StageResult QuotaClaim::charge(std::int64_t replicas, Usage& usage) const {
                          replicas == 1 ? "the pod needs" : "the pods need",
                          show(limit.each * replicas + limit.once, limit.hard),
                          holders.empty() ? "" : "; the rest is held by " + enumerate(holders, "and")),
-             holders.empty() ? "lower the replicas or the request, or have the quota raised"
-                             : "wait for those pods to end, or have the quota raised"}};
+             either(freeing.empty() ? "lower the replicas or the request" : freeing,
+                    "have the quota raised")}};
     }
     for (const Limit& limit : limits_) {
         usage.quota_charges[setting_.namespace_name() + "/" + limit.quota.name][limit.resource] +=

@@ -168,7 +168,7 @@ Pod read_pod(const kube::PodView& view, const std::string& namespace_name, kube:
                 fmt::format("how {} fits {} on its cards", allocator->title, request.first));
         }
     }
-    if (view.annotations()["volcano.sh/vgpu-mode"].text() == "mig") {
+    if (view.annotations()[cluster::volcano_mode_annotation].text() == "mig") {
         pod.unevaluated.emplace_back("Volcano's choice of MIG instances");
     }
     pod.annotations = kube::read_labels(view.annotations());

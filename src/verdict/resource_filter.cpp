@@ -50,6 +50,9 @@ ResourceFilter::ResourceFilter(const Setting& setting, const Pod& pod, const Dev
         } else if (!need.resource && catalog::mentions_accelerator(name)) {
             need.is_counted = devices.outlook().doubt.empty();
         }
+        if (const auto key = catalog::describe_key(name); key && key->counts_devices()) {
+            need.vendor = key->vendor;
+        }
         needs_.push_back(std::move(need));
     }
     needs_.push_back({"pods", cluster_.find_resource("pods"), 1});
@@ -98,13 +101,78 @@ bool ResourceFilter::is_about_accelerator(const Miss& miss) const {
     return miss.filter == this && catalog::mentions_accelerator(needs_[miss.index].name);
 }
 
+const cluster::Silence* ResourceFilter::silence_for(const Need& need, std::size_t node) const {
+    const cluster::Silence* silence = need.vendor ? cluster_.silence_of(node) : nullptr;
+    return silence != nullptr && silence->vendor == need.vendor ? silence : nullptr;
+}
+
+std::optional<Explanation> ResourceFilter::explain_idle(std::size_t node) const {
+    for (const Need& need : needs_) {
+        if (const cluster::Silence* silence = silence_for(need, node)) {
+            return silence->explain(need.name);
+        }
+        if (need.vendor && count_unhealthy(cluster_.node(node), need.name) > 0) {
+            return explain_unhealthy(cluster_.node(node), need.name);
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Explanation> ResourceFilter::explain_scattered(const Usage& usage,
+                                                             const Hosts& eligible) const {
+    for (const Need& need : needs_) {
+        if (!need.vendor || !need.resource || need.amount < 2) {
+            continue;
+        }
+        std::int64_t in_all = 0;
+        std::int64_t most = 0;
+        for (const std::size_t host : eligible) {
+            const std::int64_t free =
+                std::min<std::int64_t>(cluster_.allocatable(usage[host].node, *need.resource), INT32_MAX) -
+                usage.amount(host, *need.resource);
+            if (!usage[host].is_spare && free > 0) {
+                in_all = std::min(in_all + free * usage[host].members.count, cluster::unlimited);
+                most = std::max(most, free);
+            }
+        }
+        if (in_all >= need.amount && most < need.amount) {
+            return {{fmt::format("{} {} are free, but at most {} on one node", in_all,
+                                 need.name.ends_with("/gpu") ? "GPUs" : "of " + need.name, most),
+                     fmt::format("ask for at most {} in one pod", most)}};
+        }
+    }
+    return std::nullopt;
+}
+
+std::string ResourceFilter::find_coming_plugin(const KnownObjects& objects, std::size_t node) const {
+    for (const Need& need : needs_) {
+        const cluster::Silence* silence = silence_for(need, node);
+        if (const auto plugin = silence != nullptr ? cluster_.plugins().find_newcomer(
+                                                         cluster_.node(node), silence->vendor, objects)
+                                                   : std::nullopt) {
+            return fmt::format("what the input's device plugin {} will advertise on {}", plugin->title(),
+                               cluster_.node(node).name);
+        }
+    }
+    return "";
+}
+
 Miss ResourceFilter::miss_of(std::size_t index, std::size_t node) const {
     const Need& need = needs_[index];
-    if (!contains(need.name, "/") || cluster_.node(node).amount_of(need.name) > 0) {
+    const cluster::ClusterNode& own = cluster_.node(node);
+    if (!contains(need.name, "/")) {
         return {this, index};
     }
+    if (const std::int64_t amount = own.amount_of(need.name); amount > 0) {
+        const bool lacks_the_unhealthy =
+            amount < need.amount && amount + count_unhealthy(own, need.name) >= need.amount;
+        return {this, index, lacks_the_unhealthy ? explain_unhealthy(own, need.name) : Explanation()};
+    }
+    if (const cluster::Silence* silence = silence_for(need, node)) {
+        return {this, index, silence->explain(need.name)};
+    }
     const bool is_accelerator = catalog::mentions_accelerator(need.name);
-    const Strings instead = is_accelerator ? other_keys(cluster_.node(node), need.name) : Strings();
+    const Strings instead = is_accelerator ? other_keys(own, need.name) : Strings();
     const bool has_only_devices =
         is_accelerator && instead.empty() && !cluster_.devices().on_node(node).empty();
     const Distance distance =
@@ -169,8 +237,7 @@ Shortage ResourceFilter::shortage(const Miss& miss, const Usage& usage, std::siz
     for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
         for (const auto& [resource, amount] : pod->requests) {
             if (resource == shortage.what && pod->tenure == cluster::Tenure::Passing && usage.counts(*pod)) {
-                shortage.holders.push_back(
-                    fmt::format("{} ({})", pod->title(), kube::show_amount(resource, amount)));
+                shortage.blame(*pod, kube::show_amount(resource, amount));
             }
         }
     }

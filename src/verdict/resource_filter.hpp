@@ -20,18 +20,28 @@ public:
     void book(Usage& usage, std::size_t host, std::int64_t pods) const;
     [[nodiscard]] bool is_about_accelerator(const Miss& miss) const;
 
+    /// The devices of the kind asked for that the node has and does not offer. Follows "N nodes have".
+    [[nodiscard]] std::optional<Explanation> explain_idle(std::size_t node) const;
+    /// Where enough devices are free in all, and too few on each node.
+    [[nodiscard]] std::optional<Explanation> explain_scattered(const Usage& usage,
+                                                               const Hosts& eligible) const;
+    /// An open question if the input mends the node's device plugin; else empty.
+    [[nodiscard]] std::string find_coming_plugin(const KnownObjects& objects, std::size_t node) const;
+
 private:
     struct Need {
         std::string name;
         std::optional<std::size_t> resource;  ///< Nothing if no node advertises it.
         std::int64_t amount = 0;
         const platform::AllocatorDescription* allocator = nullptr;  ///< That alone understands it.
-        bool is_counted = true;  ///< Not if its allocator is known to be there, or may be.
+        bool is_counted = true;                 ///< Not if its allocator is known to be there, or may be.
+        std::optional<catalog::Vendor> vendor;  ///< If it counts accelerators.
     };
 
     [[nodiscard]] std::int64_t room_for(const Need& need, const Usage& usage, std::size_t host) const;
     [[nodiscard]] Explanation explain_kept_back(const Need& need, std::size_t resource, const Usage& usage,
                                                 const Hosts& group) const;
+    [[nodiscard]] const cluster::Silence* silence_for(const Need& need, std::size_t node) const;
     [[nodiscard]] Miss miss_of(std::size_t index, std::size_t node) const;
 
     const Cluster& cluster_;

@@ -33,10 +33,51 @@ std::string busy_headline(const Scheduled& scheduled) {
                              scheduled.needs_scale_up ? "after a scale-up" : "now");
 }
 
-Stop busy(const Filters& filters, const Scheduled& scheduled, std::int64_t wanted, const Hosts& capable,
+/// Nothing if they would all fit, or if nodes may yet come.
+std::optional<std::int64_t> count_when_empty(Filters& on_empty, const Survey& survey, std::int64_t wanted) {
+    const Setting& setting = on_empty.setting;
+    const cluster::Scaling& scaling = setting.cluster.scaling();
+    // Replicas that run already need their room too.
+    for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
+        if (setting.workload.progress == Progress::Unapplied) {
+            break;
+        }
+        const bool is_sibling = !pod.node.empty() && !pod.is_terminating &&
+                                is_among(setting.workload.object.title(), pod.owners) &&
+                                kube::role_of(pod.labels) == setting.pod_set.role;
+        wanted += is_sibling ? 1 : 0;
+    }
+    // A Job's pods make room for each other as they end.
+    if (wanted < 2 || setting.pod_set.runs_on_every_node || scaling.hidden ||
+        is_among(setting.workload.object.kind, std::array{"Job", "CronJob"}) ||
+        !std::ranges::all_of(scaling.pools, &Pool::is_fixed)) {
+        return std::nullopt;
+    }
+    const Placement placement = place(on_empty, survey, wanted);
+    return placement.placed < wanted && placement.tie.empty() && placement.trouble.doubt.empty()
+               ? std::optional(placement.placed)
+               : std::nullopt;
+}
+
+/// An open question if the input has a device plugin for a node that the pod could use; else empty.
+std::string find_coming_plugin(const Filters& filters, const Hosts& eligible) {
+    if (!filters.setting.input.objects.has_any(ObjectKind::DaemonSet)) {
+        return "";
+    }
+    for (const std::size_t host : eligible) {
+        if (std::string question =
+                filters.resources.find_coming_plugin(filters.setting.objects, filters.usage[host].node);
+            !question.empty()) {
+            return question;
+        }
+    }
+    return "";
+}
+
+Stop busy(const Filters& filters, const Scheduled& scheduled, std::int64_t wanted, const Crowding& crowding,
           const Trouble& trouble) {
     Stop stop{Verdict::Busy, busy_headline(scheduled),
-              trouble.abort ? *trouble.abort : explain_busy(filters, capable)};
+              trouble.abort ? *trouble.abort : explain_busy(filters, crowding)};
     const Preemption preemption =
         trouble.abort ? Preemption() : try_preemption(filters, wanted - scheduled.placed);
     if (preemption.gained >= least_gain(filters.setting.pod_set, scheduled.placed) &&
@@ -98,13 +139,15 @@ void stop_for_ever(const Cluster& cluster, const NearMiss& of_nodes, const Prosp
 }
 
 /// Puts the limit that is used up, or whatever else holds a pool back, before the nodes' reasons.
-void lead_with_pool(Prospect of_pools, bool has_full_nodes, Stop& stop) {
+void lead_with_pool(const Workload& workload, Prospect of_pools, bool has_full_nodes, Stop& stop) {
+    Strings holders;
+    std::ranges::transform(of_pools.holders, std::back_inserter(holders), &cluster::RunningPod::title);
     if (!has_full_nodes && stop.after.empty()) {
-        stop.why = {of_pools.holders.empty()
-                        ? ""
-                        : "the accelerators there are held by " + first_few(of_pools.holders)};
+        stop.why = {holders.empty() ? "" : "the accelerators there are held by " + first_few(holders)};
     }
-    of_pools.why.cure += of_pools.holders.empty() ? "" : ", or wait for those pods to end";
+    if (const std::string freeing = cure_occupied(of_pools.holders, workload); !freeing.empty()) {
+        of_pools.why.cure = either(of_pools.why.cure, freeing);
+    }
     stop.why = both(std::move(of_pools.why), stop.why);
 }
 
@@ -118,7 +161,7 @@ void stop_for_now(const Filters& filters, const Hosts& capable, Stop stop, Prosp
             return node.origin || is_among(node.name, of_pools.nodes);
         };
         const bool has_other_nodes = !std::ranges::all_of(capable, is_named);
-        lead_with_pool(std::move(of_pools), has_other_nodes, stop);
+        lead_with_pool(filters.setting.workload, std::move(of_pools), has_other_nodes, stop);
         result.stage = Stage::Autoscaler;
     } else if (of_pools.distance < Objection::far && !of_pools.why.reason.empty()) {
         stop.why.reason += "; " + of_pools.why.reason;
@@ -136,7 +179,7 @@ void stop_for_now(const Filters& filters, const Hosts& capable, Stop stop, Prosp
 void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t wanted,
                        const Trouble& trouble, Scheduled& scheduled) {
     Usage empty = emptied_for(filters.setting, filters.pod);
-    const Filters on_empty(filters.setting, filters.pod, empty, &filters.usage);
+    Filters on_empty(filters.setting, filters.pod, empty, &filters.usage);
     const Survey left = filters.survey();
     const Survey when_empty = on_empty.survey();
     const Hosts capable = capable_hosts(scheduled, left, filters.usage, when_empty, empty);
@@ -156,6 +199,10 @@ void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t
     if (!capable.empty() && !is_short) {
         return;
     }
+    if (const std::string plugin = find_coming_plugin(filters, left.eligible); !plugin.empty()) {
+        result.stop = cannot_tell(plugin);
+        return;
+    }
     const bool needs_pools =
         capable.empty() || (!trouble.abort && !filters.setting.pod_set.runs_on_every_node);
     Prospect prospect = needs_pools ? pools.prospect(filters.usage, empty, scheduled.placed) : Prospect();
@@ -167,10 +214,13 @@ void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t
     } else if (is_short) {
         const Explanation without_nodes{"a pool could start a node for one such pod, but not for these",
                                         "check what the replicas demand of each other"};
-        stop_for_now(filters, capable,
-                     capable.empty() ? Stop{Verdict::Busy, busy_headline(scheduled), without_nodes}
-                                     : busy(filters, scheduled, wanted, capable, trouble),
-                     std::move(prospect), result);
+        stop_for_now(
+            filters, capable,
+            capable.empty()
+                ? Stop{Verdict::Busy, busy_headline(scheduled), without_nodes}
+                : busy(filters, scheduled, wanted,
+                       {left.eligible, capable, count_when_empty(on_empty, when_empty, wanted)}, trouble),
+            std::move(prospect), result);
     }
 }
 

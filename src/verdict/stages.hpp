@@ -116,5 +116,9 @@ Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted
 /// The node: what its device plugin makes of the pod.
 StageResult start_on_node(const Setting& setting, const Pod& pod, const Scheduled& scheduled,
                           const Usage& now);
+/// For a pod that has its node already.
+StageResult stay_on_node(const Setting& setting, const Pod& pod);
+/// Warns of a pod that would start without its GPU on one of the hosts.
+Diagnostics check_runtime(const Setting& setting, const Pod& pod, const Hosts& open, const Usage& now);
 
 }  // namespace gpuspec::verdict

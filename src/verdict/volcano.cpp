@@ -305,7 +305,8 @@ private:
             QueueLimit& limit = limits.emplace_back(limit_of(line.front(), resource, most, others));
             limit.scope = " beside the other queues' guarantees";
             limit.cure = "ask for less, add nodes, or have those guarantees lowered";
-            if (!scene_.cluster.scaling().pools.empty() || scene_.cluster.scaling().hidden) {
+            if (!scene_.cluster.scaling().pools.empty() || scene_.cluster.scaling().hidden ||
+                scene_.cluster.snapshot().lacks_nodes()) {
                 limit.doubt = "how many nodes there will be beside the other queues' guarantees";
             }
         }

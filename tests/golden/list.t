@@ -89,7 +89,7 @@ $ gpuspec list-resources gpu
 ! gpuspec: unknown topic 'gpu'; did you mean gpus?
 ? 2
 $ gpuspec list-resources cluster
-! gpuspec: the topic cluster needs a snapshot; add --cluster FILE
+! gpuspec: the topic cluster needs a snapshot; add --cluster FILE, or --live
 ? 2
 $ gpuspec --help
 | gpuspec writes and checks the GPU part of Kubernetes manifests, offline.
@@ -99,13 +99,13 @@ $ gpuspec --help
 | Commands:
 |   resolve         Print the resource key for a GPU request
 |   render          Print manifests for a workload or a pool, or change existing ones
-|   validate        Check manifests, config files or a request, offline
-|   list-resources  List GPUs, partitions, machines, named resources, platforms, rules, or a cluster's stock or pools
+|   validate        Check manifests, config files, a request, or a cluster's waiting pods
+|   list-resources  List GPUs, partitions, machines, named resources, platforms, rules, or what a cluster has
 |
 | Examples:
 |   gpuspec resolve --gpu A100 --partition 1g.5gb
 |   gpuspec render --gpu H100:8 --image example.com/train:1 -- python train.py | kubectl apply -f -
-|   gpuspec validate k8s/ -o github
+|   gpuspec validate --pending --live
 |   gpuspec list-resources partitions --gpu H100
 |
 | 'gpuspec COMMAND --help' lists a command's flags, and 'gpuspec --version' prints the version.
@@ -161,6 +161,12 @@ $ gpuspec resolve --help
 |   --kube-version X.Y            Picks the DRA API version and its limits. Default 1.34
 |   --cluster FILE                Saved output of kubectl, gcloud, az or aws, or a config file with
 |                                 pools (repeatable)
+|
+| Cluster:
+|   --live                        Read the cluster by running kubectl
+|   --context NAME                The context that kubectl uses
+|   --kubeconfig FILE             The file that kubectl uses
+|   --request-timeout SECONDS     How long the cluster may take to answer. Default 20
 |
 | Checks:
 |   --ignore RULE                 Silence a rule, or several with commas (repeatable)

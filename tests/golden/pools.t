@@ -808,11 +808,11 @@ $ gpuspec render --kind node --config eks-pools.yaml | grep '^  name:'
 $ gpuspec render --kind node --config eks-pools.yaml --gpu T4 | grep '^  name:'
 |   name: t4-0
 $ gpuspec render --kind nodepool -f eks-pools.yaml --max-nodes 3 -o hcl
-! error: --kind 'nodepool' is none of pod, job, deployment, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice or node [invalid-setting]
+! error: --kind 'nodepool' is none of pod, job, deployment, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice, node or snapshot [invalid-setting]
 !   help: did you mean node-pool?
 ? 1
 $ gpuspec validate --kind nodepool eks-pools.yaml gke-pools.yaml --max-nodes 3
-| error: --kind 'nodepool' is none of pod, job, deployment, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice or node [invalid-setting]
+| error: --kind 'nodepool' is none of pod, job, deployment, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice, node or snapshot [invalid-setting]
 |   help: did you mean node-pool?
 | 2 documents in 2 files: 1 error, 0 warnings
 ? 1
@@ -881,6 +881,6 @@ $ gpuspec validate site.yaml --only train --gpu H100
 | site.yaml:18:5: error: Job/train: no node can take this pod: 4 nodes (big-0, ...) have nvidia.com/gpu.product=NVIDIA-A100-SXM4-80GB, where the pod needs nvidia.com/gpu.product in (NVIDIA-H100-80GB-HBM3, NVIDIA-H100-PCIe); 1 node (shared-0) has GPUs cut into nvidia.com/mig-1g.5gb under the mixed MIG strategy, and no nvidia.com/gpu, and also nvidia.com/gpu.product=NVIDIA-A100-SXM4-40GB, where the pod needs nvidia.com/gpu.product in (NVIDIA-H100-80GB-HBM3, NVIDIA-H100-PCIe) [never-schedulable]
 |    18 |   - {name: train, kind: job, resource: zion_4s_80g_2, image: example.com/train:1, command: [python, train.py]}
 |       |     ^
-|   help: select nvidia.com/gpu.product=NVIDIA-A100-SXM4-80GB
+|   help: add such nodes, or for another model select nvidia.com/gpu.product=NVIDIA-A100-SXM4-80GB
 | 1 document in 1 file: 1 error, 0 warnings
 ? 1

@@ -159,7 +159,7 @@ $ : | gpuspec validate -
 $ : | gpuspec validate - --allow-empty | tail -n 1
 | 0 documents in 1 file: 0 errors, 0 warnings
 $ gpuspec validate
-! gpuspec: nothing to validate; give a file, a directory, - for standard input, or a request such as --gpu H100
+! gpuspec: nothing to validate; give a file, a directory, - for standard input, a request such as --gpu H100, or --pending for the cluster's own waiting work
 ? 2
 
 # A syntax error costs one document, and control characters never reach the terminal.
@@ -179,7 +179,7 @@ $ { printf 'a: [\n---\n'; sed 's/name: train/name: "\\e[2J日本"/; s/ nvidia.co
 $ gpuspec render --kind node --gpu T4:2 --max-clients 2 --rename-shared --name shared --nodes 4 > nodes.yaml
 $ gpuspec render --gpu T4 --image i | gpuspec validate - --cluster nodes.yaml
 | note: the snapshot has no pods, so usage is unknown and every node counts as empty [usage-unknown]
-|   help: save it again with: kubectl get nodes,pods,namespaces,resourcequotas,limitranges,runtimeclasses,priorityclasses,pvc,pv,storageclasses,resourceslices,resourceclaims,deviceclasses -A -o json
+|   help: save it again with: gpuspec render --kind snapshot --live
 | <stdin>:16:9: error: Pod/t4: no node can take this pod: 4 nodes (shared-0, ...) have this GPU, but advertise it as nvidia.com/gpu.shared [never-schedulable]
 |    16 |         nvidia.com/gpu: "1"
 |       |         ^
@@ -193,8 +193,8 @@ $ gpuspec render --gpu T4 --image i --cluster nodes.yaml
 !   help: ask for nvidia.com/gpu.shared in place of nvidia.com/gpu
 ? 1
 $ gpuspec list-resources cluster --cluster nodes.yaml
-| NAME  PARTITION  KEY                    ALLOCATOR      SHARING       NODES  TOTAL  USED  FREE  LARGEST
-| T4    -          nvidia.com/gpu.shared  device-plugin  time-slicing  4      16     0     16    4
+| NAME  PARTITION  KEY                    ALLOCATOR      SHARING       NODES  TOTAL  USED  FREE  LARGEST  WAITING
+| T4    -          nvidia.com/gpu.shared  device-plugin  time-slicing  4      16     0     16    4        0
 |
 | The snapshot has no pods, so usage is unknown.
 $ { gpuspec render -f site.yaml --only train --replicas 12; echo ---; gpuspec render -f site.yaml --only train --name second --replicas 12; } > two.yaml
@@ -236,5 +236,5 @@ $ gpuspec render --kind node --gpu T4 --nodes 2 -o json | head -c 300 > cut.json
 ? 2
 $ gpuspec validate two.yaml --cluster faulty.yaml
 ! faulty.yaml:1:1: error: the snapshot has no nodes, and no pool [invalid-snapshot]
-!   help: save it again with: kubectl get nodes,pods,namespaces,resourcequotas,limitranges,runtimeclasses,priorityclasses,pvc,pv,storageclasses,resourceslices,resourceclaims,deviceclasses -A -o json
+!   help: save it again with: gpuspec render --kind snapshot --live
 ? 2

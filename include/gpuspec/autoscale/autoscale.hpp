@@ -13,6 +13,9 @@ void add_config_pool(const spec::Pool& pool, cluster::Snapshot& snapshot, spec::
 bool add_cloud_pools(const document::Node& document, const Source& source, cluster::Snapshot& snapshot,
                      Diagnostics& diagnostics);
 
+/// Such a description with only what is read of it.
+document::Node trim_cloud_pools(const document::Node& document);
+
 /// Works out `snapshot.scaling` anew, and the nodes that count as existing although no Node shows them. The
 /// input's objects replace their namesakes.
 void read_pools(cluster::Snapshot& snapshot, const cluster::Objects& input);

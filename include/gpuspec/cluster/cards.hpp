@@ -5,6 +5,8 @@
 // The accounting of allocators that hand out shares of whole cards.
 namespace gpuspec::cluster {
 
+constexpr std::string_view volcano_mode_annotation = "volcano.sh/vgpu-mode";
+
 struct CardLoad {
     std::int64_t tasks = 0;
     std::int64_t memory_mib = 0;
@@ -27,5 +29,9 @@ std::optional<CardKeeper> keeper_of_key(std::string_view key);
 std::optional<Explanation> take_cards(CardKeeper keeper, const std::vector<ContainerAsk>& asks,
                                       const kube::Labels& annotations, const ClusterNode& node,
                                       std::vector<CardLoad>& loads);
+
+/// For a container that names no memory, where a card that is in use has room for one that does.
+std::optional<Explanation> explain_whole_card(CardKeeper keeper, const std::vector<ContainerAsk>& asks,
+                                              const ClusterNode& node, std::span<const CardLoad> loads);
 
 }  // namespace gpuspec::cluster

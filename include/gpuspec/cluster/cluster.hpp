@@ -4,6 +4,7 @@
 #include <functional>
 #include <unordered_map>
 
+#include "gpuspec/cluster/node_health.hpp"
 #include "gpuspec/cluster/pod_index.hpp"
 #include "gpuspec/cluster/usage.hpp"
 
@@ -32,6 +33,12 @@ public:
     [[nodiscard]] bool has_cards_of(CardKeeper keeper) const { return is_among(keeper, card_keepers_); }
     /// If not, it is a cluster of pools alone.
     [[nodiscard]] bool has_live_nodes() const { return templates_by_pool_.size() < nodes().size(); }
+
+    [[nodiscard]] const PluginSurvey& plugins() const;
+    /// Null unless the node shows accelerators and offers none. Worked out once for each.
+    [[nodiscard]] const Silence* silence_of(std::size_t index) const;
+    /// Whether some pod runs on NVIDIA's GPUs without a RuntimeClass.
+    [[nodiscard]] bool has_gpu_pod_on_default_runtime() const { return has_gpu_pod_on_default_runtime_; }
 
     /// The resources that some node advertises, or would.
     [[nodiscard]] const Strings& resources() const { return resources_; }
@@ -83,6 +90,9 @@ public:
     /// The snapshot's pods.
     [[nodiscard]] std::span<const RunningPod* const> pods_on(std::size_t host) const;
     [[nodiscard]] std::span<const RunningPod> pods_in(const std::string& namespace_name) const;
+    /// May be null.
+    [[nodiscard]] const RunningPod* find_pod(const std::string& namespace_name,
+                                             const std::string& name) const;
     /// Nothing for a pod without a known node.
     [[nodiscard]] std::optional<std::size_t> host_of(const RunningPod& pod) const {
         return host_of_pod_[static_cast<std::size_t>(&pod - snapshot_.pods.data())];
@@ -130,6 +140,7 @@ private:
     std::vector<std::vector<const RunningPod*>> pods_by_host_;
     std::vector<const RunningPod*> daemon_pods_;
     std::int64_t lowest_priority_ = INT64_MAX;
+    bool has_gpu_pod_on_default_runtime_ = false;
     PodIndex pod_index_;
     std::unordered_multimap<std::string, const RunningPod*> pods_by_owner_;
     std::unordered_multimap<std::string, const Allocation*> allocations_by_first_user_;
@@ -137,6 +148,8 @@ private:
     Usage current_;
     mutable std::unordered_map<std::string, std::vector<bool>> matching_;
     mutable std::unordered_map<std::string, Domains> domains_;
+    mutable std::optional<PluginSurvey> plugins_;
+    mutable std::unordered_map<std::size_t, std::optional<Silence>> silences_;
 };
 
 }  // namespace gpuspec::cluster

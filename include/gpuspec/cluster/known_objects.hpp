@@ -10,7 +10,7 @@ constexpr std::string_view namespace_name_label = "kubernetes.io/metadata.name";
 enum class Presence {
     Found,
     Absent,
-    NotSaved,    ///< The snapshot has none of its kind.
+    NotSaved,    ///< The snapshot has not saved its kind.
     Ambiguous,   ///< The snapshot lacks it, and the input defines it in two ways.
     Unreadable,  ///< The input defines it, with a placeholder or a fault.
 };
@@ -43,7 +43,13 @@ public:
     [[nodiscard]] Strings names(ObjectKind kind, const std::string& namespace_name = "") const;
     /// Those that are found, in any namespace.
     [[nodiscard]] std::vector<const document::Node*> everywhere(ObjectKind kind) const;
-    [[nodiscard]] bool is_saved(ObjectKind kind) const { return snapshot_.has_any(kind); }
+    /// The one object of a singleton kind; may be null.
+    [[nodiscard]] const document::Node* only(ObjectKind kind) const {
+        return find(kind, std::string(describe(kind).only_name)).object;
+    }
+    [[nodiscard]] bool is_saved(ObjectKind kind, const std::string& namespace_name = "") const {
+        return snapshot_.saved.has(kind, namespace_name);
+    }
     /// With the label that the API server gives every namespace, even to one that is not found.
     [[nodiscard]] kube::Labels namespace_labels(const std::string& name) const;
 

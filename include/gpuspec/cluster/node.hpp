@@ -55,6 +55,8 @@ struct ClusterNode {
     kube::ValueSets choices;  ///< Of a template: labels whose values are not settled.
     kube::Taints taints;
     std::optional<catalog::Platform> manager;  ///< The cloud that runs its control plane.
+    std::string_view plain_runtime_of;         ///< As `platform::distribution_with_plain_runtime`.
+    bool is_ready = true;
     bool is_cordoned = false;
     bool is_deleted = false;  ///< It is on its way out.
     bool shows_autoscaler = false;

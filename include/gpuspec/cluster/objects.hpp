@@ -2,54 +2,11 @@
 
 #include <map>
 
-#include "gpuspec/document/node.hpp"
+#include "gpuspec/cluster/kinds.hpp"
 
 // The objects that admission, the queues, the volume filters and the autoscalers read: of a snapshot, or of
 // the input.
 namespace gpuspec::cluster {
-
-enum class ObjectKind {
-    Namespace,
-    LimitRange,
-    ResourceQuota,
-    RuntimeClass,
-    PriorityClass,
-    VolumeClaim,
-    Volume,
-    StorageClass,
-    ConfigMap,
-    DaemonSet,
-    TrainingRuntime,
-    ClusterTrainingRuntime,
-    LocalQueue,
-    ClusterQueue,
-    Cohort,
-    ResourceFlavor,
-    AdmissionCheck,
-    WorkloadPriorityClass,
-    KueueWorkload,
-    VolcanoQueue,
-    VolcanoPodGroup,
-    KaiQueue,
-    KaiConfig,
-    // The rest define pools.
-    NodePool,
-    NodeClaim,
-    NodeOverlay,
-    Ec2NodeClass,
-    AutoModeNodeClass,
-    AksNodeClass,
-    ComputeClass,
-    AutoscalerStatus,  ///< A ConfigMap too.
-};
-
-/// The only ConfigMaps that are kept.
-constexpr std::string_view knative_features_name = "config-features";
-constexpr std::string_view kserve_config_name = "inferenceservice-config";
-constexpr std::string_view autoscaler_status_name = "cluster-autoscaler-status";
-
-/// "PersistentVolumeClaim"
-std::string_view title_of(ObjectKind kind);
 
 struct ShapeFault {
     Offset offset = 0;
@@ -90,6 +47,8 @@ public:
     [[nodiscard]] bool has_any(ObjectKind kind) const;
     /// Those of the kinds that define pools.
     [[nodiscard]] Objects of_pools() const;
+
+    SavedKinds saved;  ///< Of a snapshot's: for all its kinds, kept here or not.
 
 private:
     void put(Key key, Definition definition, Overlap overlap);

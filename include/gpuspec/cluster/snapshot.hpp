@@ -2,6 +2,7 @@
 
 #include "gpuspec/cel/expression.hpp"
 #include "gpuspec/cluster/objects.hpp"
+#include "gpuspec/cluster/plugins.hpp"
 #include "gpuspec/cluster/pool.hpp"
 #include "gpuspec/core/diagnostic.hpp"
 #include "gpuspec/kube/dra.hpp"
@@ -17,10 +18,7 @@ using document::Node;
 
 extern const Rule invalid_snapshot;
 
-constexpr std::string_view snapshot_cure =
-    "save it again with: kubectl get "
-    "nodes,pods,namespaces,resourcequotas,limitranges,runtimeclasses,priorityclasses,"
-    "pvc,pv,storageclasses,resourceslices,resourceclaims,deviceclasses -A -o json";
+constexpr std::string_view snapshot_cure = "save it again with: gpuspec render --kind snapshot --live";
 
 /// How long a pod stays on its node.
 enum class Tenure {
@@ -60,7 +58,10 @@ struct RunningPod {
     std::int64_t priority = 0;
     Tenure tenure = Tenure::Passing;
     bool is_terminating = false;
+    bool runs_on_default_runtime = false;  ///< All its containers run, and it names no RuntimeClass.
 
+    /// Whether its controller would only make it again if it ended.
+    [[nodiscard]] bool is_service() const;
     [[nodiscard]] std::string title() const { return namespace_name + "/" + name; }
 };
 
@@ -125,7 +126,15 @@ struct Snapshot {
     std::optional<GkeCluster> gke;
     bool lists_groups = false;  ///< A cloud's description of pools was read, with any or none.
     Scaling scaling;            ///< Worked out from all the rest, by `autoscale::read_pools`.
-    bool has_pods = false;      ///< Whether it lists any, running or not.
+    bool has_pods = false;      ///< Whether those of every namespace are saved.
+    std::vector<Plugin> plugin_pods;
+    std::vector<Node> waiting;  ///< The objects for which `is_waiting` holds, trimmed.
+    std::string own_namespace;  ///< That of the kubectl context, if it is read live.
+
+    /// The user may not list them, so nothing is known of where a pod could go.
+    [[nodiscard]] bool lacks_nodes() const { return objects.saved.is_refused(ObjectKind::Node); }
+    /// Of the objects that name none.
+    [[nodiscard]] std::string default_namespace() const;
 
     /// Reports an object that is malformed. Kinds that scheduling does not need are passed over.
     void add(const Node& object, const Source& source, Diagnostics& diagnostics);
@@ -134,6 +143,9 @@ struct Snapshot {
     void append(Snapshot other);
     /// Sorts by name. Where files overlap, the later copy of an object wins.
     void put_in_order();
+
+private:
+    void add_known(ObjectKind kind, const Node& object, ShapeCheck& check);
 };
 
 /// Names the commands whose output describes the pools of a cloud.

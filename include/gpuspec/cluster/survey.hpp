@@ -44,9 +44,27 @@ private:
     std::unique_ptr<Memory> memory_;
 };
 
+struct Supply {
+    Offer offer;
+    std::int64_t total = 0;
+    std::int64_t free = 0;
+};
+
+/// The accelerators of each node of a host of `Cluster::current`.
+struct NodeStock {
+    std::size_t host = 0;
+    std::vector<Supply> supplies;  ///< None if it shows accelerators and advertises none.
+};
+
+/// A pool that has no node yet is among them.
+std::vector<NodeStock> take_stock_by_node(const Cluster& cluster, const catalog::Catalog& catalog);
+/// What keeps them from use, each in a few words.
+Strings list_obstacles(const Cluster& cluster, const NodeStock& stock);
+
 /// One kind of accelerator, over all nodes.
 struct Stock {
     Offer offer;
+    std::vector<std::size_t> node_indices;
     std::int64_t nodes = 0;
     std::int64_t total = 0;
     std::int64_t free = 0;
@@ -54,5 +72,20 @@ struct Stock {
 };
 
 std::vector<Stock> take_stock(const Cluster& cluster, const catalog::Catalog& catalog);
+
+/// Whether a resource counts accelerators, and not their memory or their cores.
+bool counts_accelerators(std::string_view key);
+
+/// The accelerators of one pod. A share of one counts as one.
+struct Holding {
+    const RunningPod* pod = nullptr;
+    const catalog::Model* model = nullptr;
+    Strings keys;  ///< Or the drivers of its claims.
+    std::int64_t count = 0;
+    std::int64_t of_others_claims = 0;  ///< Those that an earlier pod holds too.
+};
+
+/// By namespace and name.
+std::vector<Holding> list_holdings(const Cluster& cluster, const catalog::Catalog& catalog);
 
 }  // namespace gpuspec::cluster

@@ -56,6 +56,9 @@ public:
     [[nodiscard]] std::span<CardLoad> cards(std::size_t host) {
         return {cards_.data() + hosts_[host].first_card, count_cards(host)};
     }
+    [[nodiscard]] std::span<const CardLoad> cards(std::size_t host) const {
+        return {cards_.data() + hosts_[host].first_card, count_cards(host)};
+    }
     [[nodiscard]] DeviceUsage& devices() { return ledgers_.front(); }
     [[nodiscard]] DeviceLedgers devices(std::size_t host) {
         return {ledgers_[hosts_[host].ledger], devices()};

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "gpuspec/live/live.hpp"
 #include "gpuspec/report/report.hpp"
 #include "gpuspec/spec/settings.hpp"
 
@@ -18,6 +19,9 @@ struct Invocation {
     Strings configs;
     bool no_config = false;
 
+    std::optional<live::Access> live;
+    bool pending = false;
+
     Strings ignored;
     Strings excluded;
     std::string stdin_name = "<stdin>";
@@ -31,6 +35,8 @@ struct Invocation {
     std::optional<std::string> standard_input;  ///< Stands in for the process's, if set.
     /// Called on the calling thread, as work gets done.
     std::function<void(std::string_view task, std::size_t done, std::size_t total)> on_progress;
+    /// Gets what kubectl asks of the user, line by line. May be empty.
+    std::function<void(std::string_view line)> on_prompt;
 };
 
 enum class Status { Passed, Failed, CouldNotRun };
@@ -48,9 +54,9 @@ Outcome render(const Invocation& invocation);
 Outcome validate(const Invocation& invocation);
 Outcome list_resources(const Invocation& invocation);
 
-enum class Topic { Gpus, Partitions, Machines, Named, Platforms, Rules, Cluster, Pools };
-constexpr Choices<Topic, 8> topics{
-    {"gpus", "partitions", "machines", "named", "platforms", "rules", "cluster", "pools"}};
+enum class Topic { Gpus, Partitions, Machines, Named, Platforms, Rules, Cluster, Pools, Nodes, Holders };
+constexpr Choices<Topic, 10> topics{{"gpus", "partitions", "machines", "named", "platforms", "rules",
+                                     "cluster", "pools", "nodes", "holders"}};
 
 /// The values that a setting can take, for completion. Empty if they cannot be listed.
 Strings known_values(const Invocation& invocation, spec::Field field);

@@ -15,6 +15,7 @@ constexpr std::string_view hostname_label = "kubernetes.io/hostname";
 constexpr std::string_view zone_label = "topology.kubernetes.io/zone";
 constexpr std::string_view region_label = "topology.kubernetes.io/region";
 constexpr std::string_view os_label = "kubernetes.io/os";
+constexpr std::string_view pod_security_label = "pod-security.kubernetes.io/enforce";
 
 /// Whether it has the `apiVersion` and `kind` of a Kubernetes object.
 bool is_object(const Node& node);
@@ -28,6 +29,9 @@ const std::string& name_of(const Node& object);
 std::string namespace_of(const Node& object, std::string_view otherwise = "default");
 /// "Job/train"
 std::string title_of(const Node& object);
+
+/// The condition of that type in its status; Missing if it has none.
+const Node& find_condition(const Node& object, std::string_view type);
 
 ObjectRef ref_of(const Node& object, const Source& source, std::string_view default_namespace = "default");
 

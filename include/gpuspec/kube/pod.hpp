@@ -110,5 +110,9 @@ std::string_view pod_label_of(const Node& object);
 
 /// The objects that a running pod belongs to, as "Kind/name", up to the one that a user would apply.
 Strings owners_of(const Node& metadata);
+/// Of those, the one that a user would apply; empty if there is none.
+std::string top_owner(const Strings& owners);
+/// The role that a running pod has in its owner; empty if its labels name none.
+std::string role_of(const Labels& labels);
 
 }  // namespace gpuspec::kube

@@ -69,6 +69,9 @@ struct Submission {
 
 Submission read_submission(const Node& object);
 
+/// The annotations that verdicts on queues read. One that ends with `*` stands for all that start so.
+Strings queue_annotations();
+
 /// "pod-group-total-count" in Kueue's domain.
 std::string kueue_key(std::string_view name);
 

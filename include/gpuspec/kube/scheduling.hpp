@@ -72,6 +72,8 @@ struct Taint {
     std::string effect = "NoSchedule";
 
     [[nodiscard]] bool repels() const { return effect == "NoSchedule" || effect == "NoExecute"; }
+    /// Whether Kubernetes sets it, for a fault of the node or a cordon.
+    [[nodiscard]] bool is_of_condition() const { return key.starts_with("node.kubernetes.io/"); }
     /// KEY[=VALUE]:EFFECT
     [[nodiscard]] std::string to_string() const;
     bool operator==(const Taint&) const = default;

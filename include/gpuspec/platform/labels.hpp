@@ -54,6 +54,9 @@ struct LabelMeaning {
 
 LabelMeaning read_label(std::string_view label, std::string_view value, const catalog::Catalog& catalog);
 
+/// Whether a node with that value of the label is known to have none of the models that `wanted` values name.
+bool names_other_model(std::string_view label, std::string_view value, const Strings& wanted);
+
 /// A product label without its `-MIG-...` and `-SHARED`.
 std::string_view bare_product(std::string_view value);
 

@@ -17,15 +17,17 @@ enum class Kind {
     DevicePluginConfig,
     MigConfig,
     ResourceSlice,
-    Node
+    Node,
+    Snapshot
 };
-constexpr Choices<Kind, 11> kinds{{"pod", "job", "deployment", "node-pool", "compute-class", "node-overlay",
-                                   "queue", "device-plugin-config", "mig-config", "resource-slice", "node"}};
+constexpr Choices<Kind, 12> kinds{{"pod", "job", "deployment", "node-pool", "compute-class", "node-overlay",
+                                   "queue", "device-plugin-config", "mig-config", "resource-slice", "node",
+                                   "snapshot"}};
 
 constexpr Kind first_pool_kind = Kind::NodePool;
 
 constexpr bool is_pool_kind(Kind kind) {
-    return kind >= first_pool_kind;
+    return kind >= first_pool_kind && kind != Kind::Snapshot;
 }
 
 struct Volume {

@@ -80,6 +80,11 @@ public:
     /// One judgement for each template that asks for an accelerator. Adds the findings that go with them.
     std::vector<Judgement> judge(const std::vector<Workload>& stated, const Input& input,
                                  Diagnostics& diagnostics);
+    /// For the result of `find_waiting`: one judgement for each owner and role that is held up.
+    std::vector<Judgement> judge_waiting(const std::vector<Workload>& waiting, const Input& input,
+                                         Diagnostics& diagnostics);
+
+    [[nodiscard]] const cluster::Cluster& cluster() const { return cluster_; }
 
 private:
     const cluster::Cluster& cluster_;

@@ -79,6 +79,7 @@ struct PodSet {
     Strings knative_features;  ///< The feature flags that its fields need.
     /// The domains under which an operator may add labels to the pods. "" is any; none for built-in kinds.
     Strings operator_domains;
+    std::string reported;  ///< Why the cluster itself says that they wait.
     bool wants_accelerator = false;
     bool runs_on_every_node = false;
     bool is_partial = false;            ///< Another object holds the rest of the pod.
@@ -89,10 +90,22 @@ struct PodSet {
 /// Whether Knative makes a workload's pods.
 enum class Serving { Plain, Knative, ByKServeDefault };
 
+/// How far the cluster has come with a workload.
+enum class Progress {
+    Unapplied,    ///< It is of the input, and will replace its own running pods.
+    Queued,       ///< A queue holds it, so it has no pods yet.
+    Creating,     ///< Its controller has yet to create these pods.
+    Gated,        ///< They exist, and Kueue holds them.
+    Unscheduled,  ///< They wait for a node.
+    Bound,        ///< They have one.
+};
+
 /// An object whose pods are to be judged.
 struct Workload {
     ObjectRef object;
     bool has_own_name = true;  ///< So another object of that name replaces it.
+    Progress progress = Progress::Unapplied;
+    Strings pod_names;  ///< Of the pods that it stands for, if they exist.
     kube::Submission submission;
     Node train_job;      ///< The object itself, if a runtime holds the rest of its pods.
     Strings counted_as;  ///< The names under which quotas count it and the objects that it makes.
@@ -100,6 +113,10 @@ struct Workload {
     std::vector<PodSet> pod_sets;
     std::string rejection;  ///< Why it would not be accepted; empty if it would.
 
+    [[nodiscard]] bool is_past_admission() const { return progress >= Progress::Gated; }
+    [[nodiscard]] bool is_past_kueue() const {
+        return progress == Progress::Creating || progress >= Progress::Unscheduled;
+    }
     [[nodiscard]] bool wants_accelerator() const {
         return std::ranges::any_of(pod_sets, &PodSet::wants_accelerator);
     }

@@ -60,7 +60,7 @@ void read_groups(const KnownObjects& objects, ClusterQueue& queue, StageResult& 
     Strings named_later;
     for (const std::string& name : queue.checks_of(names)) {
         const Node* check = find_part(objects, queue, ObjectKind::AdmissionCheck, name, result, named_later);
-        if (check != nullptr && find_condition(*check, "Active")["status"].text() == "False") {
+        if (check != nullptr && kube::find_condition(*check, "Active")["status"].text() == "False") {
             hold_for_ever(
                 fmt::format("{} is not active, since its AdmissionCheck {} is not", queue.title(), name),
                 "see that check's conditions", result);
@@ -70,7 +70,7 @@ void read_groups(const KnownObjects& objects, ClusterQueue& queue, StageResult& 
 
 /// Kueue's own word counts where the input changes nothing that it could be about.
 void check_status(const Input& input, const Lookup& queue, StageResult& result) {
-    const Node& active = find_condition(*queue.object, "Active");
+    const Node& active = kube::find_condition(*queue.object, "Active");
     const bool is_as_saved =
         queue.object == queue.existing && !input.objects.has_any(ObjectKind::ResourceFlavor) &&
         !input.objects.has_any(ObjectKind::AdmissionCheck) && !input.objects.has_any(ObjectKind::Cohort);

@@ -148,7 +148,8 @@ void read_group(const Workload& workload, Order& order, StageResult& result) {
 
 std::vector<Handover> find_handovers(const Workload& workload, const KnownObjects& objects) {
     const kube::Submission& submission = workload.submission;
-    if (is_among(workload.object.namespace_name, exempt_namespaces) || workload.pod_sets.empty()) {
+    if (is_among(workload.object.namespace_name, exempt_namespaces) || workload.pod_sets.empty() ||
+        workload.is_past_kueue()) {
         return {};
     }
     const Node* fallback =

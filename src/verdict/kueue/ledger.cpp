@@ -47,7 +47,9 @@ public:
                    tree_.has_cohort(queue_.in_tree) ? tree_.doubt() : "");
         } else {
             const Batch& first = (alone.admitted.empty() ? now : alone).admitted.front();
-            issue_all(now, first, {tree_, workloads_, own, before, !now.admitted.empty()},
+            const bool is_too_many =
+                now.waiting.workloads > 0 && order_.workloads > 1 && exceeds_empty_queues();
+            issue_all(now, first, {tree_, workloads_, own, before, !now.admitted.empty(), is_too_many},
                       has_uncounted_pods);
             books.charges[queue_.title()][std::string(waiting_key)] += Quantity::of(now.waiting.workloads);
         }
@@ -59,6 +61,11 @@ private:
             return "a pod";
         }
         return handover_.unit == KueueUnit::Object ? "the job" : "a group";
+    }
+
+    [[nodiscard]] bool exceeds_empty_queues() const {
+        Books empty;
+        return admit_all(tree_, queue_, order_, empty).waiting.workloads > 0;
     }
 
     /// No object of a queue shows Kueue's configuration, but what it has charged to others does.
@@ -127,7 +134,7 @@ private:
                     Verdict::Busy,
                     fmt::format("only {} of {} replicas are admitted now", *batch.shrunk_to, count),
                     {fmt::format("{} lacks the quota for more, and the Job may shrink", queue_.title()),
-                     "wait until more is free, or let it run at that size"}};
+                     "let it run at that size, which it keeps, or submit it again when more is free"}};
             }
             issue(batch, std::move(result), true);
             queued_.depends_on_usage = queued_.depends_on_usage ||
@@ -261,7 +268,8 @@ public:
             }
         }
         const bool has_uncounted_pods =
-            !arrival.own_pods.empty() && !scene_.objects.is_saved(ObjectKind::KueueWorkload);
+            !arrival.own_pods.empty() &&
+            !scene_.objects.is_saved(ObjectKind::KueueWorkload, queued.workload.object.namespace_name);
         for (const Handover& handover : find_handovers(queued.workload, scene_.objects)) {
             StageResult result{Stage::Queue};
             const std::optional<ClusterQueue> queue = open_queue(queued, handover, result);

@@ -146,12 +146,11 @@ Explanation explain_wait(const ClusterQueue& queue, const Assignment& failed, st
         }
     }
     const std::string lead = holders.has_admitted_part ? "beside its other replicas, " : "";
-    if (names.empty()) {
-        return {lead + join_few(std::move(reasons)),
-                "lower the replicas or the request, or have the quota raised"};
-    }
-    return {lead + join_few(std::move(reasons)) + "; the quota is held by " + first_few(names),
-            "wait for that work to end, ask for less, or have the quota raised"};
+    return {lead + join_few(std::move(reasons)) +
+                (names.empty() ? "" : "; the quota is held by " + first_few(names)),
+            names.empty() || holders.is_too_many
+                ? "lower the replicas or the request, or have the quota raised"
+                : "wait for that work to end, ask for less, or have the quota raised"};
 }
 
 Explanation explain_flavors(const ClusterQueue& queue, const Demand& demand, const Flavors& flavors) {

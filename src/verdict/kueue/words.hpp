@@ -18,6 +18,7 @@ struct Holders {
     const std::set<const Holder*>& own;
     const Books& books;  ///< Before the object came.
     bool has_admitted_part;
+    bool is_too_many;  ///< Not all its replicas would be admitted even if they left.
 };
 
 Explanation explain_wait(const ClusterQueue& queue, const Assignment& failed, std::string_view subject,

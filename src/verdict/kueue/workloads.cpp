@@ -1,5 +1,7 @@
 #include "workloads.hpp"
 
+#include "gpuspec/cluster/waiting.hpp"
+
 namespace gpuspec::verdict::kueue {
 namespace {
 
@@ -11,13 +13,9 @@ const Node& find_item(const Node& list, std::string_view field, std::string_view
 
 }  // namespace
 
-const Node& find_condition(const Node& object, std::string_view type) {
-    return find_item(object["status"]["conditions"], "type", type);
-}
-
 Workloads::Workloads(const KnownObjects& objects) {
     for (const Node* object : objects.everywhere(ObjectKind::KueueWorkload)) {
-        if (find_condition(*object, "Finished")["status"].text() == "True") {
+        if (cluster::has_ended(ObjectKind::KueueWorkload, *object)) {
             continue;
         }
         const std::string prefix = kube::namespace_of(*object) + "/";
@@ -37,6 +35,7 @@ Workloads::Workloads(const KnownObjects& objects) {
         for (const std::string& owner : owners) {
             by_owner_.emplace(prefix + owner, holders_.size());
         }
+        by_owner_.emplace(prefix + kube::title_of(*object), holders_.size());
         holders_.push_back(std::move(holder));
     }
 }
@@ -77,6 +76,9 @@ std::set<const Holder*> Workloads::of(const Workload& workload,
     add(workload.object.title());
     for (const cluster::RunningPod* pod : pods) {
         add("Pod/" + pod->name);
+    }
+    for (const std::string& name : workload.pod_names) {
+        add("Pod/" + name);
     }
     return own;
 }

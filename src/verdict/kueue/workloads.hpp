@@ -44,7 +44,4 @@ private:
     std::multimap<std::string, std::size_t> by_owner_;
 };
 
-/// The condition of that type in an object's status; Missing if it has none.
-const Node& find_condition(const Node& object, std::string_view type);
-
 }  // namespace gpuspec::verdict::kueue

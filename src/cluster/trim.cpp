@@ -1,0 +1,131 @@
+#include "gpuspec/cluster/trim.hpp"
+
+#include "gpuspec/cluster/waiting.hpp"
+#include "gpuspec/document/mask.hpp"
+#include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/nodes.hpp"
+#include "readers.hpp"
+
+namespace gpuspec::cluster {
+namespace {
+
+using document::Mask;
+
+/// A pod without a node is judged as a template is.
+constexpr std::string_view waiting_pod_fields =
+    "metadata{$WORK} spec{$PLACEMENT $VOLUMES $POD} "
+    "status{phase resourceClaimStatuses conditions[type=PodScheduled]{type status reason message} "
+    "containerStatuses{$TROUBLE} initContainerStatuses{$TROUBLE}}";
+
+constexpr std::string_view plugin_pod_fields =
+    "metadata{$WORK} spec{affinity $POD} "
+    "status{$PROGRESS containerStatuses{$TROUBLE} initContainerStatuses{$TROUBLE}}";
+
+std::string annotations_of_allocators() {
+    Strings keys = card_annotations();
+    for (const platform::AllocatorDescription* allocator : platform::all_allocators()) {
+        for (const platform::PodAnnotation& annotation : allocator->annotations) {
+            keys.emplace_back(annotation.key);
+        }
+    }
+    return join(keys, " ");
+}
+
+/// The parts that masks share. Each may use those after it.
+std::vector<std::pair<std::string_view, std::string>> shared_parts() {
+    return {
+        {"$TEMPLATE",
+         "metadata{labels annotations{$CARDS $QUEUES}} spec{$PLACEMENT $VOLUMES hostPID hostIPC $SECURITY "
+         "containers{image? $SECURITY $CONTAINER} initContainers{image? $SECURITY $CONTAINER} $POD}"},
+        {"$WORK", fmt::format("labels ownerReferences{{kind name}} annotations{{$CARDS $QUEUES {}?}}",
+                              mirror_annotation)},
+        {"$PLACEMENT",
+         "nodeSelector affinity tolerations topologySpreadConstraints schedulingGates "
+         "resourceClaims preemptionPolicy"},
+        {"$VOLUMES",
+         "volumes{name persistentVolumeClaim{claimName} ephemeral{volumeClaimTemplate{spec{$CLAIM}}} *?}"},
+        {"$POD",
+         "nodeName schedulerName runtimeClassName priority priorityClassName activeDeadlineSeconds "
+         "hostNetwork overhead resources{requests limits} affinity{podAffinity podAntiAffinity} "
+         "containers{$CONTAINER} initContainers{$CONTAINER} "
+         "volumes[persistentVolumeClaim|ephemeral]{name persistentVolumeClaim{claimName} ephemeral?}"},
+        {"$CONTAINER",
+         "name restartPolicy resources{requests limits} ports{containerPort hostPort hostIP protocol}"},
+        {"$SECURITY",
+         "securityContext{privileged allowPrivilegeEscalation capabilities runAsUser runAsNonRoot "
+         "procMount seccompProfile{type} appArmorProfile{type} sysctls? seLinuxOptions? windowsOptions?}"},
+        {"$PROGRESS", "phase resourceClaimStatuses conditions[type=PodResizePending]{type reason}"},
+        {"$TROUBLE", "state{waiting{reason} terminated{reason}} $STATUS"},
+        {"$STATUS", "name resources{requests} allocatedResources state{waiting?}"},
+        {"$CLAIM", "accessModes storageClassName volumeName volumeMode selector resources{requests}"},
+        {"$CONDITIONS", "conditions{type status reason message}"},
+        {"$CARDS", annotations_of_allocators()},
+        {"$QUEUES", join(kube::queue_annotations(), " ")},
+    };
+}
+
+Mask mask_of(std::string_view fields) {
+    static const auto parts = shared_parts();
+    std::string text(fields);
+    for (const auto& [name, part] : parts) {
+        text = replace_all(text, name, part);
+    }
+    return Mask(text);
+}
+
+const Mask& mask_of(const KindRow& row) {
+    static const std::vector<Mask> masks = [] {
+        std::vector<Mask> made;
+        for (const KindRow& each : kind_rows()) {
+            made.push_back(mask_of(each.fields));
+        }
+        return made;
+    }();
+    return masks[static_cast<std::size_t>(row.id())];
+}
+
+const Mask& mask_for(const KindRow& row, const Node& object, bool is_plugin) {
+    static const Mask of_waiting_pod = mask_of(waiting_pod_fields);
+    static const Mask of_plugin_pod = mask_of(plugin_pod_fields);
+    if (row.id() == ObjectKind::Pod && is_waiting(row.id(), object)) {
+        return of_waiting_pod;
+    }
+    return row.id() == ObjectKind::Pod && is_plugin ? of_plugin_pod : mask_of(row);
+}
+
+bool is_idle(ObjectKind kind, const Node& object) {
+    return is_kept_only_while_waiting(kind) ? !is_waiting(kind, object) : has_ended(kind, object);
+}
+
+}  // namespace
+
+Node trim_object(const Node& object) {
+    static const Mask identity("apiVersion kind metadata{name generateName namespace deletionTimestamp}");
+    const KindRow* row = find_kind(object);
+    if (row == nullptr || is_idle(row->id(), object)) {
+        return {};
+    }
+    const std::string mark = plugin_mark(row->id(), object);
+    Node trimmed = identity.apply(object);
+    Node fields = mask_for(*row, object, !mark.empty()).apply(object);
+    for (document::Entry& entry : fields.edit("metadata").entries()) {
+        trimmed.edit("metadata").set(entry.key, document::unless_empty(std::move(entry.value)));
+    }
+    fields.erase("metadata");
+    std::ranges::move(fields.entries(), std::back_inserter(trimmed.entries()));
+
+    const auto annotate = [&](std::string_view key, const std::string& value) {
+        trimmed.edit("metadata").edit("annotations").set(key, value);
+    };
+    if (!mark.empty()) {
+        annotate(plugin_annotation, mark);
+    }
+    for (const document::Entry& annotation : object["metadata"]["annotations"].entries()) {
+        if (row->id() == ObjectKind::Node && platform::is_autoscaler_sign(annotation.key)) {
+            annotate(annotation.key, "");
+        }
+    }
+    return trimmed;
+}
+
+}  // namespace gpuspec::cluster

@@ -1,0 +1,5 @@
+sources += files(
+  'kubectl.cpp',
+  'listing.cpp',
+  'process.cpp',
+)

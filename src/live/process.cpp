@@ -1,0 +1,205 @@
+#include "process.hpp"
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+extern char** environ;
+#endif
+
+namespace gpuspec::live {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::array ending_signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+volatile std::sig_atomic_t caught_signal = 0;
+
+extern "C" void note_signal(int number) {
+    caught_signal = number;
+}
+
+/// Puts off the signals that end this process for as long as it lives.
+class SignalDelay {
+public:
+    SignalDelay() {
+        struct sigaction noting{};
+        noting.sa_handler = note_signal;
+        for (std::size_t index = 0; index < ending_signals.size(); ++index) {
+            sigaction(ending_signals[index], nullptr, &earlier_[index]);
+            if (earlier_[index].sa_handler != SIG_IGN) {
+                sigaction(ending_signals[index], &noting, nullptr);
+            }
+        }
+    }
+    SignalDelay(const SignalDelay&) = delete;
+    SignalDelay& operator=(const SignalDelay&) = delete;
+    ~SignalDelay() {
+        for (std::size_t index = 0; index < ending_signals.size(); ++index) {
+            sigaction(ending_signals[index], &earlier_[index], nullptr);
+        }
+        if (const int number = caught_signal; number != 0) {
+            caught_signal = 0;
+            std::raise(number);
+        }
+    }
+
+private:
+    std::array<struct sigaction, ending_signals.size()> earlier_{};
+};
+
+class Pipe {
+public:
+    Pipe() {
+        if (pipe(ends_.data()) != 0) {
+            throw std::system_error(errno, std::generic_category());
+        }
+        for (const int end : ends_) {
+            fcntl(end, F_SETFD, FD_CLOEXEC);
+        }
+        fcntl(reading_end(), F_SETFL, O_NONBLOCK);
+    }
+    Pipe(const Pipe&) = delete;
+    Pipe& operator=(const Pipe&) = delete;
+    ~Pipe() { std::ranges::for_each(ends_, close_end); }
+
+    /// Below 0 once all has been read.
+    [[nodiscard]] int reading_end() const { return ends_[0]; }
+    [[nodiscard]] int writing_end() const { return ends_[1]; }
+    void leave_writing_to_child() { close_end(ends_[1]); }
+
+    /// Returns whether there was anything.
+    bool pass_on(const std::function<void(std::string_view)>& take) {
+        std::array<char, std::size_t{1} << 16U> block;
+        const ssize_t count = reading_end() < 0 ? -1 : read(reading_end(), block.data(), block.size());
+        if (count == 0) {
+            close_end(ends_[0]);
+        } else if (count > 0) {
+            take({block.data(), static_cast<std::size_t>(count)});
+        }
+        return count > 0;
+    }
+
+private:
+    static void close_end(int& end) {
+        if (end >= 0) {
+            close(std::exchange(end, -1));
+        }
+    }
+
+    std::array<int, 2> ends_{-1, -1};
+};
+
+/// Only the terminal's foreground group may ask the user anything, and Ctrl-C reaches all of that.
+bool is_in_foreground() {
+    return std::ranges::any_of(std::array{STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+                               [](int descriptor) { return tcgetpgrp(descriptor) == getpgrp(); });
+}
+
+/// Is killed, with the programs that it has started, unless it has ended by itself.
+class Child {
+public:
+    Child(Strings arguments, Pipe& output, Pipe& errors) : has_own_group_(!is_in_foreground()) {
+        std::vector<char*> words;
+        std::ranges::transform(arguments, std::back_inserter(words),
+                               [](std::string& word) { return word.data(); });
+        words.push_back(nullptr);
+
+        posix_spawn_file_actions_t files;
+        posix_spawn_file_actions_init(&files);
+        posix_spawn_file_actions_adddup2(&files, output.writing_end(), STDOUT_FILENO);
+        posix_spawn_file_actions_adddup2(&files, errors.writing_end(), STDERR_FILENO);
+        if (has_own_group_ || isatty(STDIN_FILENO) == 0) {
+            posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        }
+        sigset_t ignored_here;
+        sigemptyset(&ignored_here);
+        sigaddset(&ignored_here, SIGPIPE);
+        posix_spawnattr_t attributes;
+        posix_spawnattr_init(&attributes);
+        posix_spawnattr_setsigdefault(&attributes, &ignored_here);
+        posix_spawnattr_setflags(
+            &attributes,
+            static_cast<short>(POSIX_SPAWN_SETSIGDEF | (has_own_group_ ? POSIX_SPAWN_SETPGROUP : 0)));
+        // Where the caller ignores this signal, a child's status would be lost.
+        std::signal(SIGCHLD, SIG_DFL);
+        const int error = posix_spawnp(&id_, words.front(), &files, &attributes, words.data(), environ);
+        posix_spawnattr_destroy(&attributes);
+        posix_spawn_file_actions_destroy(&files);
+        if (error != 0) {
+            throw std::system_error(error, std::generic_category());
+        }
+        output.leave_writing_to_child();
+        errors.leave_writing_to_child();
+    }
+    Child(const Child&) = delete;
+    Child& operator=(const Child&) = delete;
+    ~Child() {
+        if (!has_ended_ || caught_signal != 0) {
+            end_group();
+        }
+    }
+
+    /// Nothing while it runs.
+    std::optional<Ending> ending() {
+        int status = 0;
+        has_ended_ = waitpid(id_, &status, WNOHANG) == id_;
+        return has_ended_ ? std::optional(status == 0 ? Ending::Succeeded : Ending::Failed) : std::nullopt;
+    }
+
+private:
+    void end_group() const {
+        if (has_own_group_ || !has_ended_) {
+            kill(has_own_group_ ? -id_ : id_, SIGKILL);
+        }
+        while (!has_ended_ && waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+        }
+    }
+
+    bool has_own_group_;
+    bool has_ended_ = false;
+    pid_t id_ = 0;
+};
+
+}  // namespace
+
+Ending run_program(const Strings& arguments, std::chrono::seconds patience, const Listener& listener) {
+    constexpr int tick_ms = 100;
+    const SignalDelay delay;
+    Pipe output;
+    Pipe errors;
+    Child child(arguments, output, errors);
+    Clock::time_point deadline = Clock::now() + patience;
+    // The pipes' ends tell nothing: a browser that a login has opened may hold them for hours.
+    std::optional<Ending> ending;
+    while (caught_signal == 0 && Clock::now() < deadline) {
+        const bool has_output = output.pass_on(listener.on_output);
+        const bool has_errors = errors.pass_on(listener.on_errors);
+        listener.on_tick();
+        if (has_output) {
+            deadline = Clock::now() + patience;
+        }
+        if (has_output || has_errors) {
+            continue;
+        }
+        if (ending) {
+            return *ending;
+        }
+        ending = child.ending();
+        std::array<pollfd, 2> ends{{{output.reading_end(), POLLIN, 0}, {errors.reading_end(), POLLIN, 0}}};
+        poll(ends.data(), ends.size(), ending || output.reading_end() < 0 ? 1 : tick_ms);
+    }
+    return Ending::FellSilent;
+}
+
+}  // namespace gpuspec::live
