@@ -38,7 +38,8 @@ SERVED_APIS = (*(f"{version}=true" for version in server_version.DRA_VERSIONS), 
 DRA = server_version.DRA_VERSIONS[0]
 CLUSTER_SCOPED = {"Namespace", "Node", "DeviceClass", "ResourceSlice", "RuntimeClass", "PriorityClass",
                   "PersistentVolume", "StorageClass", "CustomResourceDefinition", "MutatingWebhookConfiguration",
-                  "ValidatingWebhookConfiguration", "ClusterQueue", "Cohort", "ResourceFlavor", "WorkloadPriorityClass"}
+                  "ValidatingWebhookConfiguration", "ClusterQueue", "Cohort", "ResourceFlavor", "WorkloadPriorityClass",
+                  "NodePool", "ClusterRole", "ClusterRoleBinding"}
 SNAPSHOT_KINDS = (
     ("v1", "Node"), ("v1", "Pod"), ("v1", "Namespace"), ("v1", "ResourceQuota"), ("v1", "LimitRange"),
     ("node.k8s.io/v1", "RuntimeClass"), ("scheduling.k8s.io/v1", "PriorityClass"), ("v1", "PersistentVolumeClaim"),
@@ -54,6 +55,8 @@ DISPOSABLE = (
 )
 # The API server drops a connection that is idle for 90 seconds. A closed one opens again on its next request.
 LONGEST_IDLE_SECONDS = 30
+# A second user, with no rights until a test grants some. Its context and namespace have the same name.
+TENANT = "tenant"
 REFUSALS = ("Unschedulable", "SchedulerError")
 DELETE_AT_ONCE = {"gracePeriodSeconds": 0, "propagationPolicy": "Background"}
 
@@ -71,12 +74,18 @@ def skip_or_fail(reason: str) -> Exception:
     return AssertionError(reason) if os.environ.get("CI") == "true" else unittest.SkipTest(reason)
 
 
-def gpuspec(*arguments: str, stdin: str = "", check: bool = True) -> Completed:
-    """Runs the binary named by GPUSPEC, free of the user's settings. The first argument is the command."""
+def gpuspec(*arguments: str, stdin: str = "", check: bool = True, home: Path | None = None) -> Completed:
+    """Runs the binary named by GPUSPEC, free of the user's settings. The first argument is the command.
+
+    `--live` needs a `home`, which keeps kubectl from the user's kubeconfig, cache and proxies.
+    """
     binary = os.environ.get("GPUSPEC")
     if not binary:
         raise skip_or_fail("set GPUSPEC to the path of the gpuspec binary")
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("GPUSPEC_", "FLYTE_"))}
+    if "--live" in arguments:
+        assert home is not None
+        environment = {"PATH": os.environ["PATH"], "HOME": str(home)}
     return _run([binary, arguments[0], "--no-config", *arguments[1:]], stdin, check, environment)
 
 
@@ -145,6 +154,7 @@ class ControlPlane:
         self.kubeconfig = self.directory / "kubeconfig"
         self._certificate = self.directory / "server.crt"
         self._token = secrets.token_hex(16)
+        self._tenant_token = secrets.token_hex(16)
         self._port, self._etcd_port, self._etcd_peer_port = free_ports(3)
         self._environment = {"PATH": os.environ["PATH"], "HOME": str(self.directory), "GOGC": "600"}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
@@ -180,7 +190,7 @@ class ControlPlane:
         return self.kubectl("apply", "--validate=strict", *flags, "-f", "-", stdin=manifests, check=check)
 
     def snapshot(self) -> Path:
-        """Saves the cluster with the command that the docs give to users."""
+        """The full dump of a plain `kubectl get`."""
         path = self.directory / "snapshot.json"
         kinds = ",".join(_plural(kind) for _, kind in SNAPSHOT_KINDS)
         path.write_text(self.kubectl("get", kinds, "-A", "-o", "json").stdout)
@@ -295,7 +305,7 @@ class ControlPlane:
 
     def _start_api_server(self) -> None:
         key, tokens = self.directory / "server.key", self.directory / "tokens.csv"
-        tokens.write_text(f"{self._token},test,test,system:masters\n")
+        tokens.write_text(f"{self._token},test,test,system:masters\n{self._tenant_token},{TENANT},{TENANT}\n")
         _run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj", "/CN=test",
               "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", str(key), "-out", str(self._certificate)],
              "", True, self._environment)
@@ -308,7 +318,7 @@ class ControlPlane:
             f"--service-account-signing-key-file={key}", "--service-account-issuer=gpuspec-test",
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
             f"--enable-admission-plugins={self._admission_plugins}", "--allow-privileged=true",
-            "--enable-priority-and-fairness=false",
+            "--enable-priority-and-fairness=false", "--authorization-mode=RBAC",
             f"--runtime-config={','.join(SERVED_APIS)}", FEATURE_GATES)
         wait_for("the API server", self._is_ready)
 
@@ -327,8 +337,10 @@ class ControlPlane:
         self.kubeconfig.write_text(json.dumps({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": server}],
-            "users": [{"name": "test", "user": {"token": self._token}}],
-            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}))
+            "users": [{"name": "test", "user": {"token": self._token}},
+                      {"name": TENANT, "user": {"token": self._tenant_token}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}},
+                         {"name": TENANT, "context": {"cluster": "test", "user": TENANT, "namespace": TENANT}}]}))
 
 
 def start(controllers: Sequence[str] = (), admission_plugins: Sequence[str] = ()) -> ControlPlane:

@@ -31,9 +31,10 @@ class DifferentialTest(unittest.TestCase):
                 for name, verdict in played.verdicts.items():
                     verdicts[name.partition("-")[0]][verdict] += 1
                 print(f"round {number} on 1.{MINOR}: {len(played.disagreements)} of {len(played.scenarios)} disagree, "
-                      f"{time.monotonic() - started:.0f} s", file=sys.stderr)
+                      f"--pending explains {played.explained}, {time.monotonic() - started:.0f} s", file=sys.stderr)
                 if played.disagreements:
                     self.fail("\n".join([f"inputs are in {played.save()}", *played.disagreements]))
+                self.assertGreater(played.explained, len(played.scenarios) // 20)
 
         for family, counts in sorted(verdicts.items()):
             print(f"seed {SEED}, {family}: {dict(sorted(counts.items()))}", file=sys.stderr)

@@ -6,6 +6,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("GPUSPEC", ROOT / "build" / "gpuspec")).resolve(strict=True)
 UPDATE = os.environ.get("GPUSPEC_UPDATE_GOLDEN") == "1"
+# Each start then takes a fifth of a second.
+SANITIZED = "ASAN_OPTIONS" in os.environ
 
 
 def environment() -> dict[str, str]:

@@ -1,4 +1,5 @@
 """Every rule's own examples, and the labelled manifests under `cases/`."""
+import functools
 import json
 import re
 import subprocess
@@ -6,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from binary import gpuspec
+from binary import SANITIZED, gpuspec
 
 CASES = Path(__file__).parent / "cases"
 
@@ -19,8 +20,20 @@ def run(manifest: str, *arguments: str, snapshot: str | None = None) -> subproce
         return gpuspec(*arguments, "--no-config", stdin=manifest, cwd=scratch)
 
 
+@functools.cache
+def trim(snapshot: str) -> str:
+    done = run(snapshot, "render", "--kind", "snapshot", "--cluster", "-")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
 def report(manifest: str, *flags: str, snapshot: str | None = None) -> dict:
-    return json.loads(run(manifest, "validate", "-", "-o", "json", *flags, snapshot=snapshot).stdout)
+    """Every snapshot of the suite is also trimmed, and must then give the same report."""
+    found = json.loads(run(manifest, "validate", "-", "-o", "json", *flags, snapshot=snapshot).stdout)
+    if snapshot and not SANITIZED:
+        again = run(manifest, "validate", "-", "-o", "json", *flags, snapshot=trim(snapshot))
+        unittest.TestCase().assertEqual(found, json.loads(again.stdout), "the trimmed snapshot gives another report")
+    return found
 
 
 def findings(manifest: str, *flags: str, snapshot: str | None = None) -> list[dict]:

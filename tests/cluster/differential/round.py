@@ -45,6 +45,8 @@ class Round:
         self.disagreements: list[str] = []
         # What the cluster decided, where that is one verdict.
         self.verdicts: dict[str, str] = {}
+        # The owners of Pending pods for which `--pending` has named an obstacle.
+        self.explained = 0
         self._seed = seed
         self._number = number
         self._platform = PLATFORMS[number % len(PLATFORMS)]
@@ -92,6 +94,17 @@ class Round:
             now = outcomes[each.name]
             emptied = outcomes[twins[each.name].name] if each.name in twins else now if each.is_own_twin() else None
             self._compare(each, now, emptied)
+        self._ask_why_pods_wait(plane)
+
+    def _ask_why_pods_wait(self, plane: ControlPlane) -> None:
+        """`--pending` must find an obstacle for each pod that the scheduler has refused."""
+        done = control_plane.gpuspec("validate", "--pending", "--live", f"--kubeconfig={plane.kubeconfig}", "-o",
+                                     "json", "--request-timeout=120", *self._flags, check=False, home=plane.directory)
+        if done.returncode not in (0, 1):
+            raise AssertionError(f"--pending exited {done.returncode}:\n{done.stderr}")
+        rows = json.loads(done.stdout)["workloads"]
+        self.explained = sum(row["verdict"] in ("busy", "never") for row in rows)
+        self.disagreements += [f"--pending: {row}" for row in rows if row["verdict"] not in ("busy", "never")]
 
     def _needs_twin(self, scenario: Scenario) -> bool:
         """If gpuspec is wrong about this, it is wrong about `placed` too."""
@@ -127,3 +140,7 @@ class Round:
             self.disagreements += [f"{name}\n  from {version}: {rows[name]}\n  before: {row}"
                                    for name, row in self._rows.items() if rows[name] != row]
             self._rows = rows
+        path.write_text(control_plane.gpuspec("render", "--kind", "snapshot", "--cluster", str(path)).stdout)
+        if done.stdout != control_plane.gpuspec("validate", "-", "--cluster", str(path), "-o", "json", *self._flags,
+                                                stdin=self._manifests, check=False).stdout:
+            self.disagreements.append("the trimmed snapshot gives another report")
