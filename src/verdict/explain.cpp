@@ -132,8 +132,7 @@ Explanation explain_busy(const Filters& filters, const Crowding& crowding) {
         reason += fmt::format(", held by {}{}", first_few(shortage.holders),
                               crowding.capable.size() > most_names ? ", among others" : "");
     }
-    const std::string freeing =
-        crowding.most_when_empty ? "" : cure_held(filters, shortage, crowding.capable);
+    const std::string freeing = crowding.is_too_many ? "" : cure_held(filters, shortage, crowding.capable);
     std::string cure = "add nodes, or lower the replicas or the request";
     if (!freeing.empty()) {
         cure = either(freeing, "add nodes") +

@@ -92,9 +92,9 @@ NearMiss explain_never(const Filters& on_empty);
 /// The hosts on which some replicas find no room now.
 struct Crowding {
     Hosts eligible;
-    Hosts capable;  ///< Those that could take the pod if they were empty.
-    /// How many replicas the emptied cluster holds, if that is known to be too few.
-    std::optional<std::int64_t> most_when_empty;
+    Hosts capable;                                ///< Those that could take the pod if they were empty.
+    bool is_too_many = false;                     ///< Not even the emptied cluster holds them all.
+    std::optional<std::int64_t> most_when_empty;  ///< How many it then holds, if that is certain.
 };
 
 /// What is lacking there, and who holds it.

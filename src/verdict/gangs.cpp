@@ -136,6 +136,7 @@ void judge_gang(const Members& all, const Usage& now) {
         return;
     }
     const bool is_readable =
+        !all.front()->setting.cluster.snapshot().lacks_nodes() &&
         std::ranges::all_of(members, [](const Journey* member) { return member->pod.unreadable.empty(); });
     if (auto stop = check_quotas(members, gang)) {
         share_stop(all, Stage::Admission, std::move(*stop));

@@ -26,9 +26,6 @@ void follow(Journey& journey, bool is_new, Usage& now) {
     }
     const Ticket& ticket = journey.ticket;
     journey.pod.may_preempt = journey.pod.may_preempt && preempts_by_priority(journey.pod);
-    if (setting.cluster.snapshot().lacks_nodes() && journey.pod.unreadable.empty()) {
-        journey.pod.unreadable = "the cluster's nodes, which the user may not list";
-    }
     if (std::ranges::none_of(ticket.results, &StageResult::is_final)) {
         journey.scheduled =
             schedule(setting, journey.pod, std::min(quota.allowance(now), ticket.admitted), now);

@@ -124,6 +124,11 @@ void record_new_nodes(const Cluster& cluster, const Pod& pod, const Usage& now, 
 
 Scheduled schedule(const Setting& setting, const Pod& pod, std::int64_t admitted, Usage& now) {
     const PodSet& pod_set = setting.pod_set;
+    if (setting.cluster.snapshot().lacks_nodes()) {
+        return {.result = {.stage = Stage::Scheduler,
+                           .unknowns = {"the cluster's nodes, which the user may not list"}},
+                .replicas = pod_set.replicas.value};
+    }
     if (!pod.unreadable.empty()) {
         return {.result = {Stage::Scheduler, cannot_tell(pod.unreadable)},
                 .replicas = pod_set.replicas.value};

@@ -33,30 +33,39 @@ std::string busy_headline(const Scheduled& scheduled) {
                              scheduled.needs_scale_up ? "after a scale-up" : "now");
 }
 
-/// Nothing if they would all fit, or if nodes may yet come.
-std::optional<std::int64_t> count_when_empty(Filters& on_empty, const Survey& survey, std::int64_t wanted) {
+/// The replicas of the template that have a node already, and need their room too.
+std::int64_t count_siblings(const Setting& setting) {
+    const auto is_sibling = [&](const cluster::RunningPod& pod) {
+        return !pod.node.empty() && !pod.is_terminating &&
+               is_among(setting.workload.object.title(), pod.owners) &&
+               kube::role_of(pod.labels) == setting.pod_set.role;
+    };
+    return setting.workload.progress == Progress::Unapplied
+               ? 0
+               : std::ranges::count_if(setting.cluster.pods_in(setting.namespace_name()), is_sibling);
+}
+
+/// Places the replicas on the emptied cluster, to see whether waiting could help them all.
+void try_when_empty(Filters& on_empty, const Survey& survey, Provisioning& pools, const Prospect& of_pools,
+                    std::int64_t wanted, Crowding& crowding) {
     const Setting& setting = on_empty.setting;
-    const cluster::Scaling& scaling = setting.cluster.scaling();
-    // Replicas that run already need their room too.
-    for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
-        if (setting.workload.progress == Progress::Unapplied) {
-            break;
-        }
-        const bool is_sibling = !pod.node.empty() && !pod.is_terminating &&
-                                is_among(setting.workload.object.title(), pod.owners) &&
-                                kube::role_of(pod.labels) == setting.pod_set.role;
-        wanted += is_sibling ? 1 : 0;
-    }
+    wanted += count_siblings(setting);
     // A Job's pods make room for each other as they end.
-    if (wanted < 2 || setting.pod_set.runs_on_every_node || scaling.hidden ||
-        is_among(setting.workload.object.kind, std::array{"Job", "CronJob"}) ||
-        !std::ranges::all_of(scaling.pools, &Pool::is_fixed)) {
-        return std::nullopt;
+    if (wanted < 2 || setting.pod_set.runs_on_every_node || of_pools.hidden != nullptr ||
+        is_among(setting.workload.object.kind, std::array{"Job", "CronJob"})) {
+        return;
     }
-    const Placement placement = place(on_empty, survey, wanted);
-    return placement.placed < wanted && placement.tie.empty() && placement.trouble.doubt.empty()
-               ? std::optional(placement.placed)
-               : std::nullopt;
+    Placement placement = place(on_empty, survey, wanted);
+    const bool may_grow = of_pools.kind != Prospect::Kind::None;
+    if (may_grow && placement.placed < wanted) {
+        placement.add(pools.grow(on_empty.usage, placement.placed, wanted, on_empty.earlier));
+    }
+    crowding.is_too_many =
+        placement.placed < wanted && placement.tie.empty() && placement.trouble.doubt.empty();
+    // An autoscaler may exchange its machines for others that hold more.
+    if (crowding.is_too_many && !may_grow) {
+        crowding.most_when_empty = placement.placed;
+    }
 }
 
 /// An open question if the input has a device plugin for a node that the pod could use; else empty.
@@ -139,20 +148,16 @@ void stop_for_ever(const Cluster& cluster, const NearMiss& of_nodes, const Prosp
 }
 
 /// Puts the limit that is used up, or whatever else holds a pool back, before the nodes' reasons.
-void lead_with_pool(const Workload& workload, Prospect of_pools, bool has_full_nodes, Stop& stop) {
+void lead_with_pool(Prospect of_pools, bool has_full_nodes, Stop& stop) {
     Strings holders;
     std::ranges::transform(of_pools.holders, std::back_inserter(holders), &cluster::RunningPod::title);
     if (!has_full_nodes && stop.after.empty()) {
         stop.why = {holders.empty() ? "" : "the accelerators there are held by " + first_few(holders)};
     }
-    if (const std::string freeing = cure_occupied(of_pools.holders, workload); !freeing.empty()) {
-        of_pools.why.cure = either(of_pools.why.cure, freeing);
-    }
     stop.why = both(std::move(of_pools.why), stop.why);
 }
 
-/// `capable` are the hosts that could take the pod if they were empty.
-void stop_for_now(const Filters& filters, const Hosts& capable, Stop stop, Prospect of_pools,
+void stop_for_now(const Filters& filters, const Crowding& crowding, Stop stop, Prospect of_pools,
                   StageResult& result) {
     const Explanation* hidden = of_pools.hidden;
     if (of_pools.kind == Prospect::Kind::Later && !of_pools.why.reason.empty()) {
@@ -160,8 +165,11 @@ void stop_for_now(const Filters& filters, const Hosts& capable, Stop stop, Prosp
             const cluster::ClusterNode& node = filters.cluster.node(filters.usage[host].node);
             return node.origin || is_among(node.name, of_pools.nodes);
         };
-        const bool has_other_nodes = !std::ranges::all_of(capable, is_named);
-        lead_with_pool(filters.setting.workload, std::move(of_pools), has_other_nodes, stop);
+        const bool has_other_nodes = !std::ranges::all_of(crowding.capable, is_named);
+        const std::string freeing =
+            crowding.is_too_many ? "" : cure_occupied(of_pools.holders, filters.setting.workload);
+        of_pools.why.cure = freeing.empty() ? of_pools.why.cure : either(of_pools.why.cure, freeing);
+        lead_with_pool(std::move(of_pools), has_other_nodes, stop);
         result.stage = Stage::Autoscaler;
     } else if (of_pools.distance < Objection::far && !of_pools.why.reason.empty()) {
         stop.why.reason += "; " + of_pools.why.reason;
@@ -214,13 +222,12 @@ void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t
     } else if (is_short) {
         const Explanation without_nodes{"a pool could start a node for one such pod, but not for these",
                                         "check what the replicas demand of each other"};
-        stop_for_now(
-            filters, capable,
-            capable.empty()
-                ? Stop{Verdict::Busy, busy_headline(scheduled), without_nodes}
-                : busy(filters, scheduled, wanted,
-                       {left.eligible, capable, count_when_empty(on_empty, when_empty, wanted)}, trouble),
-            std::move(prospect), result);
+        Crowding crowding{left.eligible, capable};
+        try_when_empty(on_empty, when_empty, pools, prospect, wanted, crowding);
+        stop_for_now(filters, crowding,
+                     capable.empty() ? Stop{Verdict::Busy, busy_headline(scheduled), without_nodes}
+                                     : busy(filters, scheduled, wanted, crowding, trouble),
+                     std::move(prospect), result);
     }
 }
 

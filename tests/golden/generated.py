@@ -12,7 +12,8 @@ MANUAL_DATE = "2026-12-25"
 EXIT_CODES = {
     "0": "All is well.",
     "1": "A request, a config file or a manifest is wrong.",
-    "2": "The command could not run: an unknown flag, an unreadable path, a faulty snapshot or a failed write.",
+    "2": "The command could not run: an unknown flag, an unreadable path, a faulty snapshot, a failure of kubectl "
+         "or a failed write.",
 }
 PLACES = {"target": "target", "workload": "workloads", "pool": "pools", "resource": "resources"}
 CONFIG_EXAMPLE = """\
@@ -74,7 +75,8 @@ def main_page() -> str:
     return page("gpuspec", 1, "Write and check the GPU part of Kubernetes manifests", {
         "SYNOPSIS": ".B gpuspec\nCOMMAND [FLAG...]\n",
         "DESCRIPTION": roff("gpuspec turns a GPU request into a resource key and manifests, and finds the GPU faults "
-                            "in existing ones. It opens no network connection and writes no file.") + "\n",
+                            "in existing ones. It opens no network connection and writes no file. Only "
+                            "--live starts a program: kubectl, to read a cluster.") + "\n",
         "COMMANDS": terms({c["name"]: c["summary"] + "." for c in INTERFACE["commands"]}),
         **closing_sections(),
         "FILES": terms({".gpuspec.yaml": "The project file, in the working directory or the nearest parent "

@@ -1,7 +1,7 @@
 """Nodes that do not offer their GPUs, pods that would start without one, cures, and the listings of nodes."""
 import json
 
-from autoscaled import TYPE
+from autoscaled import TYPE, ZONE
 from queued import GPU, QueueCase, cluster_queue, flavor, gpu_node, in_kueue, kueue_object, local_queue
 from test_admission import cluster_object, labelled, quota
 from test_findings import GKE, kind, pod, pod_spec
@@ -174,6 +174,12 @@ class Cures(QueueCase):
         self.assertNotIn("wait", self.cure([service(3)], [host, batch]))
         self.assertEqual("scale down Deployment/web, whose pods do not end by themselves, or add nodes",
                          self.cure([service(2)], [host, running("x", 1, "ReplicaSet/web-1")]))
+
+    def test_likewise_where_a_pool_is_at_its_limit(self):
+        host = gpu_node("n", 1, **{GKE + "nodepool": "a", ZONE: "z1"})
+        cluster = [gke_pool(scaling={"enabled": True, "maxNodeCount": 2}), host, running("x", 1, "Job/other")]
+        self.assertIn("wait", self.cure([service(2)], cluster))
+        self.assertNotIn("wait", self.cure([service(3)], cluster))
 
     def test_likewise_under_a_quota_and_in_a_queue(self):
         roomy = [gpu_node("n", pool="a"), running("x", 1, "Job/other")]

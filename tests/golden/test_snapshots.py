@@ -195,6 +195,7 @@ class Record(unittest.TestCase):
         self.assertEqual(["the user may not list nodes, so those count as not saved",
                           "the user may not list pods outside the namespace ml, so those count as not saved"],
                          [each["message"] for each in found["diagnostics"] if each["rule"] == "kind-not-listed"])
+        self.assertEqual("unknown", rows([kueue_job(2)], cluster)[0]["verdict"])
         self.assertEqual("fits", rows([job("c", 2)], [*cluster, node()])[0]["verdict"])
         resolved = run("", "resolve", "--gpu", "T4", snapshot=stream(*cluster))
         self.assertEqual((0, f"{GPU}\n"), (resolved.returncode, resolved.stdout))

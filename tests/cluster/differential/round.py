@@ -104,7 +104,9 @@ class Round:
             raise AssertionError(f"--pending exited {done.returncode}:\n{done.stderr}")
         rows = json.loads(done.stdout)["workloads"]
         self.explained = sum(row["verdict"] in ("busy", "never") for row in rows)
-        self.disagreements += [f"--pending: {row}" for row in rows if row["verdict"] not in ("busy", "never")]
+        # It says `fits` only of a pod that the scheduler has not refused, as while its volume is being bound.
+        self.disagreements += [f"--pending: {row}" for row in rows
+                               if row["verdict"] == "unknown" and "on a scheduling gate;" not in row["reason"]]
 
     def _needs_twin(self, scenario: Scenario) -> bool:
         """If gpuspec is wrong about this, it is wrong about `placed` too."""
