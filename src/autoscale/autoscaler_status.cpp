@@ -57,7 +57,7 @@ bool GroupStatus::has(const ClusterNode& node) const {
 }
 
 std::vector<GroupStatus> read_autoscaler_status(const std::string& text) {
-    if (trim(text).starts_with("Cluster-autoscaler status at")) {
+    if (trim(text).starts_with(cluster::text_status_start)) {
         return read_text(text);
     }
     std::vector<GroupStatus> groups;

@@ -48,6 +48,8 @@ struct Reading {
     Strings regions;  ///< Of the nodes.
     cluster::Scaling scaling;
     std::vector<ClusterNode> awaited;  ///< The nodes that count as existing.
+    /// For a NodePool, a new node of it whose device plugin will not come.
+    std::map<std::string, std::string> failed_nodes;
 
     void add_limit(Pool& pool, Limit limit);
     /// Leaves the zone, the region and the cloud's untold labels open, as far as the pool has not settled

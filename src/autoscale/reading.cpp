@@ -144,6 +144,12 @@ void Reading::deduct_daemon_sets(Pool& pool) const {
 }
 
 void Reading::add(Pool pool) {
+    if (const auto failed = failed_nodes.find(pool.name); failed != failed_nodes.end() &&
+                                                          pool.name_label == platform::karpenter_pool_label &&
+                                                          pool.doubt.empty()) {
+        pool.doubt =
+            fmt::format("whether the next node of {} fares better than {}", pool.title, failed->second);
+    }
     for (Shape& shape : pool.shapes) {
         shape.node.capacity[std::string(nodes_resource)] = 1;
         for (const auto& label : shape.node.labels) {

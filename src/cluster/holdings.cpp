@@ -16,6 +16,13 @@ void add_keys(const RunningPod& pod, Holding& holding) {
         holding.keys.emplace_back(catalog::nvidia_key);
         holding.count = pod.share ? pod.share->devices : std::ssize(pod.cards);
     }
+    for (const auto& request : pod.requests) {
+        if (holding.keys.empty() && contains(request.first, "/") &&
+            catalog::mentions_accelerator(request.first)) {
+            holding.keys.push_back(request.first);
+            holding.count = 1;
+        }
+    }
 }
 
 void add_claim(const Allocation& allocation, Holding& holding) {
@@ -39,8 +46,14 @@ const catalog::Model* first_model(const std::vector<Offer>& offers) {
 
 bool counts_accelerators(std::string_view key) {
     const auto info = catalog::describe_key(key);
-    return info ? info->counts_devices() || key == catalog::volcano_count_key
-                : contains(key, "/") && catalog::mentions_accelerator(key) && !keeper_of_key(key);
+    if (info) {
+        return info->counts_devices() || key == catalog::volcano_count_key;
+    }
+    const auto names_part = [&](std::string_view word) {
+        return contains(key.substr(key.find('/') + 1), word);
+    };
+    return contains(key, "/") && catalog::mentions_accelerator(key) &&
+           std::ranges::none_of(std::array{"mem", "core", "percent", "ratio"}, names_part);
 }
 
 std::vector<Holding> list_holdings(const Cluster& cluster, const catalog::Catalog& catalog) {

@@ -13,7 +13,7 @@ constexpr std::string_view training_runtime_fields =
     "template{spec{parallelism completions template{$TEMPLATE}}}}}}}";
 
 constexpr std::string_view node_class_fields =
-    "spec{kubelet amiFamily amiSelectorTerms{alias} instanceStorePolicy ephemeralStorage{size} osDiskSizeGB "
+    "spec{$KUBELET amiFamily amiSelectorTerms{alias} instanceStorePolicy ephemeralStorage{size} osDiskSizeGB "
     "blockDeviceMappings{rootVolume deviceName ebs{volumeSize}} maxPods capacityReservationSelectorTerms?} "
     "status{subnets{zone zoneID} $CONDITIONS}";
 
@@ -70,7 +70,7 @@ constexpr KindRow rows[] = {
     {kube::kueue_group, "WorkloadPriorityClass", Scope::Cluster, "", check_data},
     {kube::kueue_group, "Workload", Scope::Namespace,
      "metadata{$WORK} spec{queueName active podSets{name count minCount template{$TEMPLATE}}} "
-     "status{$CONDITIONS admission{clusterQueue podSetAssignments{name count flavors resourceUsage}}}",
+     "status{$CONDITIONS admissionChecks[state=Pending|state=Retry]{name state message} admission{clusterQueue podSetAssignments{name count flavors resourceUsage}}}",
      check_kueue_workload},
     {kube::volcano_group, "Queue", Scope::Cluster,
      "spec{parent capability guarantee} status{state pending inqueue allocated}", check_volcano_queue},
@@ -82,7 +82,7 @@ constexpr KindRow rows[] = {
     {"kai.scheduler", "Config", Scope::Cluster,
      "spec{admission{gpuPodRuntimeClassName gpuFractionRuntimeClassName}}", check_kai_config},
     {"karpenter.sh", "NodePool", Scope::Cluster,
-     "spec{replicas weight limits template{metadata{labels} spec{requirements taints nodeClassRef kubelet}}} "
+     "spec{replicas weight limits template{metadata{labels} spec{requirements taints nodeClassRef $KUBELET}}} "
      "status{resources $CONDITIONS}", check_node_pool},
     {"karpenter.sh", "NodeClaim", Scope::Cluster,
      "metadata{labels} spec{taints startupTaints} status{nodeName capacity allocatable conditions{type status}}",

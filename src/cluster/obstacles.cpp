@@ -8,12 +8,12 @@ namespace {
 void add_conditions(const ClusterNode& node, Strings& obstacles) {
     for (const auto& [holds, words] : {std::pair{node.is_deleted, "being deleted"},
                                        {node.is_cordoned, "cordoned"},
-                                       {!node.is_ready, "not ready"}}) {
+                                       {!node.is_ready && !node.is_starting, "not ready"}}) {
         if (holds) {
             obstacles.emplace_back(words);
         }
     }
-    if (!node.assumed.empty()) {
+    if (node.is_starting) {
         obstacles.emplace_back("still starting");
     }
     for (const kube::Taint& taint : node.taints) {

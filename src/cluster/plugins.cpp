@@ -51,7 +51,8 @@ std::optional<Vendor> vendor_in(std::string_view text) {
 
 bool mentions_cdi(const Node& container) {
     const auto says_it = [](const Node& text) { return contains(text.text(), "cdi-"); };
-    return std::ranges::any_of(container["args"].items(), says_it) ||
+    return std::ranges::any_of(container["command"].items(), says_it) ||
+           std::ranges::any_of(container["args"].items(), says_it) ||
            std::ranges::any_of(container["env"].items(), [&](const Node& variable) {
                return variable["name"].text() == "DEVICE_LIST_STRATEGY" && says_it(variable["value"]);
            });

@@ -78,6 +78,7 @@ std::optional<RunningPod> read_pod(const Node& object, ShapeCheck& check) {
                    .priority = spec["priority"].integer().value_or(0),
                    .tenure = tenure_of(metadata),
                    .is_terminating = metadata.has("deletionTimestamp"),
+                   .always_restarts = spec["restartPolicy"].text() == "Always",
                    .runs_on_default_runtime = runs_on_default_runtime(object)};
     pod.anti_affinity =
         kube::read_pod_terms(spec["affinity"]["podAntiAffinity"], pod.namespace_name, pod.labels);

@@ -58,6 +58,7 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
         .taints = kube::read_taints(object["spec"]["taints"]),
         .plain_runtime_of = platform::distribution_with_plain_runtime(
             status["nodeInfo"]["kubeletVersion"].text(), status["nodeInfo"]["osImage"].text()),
+        .may_have_own_plugin = status["nodeInfo"]["osImage"].text().starts_with("Bottlerocket"),
         .is_ready =
             !is_among(kube::find_condition(object, "Ready")["status"].text(), std::array{"False", "Unknown"}),
         .is_cordoned = object["spec"]["unschedulable"].is_true(),
@@ -77,10 +78,8 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
 }  // namespace
 
 bool RunningPod::is_service() const {
-    return !is_terminating && std::ranges::any_of(owners, [](std::string_view owner) {
-        return is_among(owner.substr(0, owner.find('/')),
-                        std::array{"Deployment", "StatefulSet", "ReplicationController", "DaemonSet"});
-    });
+    return !is_terminating &&
+           (owners.empty() ? always_restarts : std::ranges::any_of(owners, kube::keeps_its_pods));
 }
 
 std::string Snapshot::default_namespace() const {

@@ -1,3 +1,4 @@
+#include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/cluster/survey.hpp"
 #include "gpuspec/platform/nodes.hpp"
 
@@ -28,7 +29,8 @@ std::int64_t count_available(const Devices& devices, const Offer& offer, DeviceU
 Supply supply_of(const Cluster& cluster, std::size_t host, const Offer& offer, DeviceUsage& unused,
                  Usage& current) {
     const ClusterNode& node = cluster.node(current[host].node);
-    Supply supply{offer};
+    Supply supply{.offer = offer,
+                  .is_echo = offer.accounting == spec::Accounting::Keys && !counts_accelerators(offer.key)};
     switch (offer.accounting) {
     case spec::Accounting::Claims:
         supply.total = count_available(cluster.devices(), offer, unused);
@@ -50,8 +52,38 @@ Supply supply_of(const Cluster& cluster, std::size_t host, const Offer& offer, D
     return supply;
 }
 
+/// Neuron's plugin advertises the same chips as devices and as cores, and a pod may ask for either.
+void reconcile_neuron(std::vector<Supply>& supplies) {
+    const catalog::VendorRow& neuron = describe(catalog::Vendor::Neuron);
+    const auto find = [&](std::string_view key) {
+        return std::ranges::find_if(supplies, [&](const Supply& each) { return each.offer.key == key; });
+    };
+    const auto devices = find(neuron.key);
+    const auto cores = find(neuron.other_key);
+    if (devices == supplies.end() || cores == supplies.end() || cores->total < devices->total) {
+        return;
+    }
+    const std::int64_t each = cores->total / devices->total;
+    cores->free = std::max<std::int64_t>(cores->free - (devices->total - devices->free) * each, 0);
+    devices->free = cores->free / each;
+    for (Supply& supply : supplies) {
+        supply.is_echo =
+            supply.is_echo || supply.offer.key == neuron.other_key || supply.offer.key == neuron.retired_key;
+    }
+}
+
+/// With the keys that no request is resolved to, such as Volcano's.
+std::vector<Offer> all_offers_of(const Cluster& cluster, std::size_t index, const catalog::Catalog& catalog) {
+    std::vector<Offer> offers = offers_of(cluster, index, catalog);
+    if (const ClusterNode& node = cluster.node(index); node.amount_of(catalog::volcano_count_key) > 0) {
+        offers.push_back({.key = std::string(catalog::volcano_count_key),
+                          .model = platform::model_of_node(node.labels, catalog)});
+    }
+    return offers;
+}
+
 std::int64_t largest_request(const ClusterNode& node, const Offer& offer, std::int64_t free) {
-    if (node.is_cordoned) {
+    if (node.is_cordoned || (!node.is_ready && !node.is_starting)) {
         return 0;
     }
     const bool is_capped = offer.accounting == spec::Accounting::Keys &&
@@ -67,9 +99,10 @@ std::vector<NodeStock> take_stock_by_node(const Cluster& cluster, const catalog:
     Usage current = cluster.current();
     for (std::size_t host = 0; host < current.size(); ++host) {
         NodeStock stock{host};
-        for (const Offer& offer : offers_of(cluster, current[host].node, catalog)) {
+        for (const Offer& offer : all_offers_of(cluster, current[host].node, catalog)) {
             stock.supplies.push_back(supply_of(cluster, host, offer, unused, current));
         }
+        reconcile_neuron(stock.supplies);
         if (!stock.supplies.empty() || cluster.silence_of(current[host].node) != nullptr) {
             stocks.push_back(std::move(stock));
         }
@@ -83,7 +116,7 @@ std::vector<Stock> take_stock(const Cluster& cluster, const catalog::Catalog& ca
     for (const auto& [index, supplies] : take_stock_by_node(cluster, catalog)) {
         const Host& host = cluster.current()[index];
         const std::int64_t nodes = host.members.count;
-        for (const auto& [offer, total, free] : supplies) {
+        for (const auto& [offer, total, free, is_echo] : supplies) {
             const std::string& name = offer.model != nullptr ? offer.model->name : offer.product;
             Stock& stock =
                 stocks

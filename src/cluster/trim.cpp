@@ -2,6 +2,8 @@
 
 #include "gpuspec/cluster/waiting.hpp"
 #include "gpuspec/document/mask.hpp"
+#include "gpuspec/document/reader.hpp"
+#include "gpuspec/document/writer.hpp"
 #include "gpuspec/platform/allocators.hpp"
 #include "gpuspec/platform/nodes.hpp"
 #include "readers.hpp"
@@ -45,7 +47,8 @@ std::vector<std::pair<std::string_view, std::string>> shared_parts() {
         {"$VOLUMES",
          "volumes{name persistentVolumeClaim{claimName} ephemeral{volumeClaimTemplate{spec{$CLAIM}}} *?}"},
         {"$POD",
-         "nodeName schedulerName runtimeClassName priority priorityClassName activeDeadlineSeconds "
+         "nodeName restartPolicy schedulerName runtimeClassName priority priorityClassName "
+         "activeDeadlineSeconds "
          "hostNetwork overhead resources{requests limits} affinity{podAffinity podAntiAffinity} "
          "containers{$CONTAINER} initContainers{$CONTAINER} "
          "volumes[persistentVolumeClaim|ephemeral]{name persistentVolumeClaim{claimName} ephemeral?}"},
@@ -58,6 +61,7 @@ std::vector<std::pair<std::string_view, std::string>> shared_parts() {
         {"$TROUBLE", "state{waiting{reason} terminated{reason}} $STATUS"},
         {"$STATUS", "name resources{requests} allocatedResources state{waiting?}"},
         {"$CLAIM", "accessModes storageClassName volumeName volumeMode selector resources{requests}"},
+        {"$KUBELET", "kubelet{maxPods podsPerCore kubeReserved systemReserved evictionHard}"},
         {"$CONDITIONS", "conditions{type status reason message}"},
         {"$CARDS", annotations_of_allocators()},
         {"$QUEUES", join(kube::queue_annotations(), " ")},
@@ -97,6 +101,32 @@ bool is_idle(ObjectKind kind, const Node& object) {
     return is_kept_only_while_waiting(kind) ? !is_waiting(kind, object) : has_ended(kind, object);
 }
 
+/// Only a message that says why something waits or fails is ever quoted.
+void drop_idle_messages(Node& object) {
+    if (!object["status"].has("conditions")) {
+        return;
+    }
+    const bool runs = object["status"]["phase"].text() == "Running";
+    for (Node& condition : object.edit("status").edit("conditions").items()) {
+        const std::string& type = condition["type"].text();
+        const bool is_quoted =
+            condition["status"].text() == "True"
+                ? type == "ReplicaFailure" || (type == "Unschedulable" && !runs)
+                : is_among(type, std::array{"PodScheduled", "Ready", "Active", "QuotaReserved", "Admitted"});
+        if (!is_quoted) {
+            condition.erase("message");
+        }
+    }
+}
+
+/// A document within a ConfigMap. One of another form stays as it is.
+void trim_embedded(std::string_view key, const Mask& mask, Node& config_map) {
+    if (const Node inner = document::parse_embedded(config_map["data"][key].text());
+        inner.is_map() && !trim(config_map["data"][key].text()).starts_with(text_status_start)) {
+        config_map.edit("data").set(key, document::to_json(mask.apply(inner), document::JsonLayout::OneLine));
+    }
+}
+
 }  // namespace
 
 Node trim_object(const Node& object) {
@@ -113,6 +143,15 @@ Node trim_object(const Node& object) {
     }
     fields.erase("metadata");
     std::ranges::move(fields.entries(), std::back_inserter(trimmed.entries()));
+
+    drop_idle_messages(trimmed);
+    if (row->id() == ObjectKind::AutoscalerStatus) {
+        trim_embedded("status",
+                      Mask("nodeGroups{name health{cloudProviderTarget minSize maxSize} scaleUp{status}}"),
+                      trimmed);
+    } else if (row->id() == ObjectKind::KServeConfig) {
+        trim_embedded("deploy", Mask("defaultDeploymentMode"), trimmed);
+    }
 
     const auto annotate = [&](std::string_view key, const std::string& value) {
         trimmed.edit("metadata").edit("annotations").set(key, value);

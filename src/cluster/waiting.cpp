@@ -11,10 +11,14 @@ bool holds(const Node& object, std::string_view condition) {
 }
 
 /// Any extended resource may be the site's key for a GPU.
+bool is_device(std::string_view resource) {
+    return contains(resource, "/") && !resource.starts_with("count/");
+}
+
 bool asks_for_devices(const kube::PodView& pod) {
     const auto has_device = [](const kube::Container& container) {
         return std::ranges::any_of(container.amounts(),
-                                   [](const document::Entry* amount) { return contains(amount->key, "/"); });
+                                   [](const document::Entry* amount) { return is_device(amount->key); });
     };
     return std::ranges::any_of(pod.containers, has_device) || !pod.field("resourceClaims").is_empty() ||
            platform::has_annotation(pod.annotations(), platform::AnnotationRole::Share);
@@ -32,9 +36,17 @@ bool is_behind(ObjectKind kind, const Node& object) {
                (holds(object, "QuotaReserved") && !holds(object, "Admitted"));
     case ObjectKind::VolcanoJob:
         return status["state"]["phase"].text() == "Pending";
+    case ObjectKind::VolcanoPodGroup:
+        return status["phase"].text() == "Pending";
     case ObjectKind::Job:
+        // Another controller, such as MultiKueue, makes its pods elsewhere.
+        if (const Node& manager = object["spec"]["managedBy"];
+            manager.is_set() && manager.text() != "kubernetes.io/job-controller") {
+            return false;
+        }
         if (object["spec"]["suspend"].is_true()) {
-            return object["metadata"]["labels"].has(kube::kueue_queue_label);
+            return object["metadata"]["labels"].has(kube::kueue_queue_label) &&
+                   status["active"].integer() <= 0;
         }
         [[fallthrough]];
     case ObjectKind::Deployment:
@@ -68,7 +80,9 @@ bool has_ended(ObjectKind kind, const Node& object) {
 bool is_waiting(ObjectKind kind, const Node& object) {
     return is_behind(kind, object) && !has_ended(kind, object) &&
            !object["metadata"].has("deletionTimestamp") &&
-           std::ranges::any_of(kube::find_pods(object), asks_for_devices);
+           (std::ranges::any_of(kube::find_pods(object), asks_for_devices) ||
+            std::ranges::any_of(object["spec"]["minResources"].entries(),
+                                [](const document::Entry& amount) { return is_device(amount.key); }));
 }
 
 std::int64_t count_missing_pods(ObjectKind kind, const Node& object) {

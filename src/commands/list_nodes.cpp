@@ -70,8 +70,8 @@ Listing list_nodes(const cluster::Cluster& cluster, const catalog::Catalog& cata
         std::int64_t free = 0;
         Strings keys;
         for (const cluster::Supply& supply : stock.supplies) {
-            total += supply.total;
-            free += supply.free;
+            total += supply.is_echo ? 0 : supply.total;
+            free += supply.is_echo ? 0 : supply.free;
             append_unique(keys, supply.offer.key);
         }
         Node item = Node::map(

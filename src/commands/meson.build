@@ -7,6 +7,7 @@ sources += files(
   'list_cluster.cpp',
   'list_hardware.cpp',
   'list_nodes.cpp',
+  'list_pools.cpp',
   'parallel.cpp',
   'render.cpp',
   'rendering.cpp',

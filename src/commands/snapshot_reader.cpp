@@ -52,15 +52,7 @@ public:
 
     void add_live(const live::Access& access, Extent extent) {
         const auto take = [&](const std::string& resource, std::string text) {
-            const document::Decoded decoded = document::decode("kubectl get " + resource, std::move(text));
-            if (decoded.fault) {
-                all_.diagnostics.push_back(*decoded.fault);
-            } else if (const Source& source = *decoded.source; all_.diagnostics.size() < most_faults) {
-                read_piece(source,
-                           document::parse(
-                               source, {.end = static_cast<Offset>(source.text().size()), .is_json = true}),
-                           all_);
-            }
+            add_listed(document::decode("kubectl get " + resource, std::move(text)));
         };
         try {
             live::Listed listed = live::list_cluster({access, site_.settings().text(Field::Namespace),
@@ -95,9 +87,32 @@ public:
     }
 
 private:
-    void copy(const Node& item, Batch& batch) const {
+    /// One object from kubectl. It has no file to look a fault up in, so the fault names it.
+    void add_listed(const document::Decoded& decoded) {
+        if (decoded.fault) {
+            all_.diagnostics.push_back(*decoded.fault);
+            return;
+        }
+        const Source& source = *decoded.source;
+        document::Parsed parsed =
+            document::parse(source, {.end = static_cast<Offset>(source.text().size()), .is_json = true});
+        const ObjectRef object{parsed.root["kind"].text(), "", kube::name_of(parsed.root)};
+        // These would otherwise be kept whole.
+        if (const cluster::KindRow* row = cluster::find_kind(parsed.root);
+            row != nullptr && row->check != nullptr) {
+            parsed.root = cluster::trim_object(parsed.root);
+        }
+        const std::size_t earlier = all_.diagnostics.size();
+        read_piece(source, std::move(parsed), all_);
+        for (Diagnostic& fault : std::span(all_.diagnostics).subspan(earlier)) {
+            fault.object = object;
+            fault.help = "correct that object in the cluster";
+        }
+    }
+
+    void copy(Node item, Batch& batch) const {
         if (item.is_set()) {
-            batch.copies.push_back(copier_(item));
+            batch.copies.push_back(copier_(std::move(item)));
         }
     }
 
@@ -114,7 +129,11 @@ private:
         const Node& root = parsed.root;
         if (spec::is_config(root) || (root.has("pools") && !root.has("kind"))) {
             if (copier_) {
-                copy_pools(of_config.apply(root), batch);
+                Node kept = of_config.apply(root);
+                if (kept["target"].has("cluster")) {
+                    kept.edit("target").erase("cluster");
+                }
+                copy_pools(std::move(kept), batch);
             }
             batch.configs.push_back(std::move(parsed));
             return true;

@@ -18,7 +18,7 @@ struct ReadCluster {
 };
 
 /// Gives the text of a trimmed item. May be called on several threads.
-using Copier = std::function<std::string(const document::Node& item)>;
+using Copier = std::function<std::string(document::Node item)>;
 
 /// Nothing if neither a setting nor a flag names a cluster. Throws CannotRun for a fault. With a copier, it
 /// also keeps a copy of each item that verdicts read.

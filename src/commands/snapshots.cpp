@@ -46,6 +46,21 @@ void note_refusals(const cluster::SavedKinds& saved, Diagnostics& notes) {
     }
 }
 
+/// A label that a YAML file has left unquoted is read as it is written, and JSON would make `1.1` of `1.10`.
+void quote_labels(document::Node& value, bool is_label = false) {
+    constexpr std::string_view fields[] = {"labels", "nodeLabels",  "nodeSelector", "matchLabels",
+                                           "values", "annotations", "kubeVersion"};
+    if (is_label && value.is_scalar()) {
+        value = document::Node(value.text());
+    }
+    for (document::Node& item : value.items()) {
+        quote_labels(item, is_label);
+    }
+    for (document::Entry& entry : value.entries()) {
+        quote_labels(entry.value, is_label || is_among(entry.key, fields));
+    }
+}
+
 }  // namespace
 
 SharedCluster load_cluster(const spec::Site& site, const Invocation& invocation, Diagnostics& notes,
@@ -64,7 +79,8 @@ std::string write_snapshot(const spec::Site& site, const Invocation& invocation,
         throw CannotRun{fmt::format("a snapshot has no form {}; use -o json or yaml", invocation.output)};
     }
     // One line for each object is small, and shows in a diff which have changed.
-    const Copier copier = [&](const document::Node& item) {
+    const Copier copier = [&](document::Node item) {
+        quote_labels(item);
         return is_yaml ? "---\n" + document::to_yaml(item)
                        : document::to_json(item, document::JsonLayout::OneLine);
     };

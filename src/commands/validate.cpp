@@ -107,7 +107,11 @@ void judge_waiting(verdict::Judge& judge, const std::string& only, const Scan& s
     const std::vector<verdict::Judgement> rows =
         judge.judge_waiting(waiting, {premises.catalog, none, scan.definitions, premises.target, on_progress},
                             report.diagnostics);
-    report.waiting = std::ssize(rows);
+    std::set<decltype(ObjectRef().identity())> owners;
+    for (const verdict::Judgement& row : rows) {
+        owners.insert(row.object.identity());
+    }
+    report.waiting = std::ssize(owners);
     report.workloads.insert(report.workloads.end(), rows.begin(), rows.end());
 }
 
@@ -169,13 +173,16 @@ void check_run(const Invocation& invocation, bool has_paths, const cluster::Clus
         }
         report.diagnostics.push_back(std::move(empty));
     }
-    // Pods that the user may not list have a note of their own.
-    if (cluster != nullptr && !cluster->snapshot().has_pods &&
-        !cluster->snapshot().objects.saved.is_refused(cluster::ObjectKind::Pod)) {
-        report.diagnostics.push_back(diagnose(
-            usage_unknown, {}, "the snapshot has no pods, so usage is unknown and every node counts as empty",
-            std::string(cluster::snapshot_cure)));
+    if (cluster == nullptr || cluster->snapshot().has_pods || cluster->snapshot().lacks_nodes()) {
+        return;
     }
+    report.diagnostics.push_back(
+        cluster->snapshot().objects.saved.is_refused(cluster::ObjectKind::Pod)
+            ? diagnose(usage_unknown, {}, "what the pods that the user may not list hold counts as free",
+                       "a verdict fits may therefore be busy in the real cluster")
+            : diagnose(usage_unknown, {},
+                       "the snapshot has no pods, so usage is unknown and every node counts as empty",
+                       std::string(cluster::snapshot_cure)));
 }
 
 bool shows_all_keys(const cluster::Cluster& cluster) {

@@ -197,6 +197,11 @@ bool looks_like_patch(const Node& object, const PodView& pod) {
                        [](const Container& c) { return !c.node->has("image"); });
 }
 
+/// A CronJob counts from 1970, and was past the numbers that look like a date before Kubernetes existed.
+bool is_minute_of_schedule(std::string_view suffix) {
+    return suffix.size() >= 8 && parse_integer(suffix) && !suffix.starts_with("20");
+}
+
 const WorkloadKind* find_kind(const Node& object) {
     const std::string_view group = group_of(object);
     const std::string& kind = object["kind"].text();
@@ -249,11 +254,14 @@ Strings owners_of(const Node& metadata) {
         const std::string& kind = reference["kind"].text();
         const std::string& name = reference["name"].text();
         owners.push_back(kind + "/" + name);
-        // A snapshot has no ReplicaSets or Jobs, but their names are their owners' with a suffix.
+        // A snapshot has no ReplicaSets, nor every Job, but their names are their owners' with a suffix.
         const std::string stem = name.substr(0, name.rfind('-'));
-        if (kind == "ReplicaSet" ||
-            (kind == "Job" && name.size() > stem.size() + 8 && parse_integer(name.substr(stem.size() + 1)))) {
-            owners.push_back((kind == "Job" ? "CronJob/" : "Deployment/") + stem);
+        const std::string suffix = name.substr(std::min(stem.size() + 1, name.size()));
+        if (kind == "ReplicaSet" && !suffix.empty()) {
+            owners.push_back(
+                (metadata["labels"].has("rollouts-pod-template-hash") ? "Rollout/" : "Deployment/") + stem);
+        } else if (kind == "Job" && is_minute_of_schedule(suffix)) {
+            owners.push_back("CronJob/" + stem);
         }
     }
     for (const WorkloadKind& row : workload_kinds) {
@@ -274,13 +282,19 @@ std::string top_owner(const Strings& owners) {
             return *find(row.kind);
         }
     }
-    for (const char* kind : {"Deployment", "CronJob"}) {
+    for (const char* kind : {"Deployment", "Rollout", "CronJob"}) {
         if (find(kind) != owners.end()) {
             return *find(kind);
         }
     }
     // A static pod's owner is its node.
     return owners.empty() || find("Node") != owners.end() ? "" : owners.front();
+}
+
+bool keeps_its_pods(std::string_view owner) {
+    return is_among(owner.substr(0, owner.find('/')),
+                    std::array{"ReplicaSet", "StatefulSet", "ReplicationController", "DaemonSet",
+                               "LeaderWorkerSet", "RayService"});
 }
 
 std::string role_of(const Labels& labels) {

@@ -38,6 +38,12 @@ std::string words_in(std::string_view errors) {
     return told.empty() ? logged : join(told, " ");
 }
 
+/// A proxy may answer an expired login with the same code, and an API server take it for no login at all.
+bool is_lack_of_rights(std::string_view errors) {
+    return contains(errors, "(Forbidden)") && contains(errors, " is forbidden") &&
+           !contains(errors, "system:anonymous");
+}
+
 [[noreturn]] void fail(std::string_view task, Ending ending, seconds patience, std::string_view errors) {
     const std::string words = words_in(errors);
     if (ending == Ending::FellSilent) {
@@ -71,7 +77,12 @@ Kubectl::Reply Kubectl::call(Strings arguments, seconds patience,
     std::size_t relayed = 0;
     const auto user_waits_from = std::chrono::steady_clock::now() + seconds(1);
     const auto on_errors = [&](std::string_view bytes) {
-        reply.errors += bytes.substr(0, most_errors - reply.errors.size());
+        reply.errors += bytes;
+        // The last lines say why it has failed.
+        const std::size_t dropped =
+            reply.errors.size() > 2 * most_errors ? reply.errors.find('\n', most_errors) : 0;
+        relayed -= std::min(relayed, dropped);
+        reply.errors.erase(0, dropped);
     };
     const auto on_tick = [&] {
         if (order_.on_prompt && relayed < reply.errors.size() &&
@@ -135,7 +146,7 @@ std::optional<std::string> Kubectl::list(const cluster::KindRow& kind,
     const seconds patience = order_.access.patience * pages_of_silence;
     const Reply reply =
         call(std::move(arguments), patience, [&](std::string_view bytes) { items.feed(bytes); });
-    if (reply.ending == Ending::Failed && contains(reply.errors, "(Forbidden)")) {
+    if (reply.ending == Ending::Failed && is_lack_of_rights(reply.errors)) {
         return words_in(reply.errors);
     }
     if (reply.ending != Ending::Succeeded || !items.is_complete()) {

@@ -3,6 +3,9 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <map>
 #include <system_error>
 #include <utility>
 
@@ -10,6 +13,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -100,16 +104,48 @@ private:
     std::array<int, 2> ends_{-1, -1};
 };
 
-/// Only the terminal's foreground group may ask the user anything, and Ctrl-C reaches all of that.
-bool is_in_foreground() {
-    return std::ranges::any_of(std::array{STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
-                               [](int descriptor) { return tcgetpgrp(descriptor) == getpgrp(); });
+/// The terminal of which this process is in the foreground, if any. Only that group may ask the user
+/// anything.
+std::optional<int> find_terminal() {
+    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (tcgetpgrp(descriptor) == getpgrp()) {
+            return descriptor;
+        }
+    }
+    return std::nullopt;
 }
 
-/// Is killed, with the programs that it has started, unless it has ended by itself.
+/// A process and all that it has started, as far as Linux's /proc shows them.
+std::vector<pid_t> family_of(pid_t head) {
+    std::multimap<pid_t, pid_t> children;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end;
+         entry.increment(error)) {
+        const std::optional<std::int64_t> id = parse_integer(entry->path().filename().string());
+        std::string line;
+        if (id && std::getline(std::ifstream(entry->path() / "stat"), line)) {
+            // "ID (NAME) STATE PARENT ..."
+            const auto fields = split(std::string_view(line).substr(line.rfind(')') + 1), ' ');
+            children.emplace(fields.size() > 2 ? parse_integer(fields[2]).value_or(0) : 0, *id);
+        }
+    }
+    std::vector<pid_t> family{head};
+    for (std::size_t at = 0; at < family.size(); ++at) {
+        for (auto [child, end] = children.equal_range(family[at]); child != end; ++child) {
+            append_unique(family, child->second);
+        }
+    }
+    return family;
+}
+
+/// Is ended, with the programs that it has started, unless it has ended by itself.
 class Child {
 public:
-    Child(Strings arguments, Pipe& output, Pipe& errors) : has_own_group_(!is_in_foreground()) {
+    Child(Strings arguments, Pipe& output, Pipe& errors)
+        : terminal_(find_terminal()), has_own_group_(!terminal_) {
+        if (terminal_) {
+            tcgetattr(*terminal_, &modes_);
+        }
         std::vector<char*> words;
         std::ranges::transform(arguments, std::back_inserter(words),
                                [](std::string& word) { return word.data(); });
@@ -158,14 +194,33 @@ public:
     }
 
 private:
-    void end_group() const {
-        if (has_own_group_ || !has_ended_) {
-            kill(has_own_group_ ? -id_ : id_, SIGKILL);
+    void end_group() {
+        constexpr int steps_of_grace = 30;
+        constexpr int step_ms = 10;
+        std::vector<pid_t> targets{-id_};
+        if (!has_own_group_) {
+            targets = has_ended_ ? std::vector<pid_t>() : family_of(id_);
         }
+        const auto send = [&](int number) {
+            for (const pid_t target : targets) {
+                kill(target, number);
+            }
+        };
+        send(SIGTERM);
+        for (int step = 0; step < steps_of_grace && !has_ended_ && !ending(); ++step) {
+            poll(nullptr, 0, step_ms);
+        }
+        send(SIGKILL);
         while (!has_ended_ && waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+        }
+        // A prompt for a password has turned the echo off.
+        if (terminal_ && find_terminal()) {
+            tcsetattr(*terminal_, TCSANOW, &modes_);
         }
     }
 
+    std::optional<int> terminal_;
+    termios modes_{};
     bool has_own_group_;
     bool has_ended_ = false;
     pid_t id_ = 0;
@@ -179,16 +234,18 @@ Ending run_program(const Strings& arguments, std::chrono::seconds patience, cons
     Pipe output;
     Pipe errors;
     Child child(arguments, output, errors);
-    Clock::time_point deadline = Clock::now() + patience;
+    Clock::duration silence{};
     // The pipes' ends tell nothing: a browser that a login has opened may hold them for hours.
     std::optional<Ending> ending;
-    while (caught_signal == 0 && Clock::now() < deadline) {
+    for (Clock::time_point last = Clock::now(); caught_signal == 0 && silence < patience;) {
         const bool has_output = output.pass_on(listener.on_output);
         const bool has_errors = errors.pass_on(listener.on_errors);
         listener.on_tick();
-        if (has_output) {
-            deadline = Clock::now() + patience;
-        }
+        // A longer round shows that the user has suspended both.
+        const Clock::time_point earlier = std::exchange(last, Clock::now());
+        const Clock::duration round =
+            std::min<Clock::duration>(last - earlier, std::chrono::milliseconds(5 * tick_ms));
+        silence = has_output ? Clock::duration() : silence + round;
         if (has_output || has_errors) {
             continue;
         }

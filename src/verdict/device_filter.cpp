@@ -247,7 +247,7 @@ Shortage DeviceFilter::shortage_of_cards(const Miss& miss, const Usage& usage, s
         const bool holds =
             miss.index == Cards ? !pod->cards.empty() : pod->share || (has_gpu && !reserves_shared_gpu(*pod));
         if (holds && usage.counts(*pod)) {
-            shortage.blame(*pod);
+            shortage.held.blame(*pod);
         }
     }
     if (miss.index == Cards && keeper_) {
@@ -273,11 +273,11 @@ Shortage DeviceFilter::shortage(const Miss& miss, const Usage& usage, std::size_
         }
         const kube::ClaimKey& claim = allocation.claim;
         if (allocation.users.empty()) {
-            shortage.holders.push_back(fmt::format("the claim {}/{}", claim.namespace_name, claim.name));
+            shortage.held.holders.push_back(fmt::format("the claim {}/{}", claim.namespace_name, claim.name));
         } else if (const auto* user = cluster_.find_pod(claim.namespace_name, allocation.users.front())) {
-            shortage.blame(*user);
+            shortage.held.blame(*user);
         } else {
-            shortage.holders.push_back(claim.namespace_name + "/" + allocation.users.front());
+            shortage.held.holders.push_back(claim.namespace_name + "/" + allocation.users.front());
         }
     }
     return shortage;

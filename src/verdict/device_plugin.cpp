@@ -100,7 +100,8 @@ StageResult stay_on_node(const Setting& setting, const Pod& pod) {
     }
     const DeviceFilter devices(setting, pod);
     std::optional<Explanation> why = PluginFilter(setting.cluster, pod, devices).refusal(*node);
-    if (!why && setting.cluster.silence_of(*node) != nullptr) {
+    if (const cluster::Silence* silence = setting.cluster.silence_of(*node);
+        !why && silence != nullptr && silence->outlook == cluster::Silence::Outlook::Lasting) {
         why = ResourceFilter(setting, pod, devices).explain_idle(*node);
     }
     if (why) {

@@ -37,58 +37,50 @@ std::string subject_of(const Cluster& cluster, const Usage& usage, const Hosts& 
                       : fmt::format("{} nodes ({}, ...) have", count, name);
 }
 
-/// The first nodes that the pod could use, and that offer fewer devices than they have.
-std::optional<Explanation> explain_idle(const Filters& filters, const Hosts& eligible) {
-    std::optional<Explanation> first;
-    Hosts alike;
-    for (const std::size_t host : eligible) {
-        const std::optional<Explanation> own = filters.resources.explain_idle(filters.usage[host].node);
-        first = first ? first : own;
-        if (own && own == first) {
-            alike.push_back(host);
-        }
+/// All that a host is short of. Waiting frees it only if it frees each thing.
+Shortage shortage_on(const Filters& filters, std::size_t host, Strings& lacking) {
+    Shortage sum;
+    for (const Miss& miss : filters.misses(host)) {
+        Shortage shortage = miss.filter->shortage(miss, filters.usage, host);
+        Occupancy& held = shortage.held;
+        append_unique(lacking, std::move(shortage.what));
+        sum.held.needs_more =
+            sum.held.needs_more || (!held.holders.empty() && !held.frees_itself(filters.setting.workload));
+        std::ranges::move(held.holders, std::back_inserter(sum.held.holders));
+        std::ranges::copy(held.occupants, std::back_inserter(sum.held.occupants));
+        sum.remark = sum.remark.reason.empty() ? shortage.remark : sum.remark;
     }
-    if (first) {
-        first->reason.insert(0, subject_of(filters.cluster, filters.usage, alike) + " ");
-    }
-    return first;
+    return sum;
 }
 
-/// All that the first few hosts are short of.
+/// Names what the first few hosts are short of. Waiting helps if it frees any of all.
 Shortage sum_shortages(const Filters& filters, const Hosts& capable) {
     Strings lacking;
-    Shortage sum;
-    for (std::size_t at = 0; at < capable.size() && at < most_names; ++at) {
-        for (const Miss& miss : filters.misses(capable[at])) {
-            Shortage shortage = miss.filter->shortage(miss, filters.usage, capable[at]);
-            append_unique(lacking, std::move(shortage.what));
-            for (std::string& holder : shortage.holders) {
-                append_unique(sum.holders, std::move(holder));
+    Shortage sum{.held = {.needs_more = true}};
+    for (std::size_t at = 0; at < capable.size() && (at < most_names || sum.held.needs_more); ++at) {
+        Strings unnamed;
+        Shortage own = shortage_on(filters, capable[at], at < most_names ? lacking : unnamed);
+        const bool is_freed = own.held.frees_itself(filters.setting.workload);
+        sum.held.needs_more = sum.held.needs_more && !is_freed;
+        if (at < most_names || is_freed) {
+            std::ranges::copy(own.held.occupants, std::back_inserter(sum.held.occupants));
+        }
+        if (at < most_names) {
+            for (std::string& holder : own.held.holders) {
+                append_unique(sum.held.holders, std::move(holder));
             }
-            sum.occupants.insert(sum.occupants.end(), shortage.occupants.begin(), shortage.occupants.end());
-            sum.remark = sum.remark.reason.empty() ? shortage.remark : sum.remark;
+            sum.remark = sum.remark.reason.empty() ? own.remark : sum.remark;
         }
     }
     sum.what = enumerate(lacking, "and");
     return sum;
 }
 
-/// Empty if nothing that others hold would make room for all the replicas.
-std::string cure_held(const Filters& filters, const Shortage& shortage, const Hosts& capable) {
-    if (shortage.holders.empty()) {
-        return "";
+/// Its cure comes first, since it needs nothing of anyone else.
+void add_remark(const Explanation& remark, Explanation& why) {
+    if (!remark.reason.empty()) {
+        why = {why.reason + "; " + remark.reason, remark.cure + "; or " + why.cure};
     }
-    Occupants occupants = shortage.occupants;
-    // A pod on a host beyond those that are named may end too.
-    for (std::size_t at = most_names; at < capable.size(); ++at) {
-        const Occupants more = sum_shortages(filters, {capable[at]}).occupants;
-        if (!std::ranges::all_of(more, &cluster::RunningPod::is_service)) {
-            occupants.insert(occupants.end(), more.begin(), more.end());
-            break;
-        }
-    }
-    return occupants.empty() ? "wait for those pods to end"
-                             : cure_occupied(occupants, filters.setting.workload);
 }
 
 }  // namespace
@@ -108,8 +100,9 @@ NearMiss explain_never(const Filters& on_empty) {
         Strings parts;
         for (const Miss& miss : group.misses) {
             Explanation words = miss.filter->explain(miss, empty, group.hosts);
-            parts.push_back(count == 1 ? replace_all(words.reason, "but advertise it", "but advertises it")
-                                       : words.reason);
+            append_unique(parts, count == 1
+                                     ? replace_all(words.reason, "but advertise it", "but advertises it")
+                                     : words.reason);
             if (reasons.empty()) {
                 append_unique(cures, std::move(words.cure));
             }
@@ -125,31 +118,42 @@ NearMiss explain_never(const Filters& on_empty) {
 
 Explanation explain_busy(const Filters& filters, const Crowding& crowding) {
     const Shortage shortage = sum_shortages(filters, crowding.capable);
+    const Strings& holders = shortage.held.holders;
     const std::int64_t count = filters.usage.count_nodes(crowding.capable);
-    std::string reason = fmt::format("the {} that could take the pod {} short of {}", count_of(count, "node"),
-                                     count == 1 ? "is" : "are", shortage.what);
-    if (!shortage.holders.empty()) {
-        reason += fmt::format(", held by {}{}", first_few(shortage.holders),
-                              crowding.capable.size() > most_names ? ", among others" : "");
+    Explanation why{fmt::format("the {} that could take the pod {} short of {}", count_of(count, "node"),
+                                count == 1 ? "is" : "are", shortage.what),
+                    "add nodes, or lower the replicas or the request"};
+    if (!holders.empty()) {
+        why.reason += fmt::format(", held by {}{}", first_few(holders),
+                                  crowding.capable.size() > most_names ? ", among others" : "");
     }
-    const std::string freeing = crowding.is_too_many ? "" : cure_held(filters, shortage, crowding.capable);
-    std::string cure = "add nodes, or lower the replicas or the request";
-    if (!freeing.empty()) {
-        cure = either(freeing, "add nodes") +
-               (filters.pod.priority ? "" : "; the pod's priority may also preempt them");
-    } else if (crowding.most_when_empty && !shortage.holders.empty()) {
-        reason += fmt::format("; even without other work, only {} would fit", *crowding.most_when_empty);
+    if (const std::string freeing = crowding.is_too_many ? "" : shortage.held.cure(filters.setting.workload);
+        !freeing.empty()) {
+        why.cure = either(freeing, "add nodes") +
+                   (filters.pod.priority ? "" : "; the pod's priority may also preempt them");
+    } else if (crowding.most_when_empty && !holders.empty()) {
+        why.reason += fmt::format("; even without other work, only {} would fit", *crowding.most_when_empty);
     }
-    for (const std::optional<Explanation>& remark :
-         {std::optional(shortage.remark),
-          filters.resources.explain_scattered(filters.usage, crowding.eligible),
-          explain_idle(filters, crowding.eligible)}) {
-        if (remark && !remark->reason.empty()) {
-            reason += "; " + remark->reason;
-            cure = remark->cure + "; or " + cure;
+    add_remark(shortage.remark, why);
+    add_remark(filters.resources.explain_scattered(filters.usage, crowding.eligible).value_or(Explanation()),
+               why);
+    return why;
+}
+
+void tell_of_idle_devices(const Filters& filters, const Hosts& eligible, Explanation& why) {
+    std::optional<Explanation> first;
+    Hosts alike;
+    for (const std::size_t host : eligible) {
+        const std::optional<Explanation> own = filters.resources.explain_idle(filters.usage[host].node);
+        first = first ? first : own;
+        if (own && own == first) {
+            alike.push_back(host);
         }
     }
-    return {reason, cure};
+    if (first) {
+        add_remark({subject_of(filters.cluster, filters.usage, alike) + " " + first->reason, first->cure},
+                   why);
+    }
 }
 
 }  // namespace gpuspec::verdict

@@ -29,15 +29,8 @@ using Misses = std::vector<Miss>;
 /// What a node is short of now, and who holds it.
 struct Shortage {
     std::string what;
-    Strings holders;
-    Occupants occupants;  ///< The pods among them.
-    Explanation remark;   ///< What else makes it so, and would cure it; may be empty.
-
-    /// `amount` may be empty.
-    void blame(const cluster::RunningPod& pod, const std::string& amount = "") {
-        holders.push_back(amount.empty() ? pod.title() : pod.title() + " (" + amount + ")");
-        occupants.push_back(&pod);
-    }
+    Occupancy held;
+    Explanation remark;  ///< What else makes it so, and would cure it; may be empty.
 };
 
 /// One of the scheduler's conditions, prepared for one pod and one state of the cluster.

@@ -99,6 +99,8 @@ struct Crowding {
 
 /// What is lacking there, and who holds it.
 Explanation explain_busy(const Filters& filters, const Crowding& crowding);
+/// Adds the first of those nodes that offer fewer devices than they have, if there are any.
+void tell_of_idle_devices(const Filters& filters, const Hosts& eligible, Explanation& why);
 
 struct Placement {
     std::int64_t placed = 0;

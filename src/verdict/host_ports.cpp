@@ -46,7 +46,7 @@ Shortage HostPortFilter::shortage(const Miss& miss, const Usage& usage, std::siz
     Shortage shortage{fmt::format("the host port {}", ports_[miss.index].port)};
     if (const cluster::RunningPod* holder = holder_of(ports_[miss.index], usage, host);
         holder != nullptr && !holder->node.empty()) {
-        shortage.blame(*holder);
+        shortage.held.blame(*holder);
     }
     return shortage;
 }

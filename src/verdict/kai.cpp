@@ -235,13 +235,13 @@ private:
     [[nodiscard]] QueueLimit limit_of(const Lookup& queue, std::string_view field, std::string_view resource,
                                       Quantity most, const Arrival& arrival) const {
         const auto holders = [this, name = queue.name, resource, &arrival] {
-            Strings names;
+            Occupancy found;
             for (const cluster::RunningPod* pod : pods_in(name, arrival)) {
                 if (const Quantity held = held_by({pod}, resource); !held.is_zero()) {
-                    names.push_back(fmt::format("{} ({})", pod->title(), kube::show_amount(resource, held)));
+                    found.blame(*pod, kube::show_amount(resource, held));
                 }
             }
-            return names;
+            return found;
         };
         return {.title = title_of(queue),
                 .resource = std::string(resource),

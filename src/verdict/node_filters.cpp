@@ -7,14 +7,19 @@
 
 namespace gpuspec::verdict {
 
+constexpr const char* uncordon = "uncordon a node";
+
 Explanation explain_taint(const kube::Taint& taint) {
+    const std::string reason =
+        fmt::format("the taint {}, which the pod does not tolerate", taint.to_string());
+    if (taint.is_of_condition()) {
+        return {reason, taint.key.ends_with("/unschedulable") ? uncordon : "mend the node"};
+    }
     const std::string match = taint.value.empty() || catalog::describe_key(taint.key)
                                   ? "operator: Exists"
                                   : fmt::format("value: \"{}\"", taint.value);
-    return {fmt::format("the taint {}, which the pod does not tolerate", taint.to_string()),
-            taint.is_of_condition() ? "mend the node"
-                                    : fmt::format("add the toleration {{key: {}, {}, effect: {}}}", taint.key,
-                                                  match, taint.effect)};
+    return {reason,
+            fmt::format("add the toleration {{key: {}, {}, effect: {}}}", taint.key, match, taint.effect)};
 }
 
 Distance distance_of(const kube::Requirement& unmet) {
@@ -160,7 +165,7 @@ bool TaintToleration::passes(Usage& usage, std::size_t host, Misses* why) const 
         is_open = fail(why, [&] { return Miss{this, 0, taint}; });
     }
     if (minds_cordon_ && cluster_.node(node).is_cordoned) {
-        is_open = fail(why, [&] { return Miss{this, 0, {"a cordon", "uncordon a node"}}; });
+        is_open = fail(why, [&] { return Miss{this, 0, {"a cordon", uncordon}}; });
     }
     return is_open;
 }

@@ -1,3 +1,4 @@
+// Whether waiting frees the room that other pods hold.
 #pragma once
 
 #include "stages.hpp"
@@ -6,9 +7,25 @@ namespace gpuspec::verdict {
 
 using Occupants = std::vector<const cluster::RunningPod*>;
 
-/// What would free the room that those pods hold, as "wait for those pods to end". Empty if they are all the
-/// workload's own.
-std::string cure_occupied(const Occupants& occupants, const Workload& workload);
+/// Who holds what a workload needs.
+struct Occupancy {
+    Strings holders;
+    Occupants occupants;      ///< The pods among them.
+    bool needs_more = false;  ///< Than those that end by themselves would free.
+
+    /// `amount` may be empty.
+    void blame(const cluster::RunningPod& pod, const std::string& amount = "") {
+        holders.push_back(amount.empty() ? pod.title() : pod.title() + " (" + amount + ")");
+        occupants.push_back(&pod);
+    }
+    /// A holder of which no pod is known is taken to end.
+    [[nodiscard]] bool frees_itself(const Workload& workload) const;
+    /// What would free the room, as "wait for those pods to end". Empty if only the workload itself holds it.
+    [[nodiscard]] std::string cure(const Workload& workload) const;
+};
+
+/// Whether the pod ends by itself while the workload waits.
+bool may_end(const cluster::RunningPod& pod, const Workload& workload);
 
 /// "FIRST, or SECOND", or only the second if the first is empty.
 inline std::string either(const std::string& first, const std::string& second) {

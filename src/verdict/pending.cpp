@@ -54,7 +54,7 @@ bool is_worth_telling(const Row& row, Progress progress) {
 }
 
 /// Adds the cluster's own reason where gpuspec has none, or has one only for a later stage.
-void add_reported(Progress progress, Row& row) {
+void add_reported(const Cluster& cluster, Progress progress, Row& row) {
     Judgement& judgement = row.judgement;
     const std::string quoted = row.reported.empty() ? "the cluster gives no reason"
                                                     : fmt::format("the cluster says \"{}\"", row.reported);
@@ -68,10 +68,15 @@ void add_reported(Progress progress, Row& row) {
         }
         return;
     }
-    const bool awaits_node = !judgement.after.empty();
+    const auto is_starting = [&](const std::string& name) {
+        const std::optional<std::size_t> node = cluster.find_node(name);
+        return node && cluster.node(*node).is_starting;
+    };
+    const bool awaits_node = !judgement.after.empty() ||
+                             (!judgement.nodes.empty() && std::ranges::all_of(judgement.nodes, is_starting));
     const bool is_unexplained = !row.reported.empty() && !awaits_node;
     const std::string reason = fmt::format("gpuspec finds no obstacle{}; {}",
-                                           awaits_node ? " once a pool has started a node" : "", quoted);
+                                           awaits_node ? " once a new node has started" : "", quoted);
     if (is_unexplained) {
         judgement.verdict = Verdict::Unknown;
         judgement.stage = stage_of(progress);
@@ -136,7 +141,7 @@ std::vector<Judgement> Judge::judge_waiting(const std::vector<Workload>& waiting
             if (!is_worth_telling(row, workload.progress)) {
                 continue;
             }
-            add_reported(workload.progress, row);
+            add_reported(cluster_, workload.progress, row);
             const auto [entry, is_new] = row_of.try_emplace(
                 {workload.object.namespace_name, workload.object.title(), row.judgement.role}, rows.size());
             if (is_new) {

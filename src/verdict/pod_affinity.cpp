@@ -261,7 +261,7 @@ Shortage PodAffinityFilter::shortage(const Miss& miss, const Usage& usage, std::
         const auto its_host = cluster.host_of(other);
         if (is_hit && its_host && usage.counts(other) &&
             domains.domain_of(usage, *its_host) == domains.domain_of(usage, host)) {
-            shortage.blame(other);
+            shortage.held.blame(other);
         }
     };
     for (const CountedTerm& each : avoided_) {

@@ -8,8 +8,8 @@
 namespace gpuspec::verdict {
 namespace {
 
-Occupants holders_on(const Cluster& cluster, const Strings& nodes, const Usage& usage) {
-    Occupants holders;
+Occupancy holders_on(const Cluster& cluster, const Strings& nodes, const Usage& usage) {
+    Occupancy held;
     for (const std::string& name : nodes) {
         for (const cluster::RunningPod* pod : cluster.pods_on(cluster.find_node(name).value_or(SIZE_MAX))) {
             const auto is_device = [](const auto& request) {
@@ -17,11 +17,11 @@ Occupants holders_on(const Cluster& cluster, const Strings& nodes, const Usage& 
             };
             if (pod->tenure == cluster::Tenure::Passing && usage.counts(*pod) &&
                 std::ranges::any_of(pod->requests, is_device)) {
-                holders.push_back(pod);
+                held.blame(*pod);
             }
         }
     }
-    return holders;
+    return held;
 }
 
 /// Who has used a limit, as the end of a sentence.
@@ -76,7 +76,7 @@ Prospect Provisioning::explain_limit(const Option& option, const std::string* zo
         return {.why = {reason, limit.cure},
                 .distance = 1,
                 .nodes = nodes,
-                .holders = holders_on(cluster_, nodes, usage)};
+                .held = holders_on(cluster_, nodes, usage)};
     }
     return {.distance = 1};
 }

@@ -18,7 +18,7 @@ struct Prospect {
     Explanation why;                      ///< May be empty.
     int distance = INT_MAX;               ///< Of the nearest pool, if none would.
     Strings nodes;                        ///< Those that use a limit up.
-    Occupants holders;                    ///< The pods on them.
+    Occupancy held;                       ///< By the pods on them.
     const Explanation* hidden = nullptr;  ///< As `Provisioning::hidden`.
 };
 

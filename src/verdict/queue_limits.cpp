@@ -108,13 +108,15 @@ private:
     }
 
     [[nodiscard]] Explanation explain(const QueueLimit& limit, Quantity needed) const {
-        const Strings holders = limit.holders ? limit.holders() : Strings();
+        const Occupancy held = limit.holders ? limit.holders() : Occupancy();
+        const Strings& holders = held.holders;
+        const std::string freeing =
+            holders.empty() ? "wait for that work to end" : held.cure(queued_.workload);
         return {
             fmt::format("{} has {} of {} {} free{}, and it needs {}{}", limit.title, show(limit, left(limit)),
                         show(limit, limit.most), limit.resource, limit.scope, show(limit, needed),
                         holders.empty() ? "" : "; the quota is held by " + first_few(holders)),
-            (left(limit) < limit.most && needed <= limit.most ? "wait for that work to end, or " : "") +
-                limit.cure};
+            either(left(limit) < limit.most && needed <= limit.most ? freeing : "", limit.cure)};
     }
 
     /// How many whole groups the certain limits hold.

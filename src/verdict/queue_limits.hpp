@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "occupants.hpp"
 #include "queue.hpp"
 
 // What the queues of Volcano and KAI share: plain limits on what their pods hold.
@@ -15,7 +16,7 @@ struct QueueLimit {
     Quantity used;  ///< By others, at the time of the snapshot.
     std::string cure;
     std::string doubt;  ///< What decides whether it binds at all; empty if it does.
-    std::function<Strings()> holders;
+    std::function<Occupancy()> holders;
 };
 
 /// Pod sets that go to one queue.

@@ -87,23 +87,27 @@ Quantity used_before(const Setting& setting, const Lookup& quota, const std::str
     return used;
 }
 
-Strings holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const Usage& usage,
-                   Occupants& occupants) {
-    Strings holders;
+/// `lacking` is what the pods need beyond what is left.
+Occupancy holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const Usage& usage,
+                     Quantity lacking) {
+    Occupancy held;
     for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
-        const Quantity held =
-            quantity_in(usage_under(*limit.quota.object, pod, setting.cluster), limit.resource);
-        if (held.is_zero() || !usage.counts(pod)) {
-            continue;
-        }
-        occupants.push_back(&pod);
-        if (holders.size() == most_names) {
-            holders.emplace_back("others");
+        if (held.holders.size() > most_names && lacking <= Quantity()) {
             break;
         }
-        holders.push_back(fmt::format("{} ({})", pod.title(), show(held, limit.hard)));
+        const Quantity own =
+            quantity_in(usage_under(*limit.quota.object, pod, setting.cluster), limit.resource);
+        if (!own.is_zero() && usage.counts(pod)) {
+            held.blame(pod, show(own, limit.hard));
+            lacking -= may_end(pod, setting.workload) ? own : Quantity();
+        }
     }
-    return holders;
+    held.needs_more = lacking > Quantity();
+    if (held.holders.size() > most_names) {
+        held.holders.resize(most_names);
+        held.holders.emplace_back("others");
+    }
+    return held;
 }
 
 }  // namespace
@@ -196,19 +200,21 @@ StageResult QuotaClaim::charge(std::int64_t replicas, Usage& usage) const {
     if (admitted < replicas) {
         const Limit& limit =
             *std::ranges::min_element(limits_, {}, [&](const Limit& each) { return allowance(each, usage); });
-        Occupants occupants;
-        const Strings holders = holders_of(setting_, limit, usage, occupants);
-        const std::string freeing = limit.each * replicas + limit.once > limit.hard
-                                        ? ""
-                                        : cure_occupied(occupants, setting_.workload);
+        const Quantity needed = limit.each * replicas + limit.once;
+        // A Job that waits for its own pods needs room for only one more.
+        const bool runs_in_waves = setting_.workload.progress == Progress::Creating &&
+                                   setting_.workload.submission.kind.makes_batch_job;
+        const Occupancy held =
+            holders_of(setting_, limit, usage, (runs_in_waves ? limit.each : needed) - left(limit, usage));
+        const Strings& holders = held.holders;
+        const std::string freeing = needed > limit.hard && !runs_in_waves ? "" : held.cure(setting_.workload);
         result.stop = {
             Verdict::Busy,
             admitted == 0 ? "no replica is admitted now"
                           : fmt::format("only {} of {} replicas are admitted now", admitted, replicas),
             {fmt::format("the ResourceQuota {} has {} of its {} of {} left, and {} {}{}", limit.quota.name,
                          show(left(limit, usage), limit.hard), limit.hard.to_string(), limit.resource,
-                         replicas == 1 ? "the pod needs" : "the pods need",
-                         show(limit.each * replicas + limit.once, limit.hard),
+                         replicas == 1 ? "the pod needs" : "the pods need", show(needed, limit.hard),
                          holders.empty() ? "" : "; the rest is held by " + enumerate(holders, "and")),
              either(freeing.empty() ? "lower the replicas or the request" : freeing,
                     "have the quota raised")}};

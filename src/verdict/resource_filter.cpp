@@ -40,7 +40,7 @@ Explanation explain_absent_key(const std::string& key, const Strings& instead) {
 }  // namespace
 
 ResourceFilter::ResourceFilter(const Setting& setting, const Pod& pod, const DeviceFilter& devices)
-    : cluster_(setting.cluster), devices_(devices) {
+    : cluster_(setting.cluster), workload_(setting.workload), devices_(devices) {
     for (auto request = pod.requests.rbegin(); request != pod.requests.rend(); ++request) {
         const auto& [name, amount] = *request;
         Need need{name, cluster_.find_resource(name), amount, platform::allocator_of_key(name)};
@@ -50,7 +50,7 @@ ResourceFilter::ResourceFilter(const Setting& setting, const Pod& pod, const Dev
         } else if (!need.resource && catalog::mentions_accelerator(name)) {
             need.is_counted = devices.outlook().doubt.empty();
         }
-        if (const auto key = catalog::describe_key(name); key && key->counts_devices()) {
+        if (const auto key = catalog::describe_key(name); key && key->role != catalog::KeyRole::Volcano) {
             need.vendor = key->vendor;
         }
         needs_.push_back(std::move(need));
@@ -109,7 +109,7 @@ const cluster::Silence* ResourceFilter::silence_for(const Need& need, std::size_
 std::optional<Explanation> ResourceFilter::explain_idle(std::size_t node) const {
     for (const Need& need : needs_) {
         if (const cluster::Silence* silence = silence_for(need, node)) {
-            return silence->explain(need.name);
+            return silence->explain(need.device_key());
         }
         if (need.vendor && count_unhealthy(cluster_.node(node), need.name) > 0) {
             return explain_unhealthy(cluster_.node(node), need.name);
@@ -121,7 +121,7 @@ std::optional<Explanation> ResourceFilter::explain_idle(std::size_t node) const 
 std::optional<Explanation> ResourceFilter::explain_scattered(const Usage& usage,
                                                              const Hosts& eligible) const {
     for (const Need& need : needs_) {
-        if (!need.vendor || !need.resource || need.amount < 2) {
+        if (!need.vendor || need.allocator != nullptr || !need.resource || need.amount < 2) {
             continue;
         }
         std::int64_t in_all = 0;
@@ -147,11 +147,16 @@ std::optional<Explanation> ResourceFilter::explain_scattered(const Usage& usage,
 std::string ResourceFilter::find_coming_plugin(const KnownObjects& objects, std::size_t node) const {
     for (const Need& need : needs_) {
         const cluster::Silence* silence = silence_for(need, node);
-        if (const auto plugin = silence != nullptr ? cluster_.plugins().find_newcomer(
-                                                         cluster_.node(node), silence->vendor, objects)
-                                                   : std::nullopt) {
+        if (silence == nullptr) {
+            continue;
+        }
+        const cluster::ClusterNode& own = cluster_.node(node);
+        if (silence->outlook == cluster::Silence::Outlook::Starting) {
+            return fmt::format("what {} will advertise once it has started", own.name);
+        }
+        if (const auto plugin = cluster_.plugins().find_newcomer(own, silence->vendor, objects)) {
             return fmt::format("what the input's device plugin {} will advertise on {}", plugin->title(),
-                               cluster_.node(node).name);
+                               own.name);
         }
     }
     return "";
@@ -169,7 +174,13 @@ Miss ResourceFilter::miss_of(std::size_t index, std::size_t node) const {
         return {this, index, lacks_the_unhealthy ? explain_unhealthy(own, need.name) : Explanation()};
     }
     if (const cluster::Silence* silence = silence_for(need, node)) {
-        return {this, index, silence->explain(need.name)};
+        return {this, index, silence->explain(need.device_key())};
+    }
+    if (const auto trouble =
+            need.vendor && !need.resource ? cluster_.plugins().find_trouble(own, *need.vendor) : std::nullopt;
+        trouble && !own.has_accelerators()) {
+        return {
+            this, index, {fmt::format("no {}, and {}", need.device_key(), trouble->reason), trouble->cure}};
     }
     const bool is_accelerator = catalog::mentions_accelerator(need.name);
     const Strings instead = is_accelerator ? other_keys(own, need.name) : Strings();
@@ -233,14 +244,20 @@ Explanation ResourceFilter::explain(const Miss& miss, const Usage& usage, const 
 }
 
 Shortage ResourceFilter::shortage(const Miss& miss, const Usage& usage, std::size_t host) const {
-    Shortage shortage{needs_[miss.index].name};
+    const Need& need = needs_[miss.index];
+    Shortage shortage{need.name};
+    std::int64_t free_later = need.resource ? cluster_.allocatable(usage[host].node, *need.resource) -
+                                                  usage.amount(host, *need.resource)
+                                            : 0;
     for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
         for (const auto& [resource, amount] : pod->requests) {
-            if (resource == shortage.what && pod->tenure == cluster::Tenure::Passing && usage.counts(*pod)) {
-                shortage.blame(*pod, kube::show_amount(resource, amount));
+            if (resource == need.name && pod->tenure == cluster::Tenure::Passing && usage.counts(*pod)) {
+                shortage.held.blame(*pod, kube::show_amount(resource, amount));
+                free_later += free_later < need.amount && may_end(*pod, workload_) ? amount : 0;
             }
         }
     }
+    shortage.held.needs_more = !shortage.held.holders.empty() && free_later < need.amount;
     return shortage;
 }
 

@@ -25,7 +25,7 @@ public:
     /// Where enough devices are free in all, and too few on each node.
     [[nodiscard]] std::optional<Explanation> explain_scattered(const Usage& usage,
                                                                const Hosts& eligible) const;
-    /// An open question if the input mends the node's device plugin; else empty.
+    /// An open question if the node's device plugin is starting, or the input mends it; else empty.
     [[nodiscard]] std::string find_coming_plugin(const KnownObjects& objects, std::size_t node) const;
 
 private:
@@ -35,7 +35,12 @@ private:
         std::int64_t amount = 0;
         const platform::AllocatorDescription* allocator = nullptr;  ///< That alone understands it.
         bool is_counted = true;                 ///< Not if its allocator is known to be there, or may be.
-        std::optional<catalog::Vendor> vendor;  ///< If it counts accelerators.
+        std::optional<catalog::Vendor> vendor;  ///< If it is about accelerators.
+
+        /// For a setting of a share, the key of the devices that it is a share of.
+        [[nodiscard]] std::string_view device_key() const {
+            return allocator != nullptr && vendor ? describe(*vendor).key : name;
+        }
     };
 
     [[nodiscard]] std::int64_t room_for(const Need& need, const Usage& usage, std::size_t host) const;
@@ -45,6 +50,7 @@ private:
     [[nodiscard]] Miss miss_of(std::size_t index, std::size_t node) const;
 
     const Cluster& cluster_;
+    const Workload& workload_;
     const DeviceFilter& devices_;
     std::vector<Need> needs_;
 };

@@ -37,7 +37,7 @@ std::string busy_headline(const Scheduled& scheduled) {
 std::int64_t count_siblings(const Setting& setting) {
     const auto is_sibling = [&](const cluster::RunningPod& pod) {
         return !pod.node.empty() && !pod.is_terminating &&
-               is_among(setting.workload.object.title(), pod.owners) &&
+               is_among(setting.workload.object.title(), pod.owners) && !setting.workload.is_replacing(pod) &&
                kube::role_of(pod.labels) == setting.pod_set.role;
     };
     return setting.workload.progress == Progress::Unapplied
@@ -68,11 +68,8 @@ void try_when_empty(Filters& on_empty, const Survey& survey, Provisioning& pools
     }
 }
 
-/// An open question if the input has a device plugin for a node that the pod could use; else empty.
+/// An open question if a node that the pod could use may yet advertise its devices; else empty.
 std::string find_coming_plugin(const Filters& filters, const Hosts& eligible) {
-    if (!filters.setting.input.objects.has_any(ObjectKind::DaemonSet)) {
-        return "";
-    }
     for (const std::size_t host : eligible) {
         if (std::string question =
                 filters.resources.find_coming_plugin(filters.setting.objects, filters.usage[host].node);
@@ -149,8 +146,7 @@ void stop_for_ever(const Cluster& cluster, const NearMiss& of_nodes, const Prosp
 
 /// Puts the limit that is used up, or whatever else holds a pool back, before the nodes' reasons.
 void lead_with_pool(Prospect of_pools, bool has_full_nodes, Stop& stop) {
-    Strings holders;
-    std::ranges::transform(of_pools.holders, std::back_inserter(holders), &cluster::RunningPod::title);
+    const Strings& holders = of_pools.held.holders;
     if (!has_full_nodes && stop.after.empty()) {
         stop.why = {holders.empty() ? "" : "the accelerators there are held by " + first_few(holders)};
     }
@@ -166,8 +162,7 @@ void stop_for_now(const Filters& filters, const Crowding& crowding, Stop stop, P
             return node.origin || is_among(node.name, of_pools.nodes);
         };
         const bool has_other_nodes = !std::ranges::all_of(crowding.capable, is_named);
-        const std::string freeing =
-            crowding.is_too_many ? "" : cure_occupied(of_pools.holders, filters.setting.workload);
+        const std::string freeing = crowding.is_too_many ? "" : of_pools.held.cure(filters.setting.workload);
         of_pools.why.cure = freeing.empty() ? of_pools.why.cure : either(of_pools.why.cure, freeing);
         lead_with_pool(std::move(of_pools), has_other_nodes, stop);
         result.stage = Stage::Autoscaler;
@@ -208,17 +203,19 @@ void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t
         return;
     }
     if (const std::string plugin = find_coming_plugin(filters, left.eligible); !plugin.empty()) {
-        result.stop = cannot_tell(plugin);
+        tell_of_idle_devices(filters, left.eligible, result.stop.emplace(cannot_tell(plugin)).why);
         return;
     }
     const bool needs_pools =
         capable.empty() || (!trouble.abort && !filters.setting.pod_set.runs_on_every_node);
     Prospect prospect = needs_pools ? pools.prospect(filters.usage, empty, scheduled.placed) : Prospect();
-    if (prospect.kind == Prospect::Kind::Unknown) {
-        stop_as_unknown(prospect.why, scheduled, "no node can take it now", result);
-    } else if (capable.empty() && prospect.kind == Prospect::Kind::None) {
+    if (capable.empty() && prospect.kind == Prospect::Kind::None) {
         result.stage = when_empty.refusing.empty() ? result.stage : Stage::Node;
         stop_for_ever(filters.cluster, explain_never(on_empty), prospect, scheduled);
+        return;
+    }
+    if (prospect.kind == Prospect::Kind::Unknown) {
+        stop_as_unknown(prospect.why, scheduled, "no node can take it now", result);
     } else if (is_short) {
         const Explanation without_nodes{"a pool could start a node for one such pod, but not for these",
                                         "check what the replicas demand of each other"};
@@ -228,6 +225,9 @@ void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t
                      capable.empty() ? Stop{Verdict::Busy, busy_headline(scheduled), without_nodes}
                                      : busy(filters, scheduled, wanted, crowding, trouble),
                      std::move(prospect), result);
+    }
+    if (result.stop) {
+        tell_of_idle_devices(filters, left.eligible, result.stop->why);
     }
 }
 

@@ -217,24 +217,24 @@ private:
         return names;
     }
 
-    [[nodiscard]] Strings holders_of(const std::string& queue, const std::string& resource,
-                                     const Others& others) const {
-        Strings names;
+    [[nodiscard]] Occupancy holders_of(const std::string& queue, const std::string& resource,
+                                       const Others& others) const {
+        Occupancy found;
         for (const cluster::RunningPod* pod :
              pods_labelled(scene_.cluster, kube::volcano_queue_label, {queue}, others.arrival)) {
             if (const Quantity held = held_by({pod}, resource); !held.is_zero()) {
-                names.push_back(fmt::format("{} ({})", pod->title(), kube::show_amount(resource, held)));
+                found.blame(*pod, kube::show_amount(resource, held));
             }
         }
-        const bool has_labelled_pods = !names.empty();
+        const bool has_labelled_pods = !found.holders.empty();
         for (const Node* group : others.pod_groups) {
             if (!has_labelled_pods && (*group)["spec"]["queue"].text() == queue &&
                 (*group)["status"]["phase"].text() == "Running") {
-                names.push_back(
+                found.holders.push_back(
                     fmt::format("the PodGroup {}/{}", kube::namespace_of(*group), kube::name_of(*group)));
             }
         }
-        return names;
+        return found;
     }
 
     [[nodiscard]] QueueLimit limit_of(const Lookup& queue, const std::string& resource, Quantity most,

@@ -109,7 +109,7 @@ Shortage VolumeFilter::shortage(const Miss& miss, const Usage& usage, std::size_
     Shortage shortage{"a volume for the claim " + binding.claim};
     for (const cluster::RunningPod& other : setting_.cluster.pods_in(setting_.namespace_name())) {
         if (binding.is_exclusive && usage.counts(other) && is_among(binding.claim, other.volume_claims)) {
-            shortage.blame(other);
+            shortage.held.blame(other);
         }
     }
     return shortage;

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "gpuspec/catalog/keys.hpp"
-#include "gpuspec/cluster/survey.hpp"
 #include "gpuspec/cluster/waiting.hpp"
 #include "gpuspec/document/writer.hpp"
 #include "gpuspec/verdict/waiting.hpp"
@@ -12,9 +11,23 @@ namespace {
 
 using cluster::ObjectKind;
 
+/// The group of Kueue or Volcano that a pod names; may be empty.
+std::string group_of(const Node& object) {
+    const Node& of_kueue = object["metadata"]["labels"][kube::kueue_pod_group_label];
+    const std::string& of_volcano =
+        object["metadata"]["annotations"][kube::volcano_pod_group_annotation].text();
+    // Volcano makes a group of its own for a pod that names none.
+    const std::string& name =
+        of_kueue.is_set() || of_volcano.starts_with("podgroup-") ? of_kueue.text() : of_volcano;
+    return kube::is_kind(object, "", "Pod") ? name : "";
+}
+
 ObjectRef owner_of(const Node& object) {
     const std::string owner = kube::top_owner(kube::owners_of(object["metadata"]));
     const std::size_t slash = owner.find('/');
+    if (const std::string group = group_of(object); owner.empty() && !group.empty()) {
+        return {"PodGroup", kube::namespace_of(object), group};
+    }
     return owner.empty()
                ? ObjectRef{object["kind"].text(), kube::namespace_of(object), kube::name_of(object)}
                : ObjectRef{owner.substr(0, slash), kube::namespace_of(object), owner.substr(slash + 1)};
@@ -30,6 +43,17 @@ std::string message_of(const Node& object, std::initializer_list<const char*> ty
         }
     }
     return "";
+}
+
+/// Why Kueue says that a Workload waits; may be empty.
+std::string message_of_kueue(const Node& workload) {
+    for (const Node& check : workload["status"]["admissionChecks"].items()) {
+        if (is_among(check["state"].text(), std::array{"Pending", "Retry"}) && !check["message"].is_empty() &&
+            workload["status"].has("admission")) {
+            return check["name"].text() + ": " + check["message"].text();
+        }
+    }
+    return message_of(workload, {"QuotaReserved", "Admitted"}, "False");
 }
 
 /// Returns whether the pod had the gate.
@@ -84,16 +108,28 @@ public:
         Workload& workload = found_.at(key);
         workload.pod_sets[like->second].replicas.value += is_new ? 0 : 1;
         workload.pod_names.push_back(kube::name_of(pod));
+        if (const Strings owners = kube::owners_of(pod["metadata"]); !owners.empty()) {
+            workload.maker = owners.front();
+        }
+        keys_of_pods_.emplace(std::pair(owner.namespace_name, kube::name_of(pod)), key);
+        covered_.emplace(
+            owner.namespace_name,
+            "PodGroup/" + pod["metadata"]["annotations"][kube::volcano_pod_group_annotation].text());
         if (!group.empty()) {
             submit_as_one(pod["metadata"]["labels"][kube::kueue_queue_label].text(), workload);
         }
     }
 
     void add_kueue_workload(const Node& object) {
-        // Its gated pods stand for it.
-        if (std::ranges::any_of(object["metadata"]["ownerReferences"].items(),
-                                [](const Node& owner) { return owner["kind"].text() == "Pod"; })) {
-            return;
+        const std::string namespace_name = kube::namespace_of(object);
+        for (const std::string& owner : kube::owners_of(object["metadata"])) {
+            covered_.emplace(namespace_name, owner);
+            // Its gated pods stand for it, but only it has Kueue's reason.
+            if (owner.starts_with("Pod/")) {
+                pass_reason_to_pod({namespace_name, owner.substr(owner.find('/') + 1)},
+                                   message_of_kueue(object));
+                return;
+            }
         }
         Workload workload{.object = owner_of(object), .has_own_name = false, .progress = Progress::Queued};
         const std::vector<Node>& sets = object["spec"]["podSets"].items();
@@ -107,13 +143,15 @@ public:
                 pod_set.role = sets.size() > 1 ? set["name"].text() : "";
                 pod_set.replicas = kube::Count::of(
                     std::clamp<std::int64_t>(set["count"].integer().value_or(1), 0, INT32_MAX));
-                pod_set.reported = object["spec"]["active"].value() == "false"
-                                       ? "its Workload is deactivated"
-                                       : message_of(object, {"QuotaReserved", "Admitted"}, "False");
+                pod_set.reported = message_of_kueue(object);
                 workload.pod_sets.push_back(std::move(pod_set));
             }
         }
         submit_as_one(object["spec"]["queueName"].text(), workload);
+        if (object["spec"]["active"].value() == "false") {
+            workload.submission.refusals[kube::QueueSystem::Kueue] =
+                "a Workload that is deactivated, by active: false";
+        }
         if (sets.size() == 1 && sets.front().has("minCount")) {
             workload.submission.kind.makes_batch_job = true;
             workload.submission.annotations[kube::kueue_key("job-min-parallelism")] =
@@ -128,8 +166,7 @@ public:
     void add_controller(ObjectKind kind, const Node& object) {
         const bool is_queued = kind == ObjectKind::VolcanoJob || object["spec"]["suspend"].is_true();
         Workload workload = read(object, owner_of(object), is_queued ? Progress::Queued : Progress::Creating);
-        if (has(workload.object, Progress::Queued) ||
-            (is_queued && has(workload.object, Progress::Unscheduled))) {
+        if (is_queued && is_covered(object, workload.object)) {
             return;
         }
         for (PodSet& pod_set : workload.pod_sets) {
@@ -145,6 +182,38 @@ public:
             pod_set.reported = message_of(object, {"ReplicaFailure"}, "True");
         }
         put(std::move(workload), kube::name_of(object));
+    }
+
+    /// An operator makes no pods until Volcano has admitted their group, which tells only what they need in
+    /// all.
+    void add_pod_group(const Node& group) {
+        const ObjectRef owner = owner_of(group);
+        if (has(owner, Progress::Queued) || has(owner, Progress::Unscheduled) ||
+            has(owner, Progress::Creating) ||
+            covered_.contains({owner.namespace_name, kube::title_of(group)})) {
+            return;
+        }
+        const std::int64_t pods =
+            std::clamp<std::int64_t>(group["spec"]["minMember"].integer().value_or(1), 1, INT32_MAX);
+        Node limits = Node::map();
+        for (const auto& [resource, amount] : kube::read_amounts(group["spec"]["minResources"])) {
+            limits.set(resource, catalog::mentions_accelerator(resource) && !resource.starts_with("requests.")
+                                     ? Node::number(amount / pods)
+                                     : Node());
+        }
+        Node pod = Node::map({{"apiVersion", "v1"}, {"kind", "Pod"}});
+        pod.edit("metadata")
+            .edit("annotations")
+            .set(kube::volcano_pod_group_annotation, kube::name_of(group));
+        pod.edit("spec").set("schedulerName", kube::volcano_scheduler);
+        pod.edit("spec").edit("containers").push(Node::map({{"resources", Node::map({{"limits", limits}})}}));
+        Workload workload = read(pod, owner, Progress::Queued);
+        PodSet& pod_set = workload.pod_sets.front();
+        pod_set.replicas = kube::Count::of(pods);
+        pod_set.wants_accelerator = !limits.is_empty();
+        pod_set.pod.unreadable = "its pods, which do not exist yet";
+        pod_set.reported = message_of(group, {"Unschedulable"}, "True");
+        put(std::move(workload), kube::name_of(group));
     }
 
     std::vector<Workload> finish() {
@@ -167,6 +236,25 @@ private:
         const auto found = found_.lower_bound(first);
         return found != found_.end() && found->second.progress == progress &&
                found->second.object.identity() == owner.identity();
+    }
+
+    /// Whether a Workload of Kueue or some pods tell of the job already, or of the object that it is part of.
+    [[nodiscard]] bool is_covered(const Node& job, const ObjectRef& owner) const {
+        const auto is_told = [&](const std::string& title) {
+            return covered_.contains({owner.namespace_name, title});
+        };
+        return is_told(kube::title_of(job)) ||
+               (owner.kind != "CronJob" && (has(owner, Progress::Unscheduled) ||
+                                            std::ranges::any_of(kube::owners_of(job["metadata"]), is_told) ||
+                                            (owner.kind == "JobSet" && is_told("TrainJob/" + owner.name))));
+    }
+
+    void pass_reason_to_pod(const std::pair<std::string, std::string>& pod, const std::string& reason) {
+        if (const auto key = keys_of_pods_.find(pod); key != keys_of_pods_.end() && !reason.empty()) {
+            for (PodSet& pod_set : found_.at(key->second).pod_sets) {
+                pod_set.reported = reason;
+            }
+        }
     }
 
     void put(Workload workload, const std::string& part) {
@@ -246,6 +334,9 @@ private:
     const cluster::Snapshot& snapshot_;
     std::string_view default_key_;
     std::map<Key, Workload> found_;
+    /// These two are by namespace, and then by name or by title.
+    std::map<std::pair<std::string, std::string>, Key> keys_of_pods_;
+    std::set<std::pair<std::string, std::string>> covered_;
     std::map<std::pair<Key, std::string>, std::size_t> pod_sets_;  ///< By the likeness of their pods.
 };
 
@@ -274,25 +365,10 @@ std::vector<Workload> find_waiting(const cluster::Cluster& cluster, const std::s
             }
         }
     }
+    for (const Node* group : by_kind[ObjectKind::VolcanoPodGroup]) {
+        finder.add_pod_group(*group);
+    }
     return finder.finish();
-}
-
-kube::Amounts devices_of(const Pod& pod, const kube::Claims& claims) {
-    kube::Amounts devices = pod.requests;
-    std::erase_if(devices, [](const auto& request) { return !cluster::counts_accelerators(request.first); });
-    if (pod.share) {
-        devices.emplace(catalog::nvidia_key, pod.share->devices);
-    }
-    for (const kube::ClaimKey& key : pod.claims) {
-        if (!claims.contains(key)) {
-            continue;
-        }
-        for (const std::vector<kube::DeviceRequest>& alternatives : claims.at(key).requests) {
-            devices[alternatives.front().device_class] +=
-                std::min<std::int64_t>(alternatives.front().count.value_or(1), INT32_MAX);
-        }
-    }
-    return devices;
 }
 
 }  // namespace gpuspec::verdict

@@ -1,4 +1,5 @@
 """How `--live` runs kubectl. A script stands in for it here; `tests/cluster/test_live.py` has the real one."""
+import fcntl
 import json
 import os
 import pty
@@ -6,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import termios
 import time
 import unittest
 from pathlib import Path
@@ -72,10 +74,23 @@ class Kubectl(unittest.TestCase):
         (self.folder / "replies").write_text(json.dumps(usual | replies))
 
     def start(self, *arguments, **streams):
+        """In the foreground of the terminal, if standard error is one."""
+        def prepare():
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            # Or the end of gpuspec would hang the terminal up, and so end what it has left behind.
+            signal.signal(signal.SIGHUP, signal.SIG_IGN)
+            if os.isatty(2):
+                fcntl.ioctl(2, termios.TIOCSCTTY, 0)
+
         piped = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
         return subprocess.Popen([BINARY, *arguments, "--live"], env=self.variables, cwd=self.folder, text=True,
-                                start_new_session=True, **piped | streams,
-                                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+                                start_new_session=True, preexec_fn=prepare, **piped | streams)
+
+    def open_terminal(self):
+        ends = pty.openpty()
+        for end in ends:
+            self.addCleanup(os.close, end)
+        return ends
 
     def run_live(self, *arguments, stdin=""):
         with self.start(*arguments) as process:
@@ -127,6 +142,16 @@ class Kubectl(unittest.TestCase):
         self.assertEqual("n\n", self.run_live("list-resources", "nodes", "-o", "name")[1])
         self.assertEqual("m\nn\n", self.run_live("list-resources", "nodes", "-o", "name", "--cluster", "more.json")[1])
 
+    def test_the_warnings_of_a_file_beside_it_lose_no_object(self):
+        warned = [{"name": f"p{index}", "gpu": "T4", "allocator": "hami"} for index in range(30)]
+        (self.folder / "pools.json").write_text(json.dumps({"apiVersion": "gpuspec/v1", "pools": warned}))
+        self.assertIn("1 waiting workload", self.run_live("validate", "--pending", "--cluster", "pools.json")[1])
+
+    def test_a_refusal_is_found_after_a_long_log(self):
+        log = 'I0101 10:00:00.000000 7 request.go:697] Waited for a second due to throttling\n' * 3000
+        self.reply(**{"jobs.batch": {"code": 1, "err": log + "Error from server (Forbidden): jobs is forbidden"}})
+        self.assertIn("the user may not list jobs", self.run_live("validate", "--pending")[1])
+
     def test_texts_that_look_like_brackets_do_not_cut_an_item(self):
         pods = [waiting(f"p{index}", says='"items": [} ] \\" \\\\' * 40) for index in range(300)]
         self.reply(pods=listing(*pods))
@@ -143,10 +168,11 @@ class Kubectl(unittest.TestCase):
         whole = listing(waiting("a"))["out"]
         for reply, says in (({"code": 1, "err": noise + "error: You must be logged in"}, "pods: error: You must be"),
                             ({"code": 1, "err": noise}, "Unhandled Error"), ({"code": 1}, "without a word"),
+                            ({"code": 1, "err": "Error from server (Forbidden): session expired"}, "expired"),
                             ({"out": whole[:-1]}, "cut off"), ({"out": whole[:200]}, "cut off"),
                             ({"out": ""}, "no JSON list"), ({"out": "<html>"}, "no JSON list"),
                             ({"out": '{"items": [1], "kind": "List"}'}, "no JSON list"),
-                            (listing({"apiVersion": "v1", "kind": "Pod"}), "kubectl get pods:1:1: error")):
+                            (listing(waiting("a") | {"spec": {}}), "kubectl get pods:1:1: error: Pod/a: ")):
             with self.subTest(says):
                 self.reply(pods=reply)
                 self.assert_cannot_run(says)
@@ -188,9 +214,21 @@ class Kubectl(unittest.TestCase):
 
     def test_a_terminal_shows_the_progress_and_a_logins_prompt(self):
         self.reply(nodes=listing(node()) | {"sleep": 1.5}, pods={"sleep": 1.5, "err": "Enter the code"})
-        screen, terminal = pty.openpty()
+        screen, terminal = self.open_terminal()
         with self.start("validate", "--pending", stderr=terminal) as process:
             process.communicate(timeout=90)
         self.assertRegex(os.read(screen, 1 << 16).decode(), r"nodes: 0%.*Enter the code\r\n$")
-        os.close(screen)
-        os.close(terminal)
+
+    @unittest.skipUnless(sys.platform == "linux", "only /proc shows the programs that kubectl has started")
+    def test_on_a_terminal_too_an_interrupt_leaves_no_child_and_the_echo_on(self):
+        self.reply(pods={"sleep": 100, "helper": True})
+        _, terminal = self.open_terminal()
+        with self.start("validate", "--pending", stderr=terminal) as process:
+            children = self.process_ids()
+            modes = termios.tcgetattr(terminal)
+            modes[3] &= ~termios.ECHO
+            termios.tcsetattr(terminal, termios.TCSANOW, modes)
+            process.terminate()
+            process.communicate(timeout=60)
+        wait_until(lambda: not any(map(is_running, children)))
+        self.assertTrue(termios.tcgetattr(terminal)[3] & termios.ECHO)

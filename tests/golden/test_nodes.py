@@ -6,6 +6,7 @@ from queued import GPU, QueueCase, cluster_queue, flavor, gpu_node, in_kueue, ku
 from test_admission import cluster_object, labelled, quota
 from test_findings import GKE, kind, pod, pod_spec
 from test_ignores import placed_in, stream
+from test_karpenter import G6, POOL, pool
 from test_node_groups import gke_pool
 from test_pending import owned, running, waiting
 from test_rules import report, run, trim
@@ -71,7 +72,7 @@ class Silent(QueueCase):
                 ([silent(), plugin(nodeSelector={"gpu": "on"})], "selects only nodes with gpu=on"),
                 ([silent(), plugin(), baseline], "is refused by the Pod Security level baseline"),
                 ([silent(), plugin(), crashing], "is crashing there (CrashLoopBackOff)"),
-                ([silent(), plugin_pod({"waiting": {"reason": "ErrImagePull"}})], "has not started there (ErrImageP"),
+                ([silent(), plugin_pod({"waiting": {"reason": "ErrImagePull"}})], "cannot start there (ErrImagePull"),
                 ([silent(), plugin_pod()], "runs there and finds no device"),
                 ([silent(), plugin(), running("x", 0, host="g")], "has no pod there"),
                 ([unhealthy("g", 8, 0), plugin_pod()], "every device there is unhealthy"),
@@ -84,6 +85,42 @@ class Silent(QueueCase):
         for cluster in ([silent()], [silent(), plugin("our-own")], [silent(), plugin()],
                         [silent(taint="node.kubernetes.io/disk-pressure"), plugin()]):
             self.assertNotIn("since", self.expect("never", [job("a", 1)], cluster)["reason"])
+
+    def test_nor_is_a_plugin_missed_that_may_run_on_the_host(self):
+        bottlerocket = silent()
+        bottlerocket["status"]["nodeInfo"] = {"osImage": "Bottlerocket OS 1.40.0 (aws-k8s-1.33-nvidia)"}
+        other = plugin("neuron-device-plugin")
+        self.assertNotIn("since", self.expect("never", [job("a", 1)], [bottlerocket, other])["reason"])
+        self.assertNotIn("since", self.expect("busy", [job("a", 2)], [silent(), gpu_node("n", 1), other])["reason"])
+        dra = named("gpu.nvidia.com", kind("resource.k8s.io/v1", "DeviceClass", {}))
+        self.expect("never", [job("a", 1)], [silent(), other, dra], "no DRA driver publishes its devices")
+
+    def test_a_plugin_that_is_on_its_way_proves_nothing(self):
+        deploy = "nvidia.com/gpu.deploy.device-plugin"
+        paused = silent(labels={TYPE: "g4dn.xlarge", deploy: "paused-for-mig-change"})
+        for cluster, says in [([silent(), plugin_pod({"waiting": {"reason": "PodInitializing"}})], "has not started"),
+                              ([paused, plugin(nodeSelector={deploy: "true"})], "is paused there"),
+                              ([silent(taint="node.cilium.io/agent-not-ready"), plugin()], "waits for the taint")]:
+            self.expect("unknown", [job("a", 1)], cluster, says)
+
+    def test_a_node_claim_does_not_hide_a_plugin_that_will_not_come(self):
+        claim = named("c", kind("karpenter.sh/v1", "NodeClaim", {}))
+        claim["status"] = {"nodeName": "g", "allocatable": {GPU: 1}}
+        cluster = [pool(G6), claim, silent(labels={TYPE: "g4dn.xlarge", POOL: "gpu"})]
+        self.expect("fits", [job("a", 1)], [*cluster, plugin_pod({"waiting": {"reason": "ContainerCreating"}})])
+        self.expect("unknown", [job("a", 1)], [*cluster, plugin_pod({"waiting": {"reason": "CrashLoopBackOff"}})],
+                    "whether the next node of NodePool gpu fares better than g", "is crashing there")
+
+    def test_a_plugin_that_crashes_on_k3s_is_told_even_without_labels(self):
+        host = silent(labels={"a": "b"})
+        host["status"]["nodeInfo"] = {"kubeletVersion": "v1.33.4+k3s1"}
+        self.expect("never", [job("a", 1)], [host, plugin_pod({"waiting": {"reason": "CrashLoopBackOff"}})],
+                    "is crashing there", "give the plugin runtimeClassName: nvidia")
+
+    def test_a_share_of_hami_gets_the_same_cause(self):
+        row = self.expect("never", [job("a", 1, {GPU: 1, "nvidia.com/gpumem": 1000})],
+                          [silent(), plugin("hami-device-plugin", nodeSelector={"gpu": "on"})])
+        self.assertRegex(row["reason"], "^1 node .g. has T4 hardware[^;]* selects only nodes with gpu=on$")
 
     def test_a_plugin_that_the_input_mends_leaves_it_open(self):
         cluster = [silent(taint="team"), plugin()]
@@ -115,6 +152,7 @@ class Runtime(QueueCase):
         of_operator = labelled(plugin_pod(runtimeClassName="nvidia"),
                                **{"app.kubernetes.io/managed-by": "gpu-operator"})
         for cluster in ([], [plugin_pod()], [of_operator], [plugin_pod(container=cdi, runtimeClassName="nvidia")],
+                        [plugin_pod(container={"command": ["--list=cdi-cri"]}, runtimeClassName="nvidia")],
                         [plugin_pod(namespace="gpu-operator", runtimeClassName="nvidia")]):
             self.assertFalse(self.warns(*cluster), cluster)
         self.assertFalse(self.warns(plugin_pod(runtimeClassName="nvidia"), version="v1.33.4"))
@@ -172,8 +210,25 @@ class Cures(QueueCase):
         host, batch = gpu_node("n", 2), running("x", 1, "Job/other")
         self.assertRegex(self.cure([service(2)], [host, batch]), "^wait for those pods")
         self.assertNotIn("wait", self.cure([service(3)], [host, batch]))
-        self.assertEqual("scale down Deployment/web, whose pods do not end by themselves, or add nodes",
+        self.assertEqual("stop or scale down Deployment/web, whose pods do not end by themselves, or add nodes",
                          self.cure([service(2)], [host, running("x", 1, "ReplicaSet/web-1")]))
+
+    def test_the_pods_that_end_must_free_enough(self):
+        holders = [running("x", 1, "Job/other"), running("y", 3, "ReplicaSet/web-1")]
+        for cluster in ([gpu_node("n", 4)], [gpu_node("n"), quota({f"requests.{GPU}": 4})]):
+            self.assertRegex(self.cure([job("a", 1)], cluster + holders), "^wait for")
+            self.assertRegex(self.cure([job("a", 1, {GPU: 2})], cluster + holders), "^stop or scale down Deploym")
+        notebook = named("lab", pod(nodeName="n", restartPolicy="Always"))
+        self.assertRegex(self.cure([job("a", 1)], [gpu_node("n", 1), notebook]), "^stop or scale down Pod/lab")
+
+    def test_a_service_does_not_give_a_queue_its_quota_back(self):
+        usage = [{"flavors": {GPU: "a"}, "resourceUsage": {GPU: 1}}]
+        held = kueue_object("Workload", "w", {}, status={"admission": {"clusterQueue": "research",
+                                                                       "podSetAssignments": usage}})
+        cluster = [gpu_node("n", pool="a"), flavor("a"), local_queue(), cluster_queue({"a": 1}, used={"a": 1}),
+                   owned(held, "Pod/x")]
+        for owner, cure in (("Job/other", "^wait for"), ("ReplicaSet/web-1", "^stop or scale down")):
+            self.assertRegex(self.cure([in_kueue(job("a", 1))], [*cluster, running("x", 1, owner)]), cure)
 
     def test_likewise_where_a_pool_is_at_its_limit(self):
         host = gpu_node("n", 1, **{GKE + "nodepool": "a", ZONE: "z1"})
@@ -225,6 +280,15 @@ class Listings(QueueCase):
              ("g", "T4", None, 0, 0, 0,
               ["not advertised: the device plugin sys/nvidia-device-plugin selects only nodes with gpu=on"])],
             [tuple(each.values())[:7] for each in self.listed("nodes")])
+
+    def test_keys_for_the_same_devices_count_once(self):
+        neuron = "aws.amazon.com/neuron"
+        cluster = [gpu_node("n", 0, more={neuron: 4, f"{neuron}core": 8}),
+                   gpu_node("share", 0, more={"aliyun.com/gpu-count": 1, "aliyun.com/gpu-mem": 22}),
+                   gpu_node("vgpu", 0, more={"volcano.sh/vgpu-number": 10, "volcano.sh/vgpu-memory": 9000}),
+                   named("x", pod({neuron: 2}, nodeName="n")), named("y", pod({f"{neuron}core": 1}, nodeName="n"))]
+        self.assertEqual([(4, 1), (1, 1), (10, 10)],
+                         [(each["total"], each["free"]) for each in self.listed("nodes", cluster=cluster)])
 
     def test_a_config_files_pool_has_its_fixed_nodes(self):
         cluster = [pools({"name": "p", "gpu": "T4:2", "nodes": 2}, {"name": "q", "gpu": "T4", "minNodes": 0,

@@ -99,6 +99,18 @@ class Pods(Pending):
         self.assertIn("even without other work, only 2 would fit", self.told)
         self.assertNotIn("wait for", self.told)
 
+    def test_a_job_runs_in_waves_and_a_rollout_waits_for_its_old_pods(self):
+        self.explain([node(gpus=1), running("a", 1, "Job/j"), waiting("b", 1, "Job/j")])
+        self.assertIn("wait for those pods to end", self.told)
+        self.explain([node(gpus=1), running("a", 1, "ReplicaSet/serve-1"), waiting("b", 1, "ReplicaSet/serve-2")])
+        self.assertIn("maxSurge: 0", self.told)
+
+    def test_a_date_in_a_jobs_name_shows_no_cron_job(self):
+        pods = [waiting(f"p{index}", 3, f"Job/{name}")
+                for index, name in enumerate(("a-20260101", "a-20260102", "b-29450880", "b-29450940"))]
+        self.assertEqual(["CronJob/b 2", "Job/a-20260101 1", "Job/a-20260102 1"],
+                         [row.removesuffix(" never scheduler") for row in self.explain([node(), *pods])])
+
     def test_a_pod_that_exists_has_passed_admission_and_kueue(self):
         strict = labelled(cluster_object("v1", "Namespace", "default"),
                           **{"pod-security.kubernetes.io/enforce": "restricted"})
@@ -118,7 +130,7 @@ class Pods(Pending):
         self.assertEqual(["Pod/a 1 fits", "Pod/b 1 never autoscaler"],
                          self.explain([gke_pool(), waiting("a", tolerations=[{"operator": "Exists"}]),
                                        waiting("b", 2, tolerations=[{"operator": "Exists"}])]))
-        self.assertIn("no obstacle once a pool has started a node", self.told)
+        self.assertIn("no obstacle once a new node has started", self.told)
 
     def test_a_pod_that_has_its_node_is_told_only_if_it_is_held_up(self):
         shared = gpu_node("n", **{f"{GPU}.sharing-strategy": "mps", f"{GPU}.replicas": "4"})
@@ -172,7 +184,14 @@ class Queued(Pending):
         held = {"type": "QuotaReserved", "status": "False", "message": "requeued"}
         self.assertEqual(["Workload/w 1 unknown queue"], self.explain([*cluster, workload(1, conditions=[held])]))
         self.assertIn('"requeued"', self.told)
-        self.explain([*cluster, workload(1, active=False)])
+        checked = workload(1, conditions=[held | {"status": "True"}])
+        checked["status"] |= {"admission": {"clusterQueue": "research"},
+                              "admissionChecks": [{"name": "stock", "state": "Pending", "message": "none yet"}]}
+        self.explain([*cluster, checked])
+        self.assertIn('"stock: none yet"', self.told)
+        self.explain([*cluster, gated("a"), workload(1, owner="Pod/a", conditions=[held])])
+        self.assertIn('"requeued"', self.told)
+        self.assertEqual(["Workload/w 1 never queue"], self.explain([*cluster, workload(1, active=False)]))
         self.assertIn("deactivated", self.told)
         admitted = workload(1, conditions=[{"type": each, "status": "True"} for each in ("QuotaReserved", "Admitted")])
         admitted["status"]["admission"] = {"clusterQueue": "research"}
@@ -186,6 +205,25 @@ class Queued(Pending):
                          self.explain([*cluster, *singles, workload(1, owner="Pod/a")]))
         group = [gated(name, owner="StatefulSet/s", labels={f"{KUEUE}pod-group-name": "g"}) for name in "abc"]
         self.assertEqual(["StatefulSet/s 3 never queue"], self.explain([*cluster, *group]))
+        bare = [gated(name, labels={f"{KUEUE}pod-group-name": "g"}) for name in "abc"]
+        self.assertEqual(["PodGroup/g 3 never queue"], self.explain([*cluster, *bare]))
+
+    def test_the_jobs_within_an_object_are_not_told_again(self):
+        cluster = [*QUEUES, cluster_queue({"a": 1})]
+        part = suspended(kueue_job(2))
+        part["metadata"]["labels"]["jobset.sigs.k8s.io/jobset-name"] = "t"
+        self.assertEqual(["TrainJob/t 2 never queue"], self.explain([*cluster, workload(2, owner="TrainJob/t"), part]))
+        runs = [owned(in_kueue(suspended(job(name, 2))), "CronJob/c") for name in "ab"]
+        self.assertEqual(["CronJob/c 4 never queue"], self.explain([*cluster, *runs]))
+
+    def test_a_pod_group_stands_for_an_operators_job_until_it_has_pods(self):
+        group = named("g", kind("scheduling.volcano.sh/v1beta1", "PodGroup",
+                                {"queue": "q", "minMember": 3, "minResources": {GPU: 6}}))
+        group = owned(group, "PyTorchJob/t") | {"status": {"phase": "Pending"}}
+        for most, expected in ((4, "never queue"), (6, "unknown scheduler")):
+            queue = named("q", kind("scheduling.volcano.sh/v1beta1", "Queue", {"capability": {GPU: most}}))
+            self.assertEqual([f"PyTorchJob/t 3 {expected}"], self.explain([gpu_node("n"), queue, group]))
+        self.assertEqual(1, len(self.explain([gpu_node("n"), queue, group, waiting("a", owner="PyTorchJob/t")])))
 
     def test_a_volcano_job_without_pods(self):
         tasks = [{"name": "w", "replicas": 3, "template": {"spec": pod_spec()}}]
@@ -206,8 +244,9 @@ class Refused(Pending):
         short = job("j", 3) | {"status": {"active": 1}}
         cluster = [gpu_node("n"), running("j-0", 1, "Job/j"), short]
         self.assertEqual(["Job/j 2 busy admission"], self.explain([*cluster, self.QUOTA]))
-        self.assertNotIn("wait for", self.told)
         self.assertEqual([], self.explain(cluster))
+        elsewhere = short | {"spec": short["spec"] | {"managedBy": f"{KUEUE}multikueue"}}
+        self.assertEqual([], self.explain([*cluster[:2], self.QUOTA, elsewhere]))
         for status in ({"succeeded": 1}, {"conditions": [{"type": "Failed", "status": "True"}]}):
             self.assertEqual([], self.explain([*cluster[:2], self.QUOTA, short | {"status": status}]))
 

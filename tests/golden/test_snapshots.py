@@ -126,14 +126,19 @@ class Secrets(unittest.TestCase):
             kind("karpenter.k8s.aws/v1", "EC2NodeClass", {"userData": SECRET, "role": SECRET, "tags": {"a": SECRET}}),
             kind("resource.k8s.io/v1", "ResourceClaim", {"devices": {"config": config}}),
             kind("resource.k8s.io/v1", "DeviceClass", {"config": config}),
-            config_map("inferenceservice-config", deploy="{}", credentials=SECRET))
+            kind("eks.amazonaws.com/v1", "NodeClass", {}) | {"status": {"conditions": [
+                {"type": "Ready", "status": "True", "message": SECRET},
+                {"type": "SubnetsReady", "status": "False", "message": SECRET}]}},
+            config_map("cluster-autoscaler-status", status=f"nodeGroups: [{{name: a, scaleUp: {{error: {SECRET}}}}}]"),
+            config_map("inferenceservice-config", deploy=json.dumps({"note": SECRET}), credentials=SECRET))
 
     def test_nor_that_of_a_clouds_description_or_a_config_file(self):
         self.assert_kept_without_secret(
             gke_cluster(gke_pool(metadata={"key": SECRET})) | {"masterAuth": {"clientKey": SECRET}},
             eks_group(nodegroupName="b", nodeRole=SECRET, tags={"owner": SECRET}),
             aks_pool(name="c", tags={"owner": SECRET})[0],
-            pools({"name": "d", "gpu": "T4"}) | {"workloads": [{"gpu": "T4", "env": {"A": SECRET}}]})
+            pools({"name": "d", "gpu": "T4"}) | {"target": {"cluster": [SECRET]},
+                                                 "workloads": [{"gpu": "T4", "env": {"A": SECRET}}]})
 
     def test_what_no_verdict_reads_is_left_out(self):
         ended = pod(nodeName="n") | {"status": {"phase": "Succeeded"}}
@@ -154,6 +159,12 @@ class Forms(unittest.TestCase):
         text = run(self.CLUSTER, "render", "--kind", "snapshot", "--cluster", "-", "-o", "yaml").stdout
         self.assertEqual(json.loads(trim(self.CLUSTER))["items"], list(yaml.safe_load_all(text)))
         self.assertEqual(trim(self.CLUSTER), trim(text))
+
+    def test_an_unquoted_label_stays_as_it_is_read(self):
+        cluster = stream(named("n", node(), labels={"v": "1.10", "gpu": "on"})).replace('"1.10"', "1.10")
+        selector = {"v": "1.10", "gpu": "on"}
+        found = report(json.dumps(job("a", 1, selector=selector)), snapshot=cluster.replace('"on"', "on"))
+        self.assertEqual("fits", found["workloads"][0]["verdict"])
 
     def test_what_cannot_be_saved_is_refused(self):
         for text, flags, says in [(self.CLUSTER, "", "--cluster FILE, or --live"),

@@ -95,6 +95,9 @@ const KindRow* find_kind(const document::Node& object);
 /// "PersistentVolumeClaim"
 std::string_view title_of(ObjectKind kind);
 
+/// Of the Cluster Autoscaler's status in its older form, which is no YAML.
+constexpr std::string_view text_status_start = "Cluster-autoscaler status at";
+
 /// Of the items that gpuspec adds to a snapshot.
 constexpr std::string_view own_api_version = "snapshot.gpuspec/v1";
 

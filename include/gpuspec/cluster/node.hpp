@@ -56,7 +56,9 @@ struct ClusterNode {
     kube::Taints taints;
     std::optional<catalog::Platform> manager;  ///< The cloud that runs its control plane.
     std::string_view plain_runtime_of;         ///< As `platform::distribution_with_plain_runtime`.
+    bool may_have_own_plugin = false;          ///< Its image runs a device plugin outside any pod.
     bool is_ready = true;
+    bool is_starting = false;  ///< It counts with what its autoscaler expects of it.
     bool is_cordoned = false;
     bool is_deleted = false;  ///< It is on its way out.
     bool shows_autoscaler = false;

@@ -8,9 +8,16 @@ namespace gpuspec::cluster {
 
 /// Accelerators that a node's machine type or labels show, and that it does not advertise.
 struct Silence {
+    enum class Outlook {
+        Open,      ///< A young node may look the same.
+        Starting,  ///< The node or its plugin is on its way.
+        Lasting,
+    };
+
+    Explanation cause;  ///< The reason follows "since". It is empty if nothing shows one.
+    Outlook outlook = Outlook::Open;
     catalog::Vendor vendor = catalog::Vendor::Nvidia;
     const catalog::Model* model = nullptr;  ///< Null if nothing names it.
-    Explanation cause;                      ///< The reason follows "since". It is empty if nothing shows one.
 
     /// Follows "N nodes have".
     [[nodiscard]] Explanation explain(std::string_view key) const;
@@ -24,6 +31,9 @@ public:
 
     /// For a live node without accelerators or DRA devices. Nothing if it shows none either.
     [[nodiscard]] std::optional<Silence> find_silence(const ClusterNode& node) const;
+    /// Where the vendor's plugin fails on the node, whatever that shows of itself.
+    [[nodiscard]] std::optional<Explanation> find_trouble(const ClusterNode& node,
+                                                          catalog::Vendor vendor) const;
     /// The vendor's plugin that has a pod on the node, or failing that would have one. May be null.
     [[nodiscard]] const Plugin* plugin_on(const ClusterNode& node, catalog::Vendor vendor) const;
     /// A plugin of the input that would serve the node once it is applied, where the snapshot's does not.
@@ -32,7 +42,9 @@ public:
 
 private:
     [[nodiscard]] const Plugin* pod_on(const ClusterNode& node, std::optional<catalog::Vendor> vendor) const;
-    [[nodiscard]] Explanation find_cause(const ClusterNode& node, catalog::Vendor vendor) const;
+    [[nodiscard]] Silence find_cause(const ClusterNode& node, catalog::Vendor vendor) const;
+    [[nodiscard]] Silence explain_absent_pod(const ClusterNode& node, catalog::Vendor vendor) const;
+    [[nodiscard]] Silence explain_absent_plugin(const ClusterNode& node, catalog::Vendor vendor) const;
 
     const Snapshot& snapshot_;
     KnownObjects objects_;

@@ -58,9 +58,10 @@ struct RunningPod {
     std::int64_t priority = 0;
     Tenure tenure = Tenure::Passing;
     bool is_terminating = false;
+    bool always_restarts = false;
     bool runs_on_default_runtime = false;  ///< All its containers run, and it names no RuntimeClass.
 
-    /// Whether its controller would only make it again if it ended.
+    /// Whether it runs, or is made again, until someone stops it.
     [[nodiscard]] bool is_service() const;
     [[nodiscard]] std::string title() const { return namespace_name + "/" + name; }
 };

@@ -48,6 +48,7 @@ struct Supply {
     Offer offer;
     std::int64_t total = 0;
     std::int64_t free = 0;
+    bool is_echo = false;  ///< It counts the devices of another supply again, as their cores or their memory.
 };
 
 /// The accelerators of each node of a host of `Cluster::current`.

@@ -112,6 +112,8 @@ std::string_view pod_label_of(const Node& object);
 Strings owners_of(const Node& metadata);
 /// Of those, the one that a user would apply; empty if there is none.
 std::string top_owner(const Strings& owners);
+/// Whether such an owner makes each of its pods again, for as long as it exists.
+bool keeps_its_pods(std::string_view owner);
 /// The role that a running pod has in its owner; empty if its labels name none.
 std::string role_of(const Labels& labels);
 

@@ -11,8 +11,7 @@ struct Report {
     std::vector<verdict::Judgement> workloads;
     Strings files;
     std::int64_t documents = 0;
-    std::optional<std::int64_t>
-        waiting;  ///< How many of the workloads are the cluster's own, if that was asked.
+    std::optional<std::int64_t> waiting;  ///< How many of the cluster's own objects wait, if that was asked.
 };
 
 enum class Format { Text, Json, Sarif, Github, Junit };

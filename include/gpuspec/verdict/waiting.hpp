@@ -10,7 +10,4 @@ namespace gpuspec::verdict {
 std::vector<Workload> find_waiting(const cluster::Cluster& cluster, const std::string& namespace_name,
                                    std::string_view default_key);
 
-/// The accelerators that a pod asks for, by key or by device class. A share of one counts as one.
-kube::Amounts devices_of(const Pod& pod, const kube::Claims& claims);
-
 }  // namespace gpuspec::verdict

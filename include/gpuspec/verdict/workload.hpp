@@ -106,6 +106,7 @@ struct Workload {
     bool has_own_name = true;  ///< So another object of that name replaces it.
     Progress progress = Progress::Unapplied;
     Strings pod_names;  ///< Of the pods that it stands for, if they exist.
+    std::string maker;  ///< Their direct owner, as "ReplicaSet/NAME".
     kube::Submission submission;
     Node train_job;      ///< The object itself, if a runtime holds the rest of its pods.
     Strings counted_as;  ///< The names under which quotas count it and the objects that it makes.
@@ -113,6 +114,10 @@ struct Workload {
     std::vector<PodSet> pod_sets;
     std::string rejection;  ///< Why it would not be accepted; empty if it would.
 
+    /// For one of its running pods: whether the waiting ones are a Deployment's next revision of it.
+    [[nodiscard]] bool is_replacing(const cluster::RunningPod& own) const {
+        return object.kind == "Deployment" && !maker.empty() && !is_among(maker, own.owners);
+    }
     [[nodiscard]] bool is_past_admission() const { return progress >= Progress::Gated; }
     [[nodiscard]] bool is_past_kueue() const {
         return progress == Progress::Creating || progress >= Progress::Unscheduled;

@@ -253,7 +253,7 @@ private:
 class Kueue final : public Ledger {
 public:
     explicit Kueue(const Scene& scene)
-        : scene_(scene), workloads_(scene.objects), tree_(scene.objects, workloads_) {}
+        : scene_(scene), workloads_(scene.objects, scene.cluster), tree_(scene.objects, workloads_) {}
 
     [[nodiscard]] bool takes(const Workload& workload) const override {
         return !find_handovers(workload, scene_.objects).empty();

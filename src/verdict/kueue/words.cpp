@@ -33,7 +33,9 @@ std::string join_few(Strings parts) {
     return join(parts, "; ");
 }
 
-Strings list_holders(const ClusterQueue& queue, const Shortfall& shortfall, const Holders& holders) {
+/// Adds to `lasting` what services hold.
+Strings list_holders(const ClusterQueue& queue, const Shortfall& shortfall, const Holders& holders,
+                     Quantity& lasting) {
     std::map<std::string, Quantity> unnamed;
     for (const std::string& name : holders.tree.neighbours(queue.in_tree)) {
         unnamed[name] = holders.tree.used(holders.tree.find(name), shortfall.account, holders.books);
@@ -44,6 +46,7 @@ Strings list_holders(const ClusterQueue& queue, const Shortfall& shortfall, cons
         if (held != holder.holdings.end() && !held->second.is_zero() &&
             unnamed.contains(holder.cluster_queue) && !holders.own.contains(&holder)) {
             named.push_back(&holder);
+            lasting += holder.is_service && holder.cluster_queue == queue.name ? held->second : Quantity();
             unnamed[holder.cluster_queue] -= held->second;
         }
     }
@@ -134,23 +137,30 @@ Explanation explain_wait(const ClusterQueue& queue, const Assignment& failed, st
     prefer(shortfalls, [&](const Shortfall& each) { return !too_small.contains(each.account.flavor); });
     Strings reasons;
     Strings names;
+    bool may_be_freed = false;
     for (const Shortfall& each : one_for_each_flavor(std::move(shortfalls))) {
         reasons.push_back(fmt::format("{}{} of {} {} of flavor {} free, and {} needs {}",
                                       reasons.empty() ? queue.title() + " has " : "",
                                       show(each, each.room.free), show(each, each.room.ceiling),
                                       each.account.resource, each.account.flavor, subject,
                                       show(each, each.needed)));
-        for (std::string& name :
-             reasons.size() <= most_flavors ? list_holders(queue, each, holders) : Strings()) {
+        Quantity lasting;
+        Strings own = list_holders(queue, each, holders, lasting);
+        may_be_freed = may_be_freed || each.needed <= each.room.ceiling - lasting;
+        own.resize(reasons.size() <= most_flavors ? own.size() : 0);
+        for (std::string& name : own) {
             append_unique(names, std::move(name));
         }
     }
+    const std::string freeing =
+        may_be_freed ? "wait for that work to end"
+                     : "stop or scale down the services among that work, which do not end by themselves";
     const std::string lead = holders.has_admitted_part ? "beside its other replicas, " : "";
     return {lead + join_few(std::move(reasons)) +
                 (names.empty() ? "" : "; the quota is held by " + first_few(names)),
             names.empty() || holders.is_too_many
                 ? "lower the replicas or the request, or have the quota raised"
-                : "wait for that work to end, ask for less, or have the quota raised"};
+                : freeing + ", ask for less, or have the quota raised"};
 }
 
 Explanation explain_flavors(const ClusterQueue& queue, const Demand& demand, const Flavors& flavors) {

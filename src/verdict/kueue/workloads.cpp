@@ -13,7 +13,7 @@ const Node& find_item(const Node& list, std::string_view field, std::string_view
 
 }  // namespace
 
-Workloads::Workloads(const KnownObjects& objects) {
+Workloads::Workloads(const KnownObjects& objects, const Cluster& cluster) {
     for (const Node* object : objects.everywhere(ObjectKind::KueueWorkload)) {
         if (cluster::has_ended(ObjectKind::KueueWorkload, *object)) {
             continue;
@@ -23,6 +23,11 @@ Workloads::Workloads(const KnownObjects& objects) {
         const Node& admission = (*object)["status"]["admission"];
         const std::string& name = owners.empty() ? kube::name_of(*object) : owners.front();
         Holder holder{prefix + name.substr(name.find('/') + 1), admission["clusterQueue"].text()};
+        const cluster::RunningPod* pod = name.starts_with("Pod/")
+                                             ? cluster.find_pod(kube::namespace_of(*object), name.substr(4))
+                                             : nullptr;
+        holder.is_service =
+            pod != nullptr ? pod->is_service() : std::ranges::any_of(owners, kube::keeps_its_pods);
         for (const Node& assignment : admission["podSetAssignments"].items()) {
             for (const auto& [resource, amount] : kube::read_quantities(assignment["resourceUsage"])) {
                 holder.holdings[{assignment["flavors"][resource].text(), resource}] += amount;

@@ -21,12 +21,13 @@ struct Holder {
     std::string title;          ///< Of its owner, with the namespace.
     std::string cluster_queue;  ///< Empty while it waits.
     Holdings holdings;
+    bool is_service = false;  ///< It does not end by itself.
 };
 
 /// The Workloads of the snapshot.
 class Workloads {
 public:
-    explicit Workloads(const KnownObjects& objects);
+    Workloads(const KnownObjects& objects, const Cluster& cluster);
 
     [[nodiscard]] const std::vector<Holder>& all() const { return holders_; }
     /// Those of an object, and of its running pods.
