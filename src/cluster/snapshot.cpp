@@ -75,11 +75,27 @@ ClusterNode read_node(const Node& object, ShapeCheck& check) {
     return node;
 }
 
+void note_absent_peers(std::vector<RunningPod>& pods) {
+    std::set<std::pair<std::string_view, std::string_view>> incomplete;
+    for (const RunningPod& pod : pods) {
+        for (const std::string& owner : pod.owners) {
+            if (pod.node.empty() && kube::needs_all_its_pods(owner)) {
+                incomplete.emplace(pod.namespace_name, owner);
+            }
+        }
+    }
+    for (RunningPod& pod : pods) {
+        pod.waits_for_peers = std::ranges::any_of(pod.owners, [&](const std::string& owner) {
+            return incomplete.contains({pod.namespace_name, owner});
+        });
+    }
+}
+
 }  // namespace
 
 bool RunningPod::is_service() const {
-    return !is_terminating &&
-           (owners.empty() ? always_restarts : std::ranges::any_of(owners, kube::keeps_its_pods));
+    const bool is_kept = owners.empty() ? always_restarts : std::ranges::any_of(owners, kube::keeps_its_pods);
+    return !is_terminating && (is_kept || waits_for_peers);
 }
 
 std::string Snapshot::default_namespace() const {
@@ -169,6 +185,7 @@ void Snapshot::put_in_order() {
         return std::tie(object["metadata"]["namespace"].text(), kube::name_of(object), object["kind"].text(),
                         object["apiVersion"].text());
     });
+    note_absent_peers(pods);
     has_pods = has_pods || objects.saved.has(ObjectKind::Pod);
 }
 

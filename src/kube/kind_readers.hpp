@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "gpuspec/kube/pod.hpp"
 
 // The means of reading a kind, and the readers that have files of their own.
@@ -68,5 +70,13 @@ void read_ray_job(const Cursor& object, Pods& pods);
 void read_ray_service(const Cursor& object, Pods& pods);
 void read_volcano_job(const Cursor& object, Pods& pods);
 void read_inference_service(const Cursor& object, Pods& pods);
+
+/// The label with which a kind's controller names its object on the pods.
+struct OwnerLabel {
+    std::string_view kind;
+    std::string_view label;
+};
+
+std::span<const OwnerLabel> owner_labels();
 
 }  // namespace gpuspec::kube

@@ -5,6 +5,7 @@ sources += files(
   'neighbours.cpp',
   'node_pool.cpp',
   'object.cpp',
+  'owners.cpp',
   'pod.cpp',
   'queues.cpp',
   'rendezvous.cpp',

@@ -188,8 +188,12 @@ public:
     /// all.
     void add_pod_group(const Node& group) {
         const ObjectRef owner = owner_of(group);
+        // Without an operator the pods come before their group, which is left over if they have gone.
+        if (kube::keeps_its_pods(owner.title()) ||
+            is_among(owner.kind, std::array{"Deployment", "Job", "CronJob", "Pod", "PodGroup"})) {
+            return;
+        }
         if (has(owner, Progress::Queued) || has(owner, Progress::Unscheduled) ||
-            has(owner, Progress::Creating) ||
             covered_.contains({owner.namespace_name, kube::title_of(group)})) {
             return;
         }

@@ -105,6 +105,15 @@ class Pods(Pending):
         self.explain([node(gpus=1), running("a", 1, "ReplicaSet/serve-1"), waiting("b", 1, "ReplicaSet/serve-2")])
         self.assertIn("maxSurge: 0", self.told)
 
+    def test_two_jobs_that_each_have_half_are_not_told_to_wait_for_each_other(self):
+        pods = [make(f"{name}-{make.__name__}", 1, f"PyTorchJob/{name}")
+                for name in "ab" for make in (running, waiting)]
+        self.explain([node(), *pods])
+        self.assertNotIn("wait for", self.told)
+        self.assertIn("stop or scale down PyTorchJob/b", self.told)
+        self.explain([node(), *pods[:3]])
+        self.assertIn("wait for those pods", self.told)
+
     def test_a_date_in_a_jobs_name_shows_no_cron_job(self):
         pods = [waiting(f"p{index}", 3, f"Job/{name}")
                 for index, name in enumerate(("a-20260101", "a-20260102", "b-29450880", "b-29450940"))]
@@ -224,6 +233,7 @@ class Queued(Pending):
             queue = named("q", kind("scheduling.volcano.sh/v1beta1", "Queue", {"capability": {GPU: most}}))
             self.assertEqual([f"PyTorchJob/t 3 {expected}"], self.explain([gpu_node("n"), queue, group]))
         self.assertEqual(1, len(self.explain([gpu_node("n"), queue, group, waiting("a", owner="PyTorchJob/t")])))
+        self.assertEqual([], self.explain([gpu_node("n"), running("x"), queue, owned(group, "ReplicaSet/old-1")]))
 
     def test_a_volcano_job_without_pods(self):
         tasks = [{"name": "w", "replicas": 3, "template": {"spec": pod_spec()}}]

@@ -59,9 +59,10 @@ struct RunningPod {
     Tenure tenure = Tenure::Passing;
     bool is_terminating = false;
     bool always_restarts = false;
+    bool waits_for_peers = false;          ///< Its job cannot start, since another of its pods has no node.
     bool runs_on_default_runtime = false;  ///< All its containers run, and it names no RuntimeClass.
 
-    /// Whether it runs, or is made again, until someone stops it.
+    /// Whether it stays, or is made again, until someone stops it.
     [[nodiscard]] bool is_service() const;
     [[nodiscard]] std::string title() const { return namespace_name + "/" + name; }
 };

@@ -114,6 +114,8 @@ Strings owners_of(const Node& metadata);
 std::string top_owner(const Strings& owners);
 /// Whether such an owner makes each of its pods again, for as long as it exists.
 bool keeps_its_pods(std::string_view owner);
+/// Whether its pods do no work until they all run.
+bool needs_all_its_pods(std::string_view owner);
 /// The role that a running pod has in its owner; empty if its labels name none.
 std::string role_of(const Labels& labels);
 
