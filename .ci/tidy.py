@@ -1,10 +1,11 @@
 """Runs clang-tidy on every source and test file. usage: tidy.py CLANG_TIDY [FILE...]
 
 Most of clang-tidy's time goes into the standard headers, so the library is checked in batches that share them.
-A batch has one file of each folder: their namespaces differ, so their private names cannot clash.
+A batch has one file of each namespace, so that their private names cannot clash.
 """
 import itertools
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -18,9 +19,14 @@ FLAGS = ["-std=c++20", f"-I{ROOT / 'include'}", '-DGPUSPEC_VERSION="0"', "-DDOCT
          "-fno-caret-diagnostics"]
 
 
+def namespace_of(path: Path) -> str:
+    found = re.search(r"^namespace (\S+) \{", path.read_text(), re.MULTILINE)
+    return found[1] if found else ""
+
+
 def units(files: list[Path], scratch: Path) -> list[Path]:
     batched = [path for path in files if ROOT / "src" in path.parent.parents and path != ALONE]
-    modules = [list(group) for _, group in itertools.groupby(sorted(batched, key=os.path.dirname), os.path.dirname)]
+    modules = [list(group) for _, group in itertools.groupby(sorted(batched, key=namespace_of), namespace_of)]
     batches = []
     for number, batch in enumerate(itertools.zip_longest(*modules)):
         batches.append(scratch / f"batch-{number}.cpp")

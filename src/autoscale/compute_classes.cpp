@@ -87,7 +87,7 @@ void add_priority(const Node& priority, const Node& spec, std::vector<Shape>& sh
                     shape);
         const Strings zones =
             (priority.has("location") ? priority : spec["priorityDefaults"])["location"]["zones"].texts();
-        if (!zones.empty() && std::ranges::none_of(zones, kube::is_placeholder)) {
+        if (!zones.empty() && std::ranges::none_of(zones, kube::is_placeholder_name)) {
             node.choices[std::string(kube::zone_label)] = ValueSet::among(zones);
         }
         const auto is_twin = [&](const Shape& other) {

@@ -13,10 +13,6 @@ namespace {
 using platform::gke_model_label;
 using platform::gke_tpu_label;
 
-std::string_view family_of(std::string_view machine) {
-    return machine.substr(0, machine.find('-'));
-}
-
 void add_accelerators(const std::string& type, bool is_tpu, std::int64_t count, Shape& shape) {
     const std::string key(describe(is_tpu ? catalog::Vendor::Tpu : catalog::Vendor::Nvidia).key);
     const std::string_view label = is_tpu ? gke_tpu_label : gke_model_label;
@@ -68,14 +64,15 @@ bool can_form(const Shape& shape, std::string_view topology, std::int64_t most_h
 }
 
 Shape unknown_gke_shape(const GkeMachine& stated) {
-    const std::string family(stated.machine.empty() ? stated.family : family_of(stated.machine));
+    const std::string family(stated.machine.empty() ? stated.family
+                                                    : catalog::gke_family_name(stated.machine));
     Shape shape = unknown_shape(stated.machine);
     if (!family.empty()) {
         shape.node.labels.emplace(platform::gke_family_label, family);
     }
     leave_unknown(shape, platform::gke_family_label, ValueSet::any());
     if (stated.wants_accelerators()) {
-        const std::string type = kube::is_placeholder(stated.type) ? "" : stated.type;
+        const std::string type = kube::is_placeholder_name(stated.type) ? "" : stated.type;
         add_accelerators(type,
                          type.starts_with("tpu") || family.starts_with("ct") || family.starts_with("tpu"),
                          stated.count, shape);
@@ -116,7 +113,7 @@ Shape gke_shape(const catalog::Machine& machine) {
     Shape shape = cloud_shape(machine);
     add_accelerators(type_of(machine), model_of(machine).vendor == catalog::Vendor::Tpu, machine.count,
                      shape);
-    shape.node.labels.emplace(platform::gke_family_label, family_of(machine.name));
+    shape.node.labels.emplace(platform::gke_family_label, catalog::gke_family_name(machine.name));
     if (machine.arch == catalog::Arch::Arm64) {
         shape.node.taints.push_back(platform::arm_taint());
     }
@@ -124,7 +121,7 @@ Shape gke_shape(const catalog::Machine& machine) {
 }
 
 bool GkeMachine::wants_accelerators() const {
-    return !type.empty() || count > 0 || kube::is_placeholder(machine + family) ||
+    return !type.empty() || count > 0 || kube::is_placeholder_name(machine + family) ||
            may_have_accelerators(Platform::Gke, machine.empty() ? family : machine);
 }
 
@@ -133,7 +130,7 @@ bool GkeMachine::is_met_by(const catalog::Machine& candidate) const {
     const bool is_usual = candidate.divisor == 1 &&
                           (candidate.standing == catalog::Standing::Usual || !candidate.gke_type.empty());
     return (machine.empty() ? is_usual : machine == candidate.name) &&
-           (family.empty() || family == family_of(candidate.name)) &&
+           (family.empty() || family == catalog::gke_family_name(candidate.name)) &&
            (count == 0 || count == candidate.count) && candidate.cpus >= least_cpus &&
            candidate.memory_gib >= least_memory_gib && (type.empty() || type == type_of(candidate));
 }

@@ -37,9 +37,13 @@ bool complete_node(const Node& claim, const cluster::PluginSurvey& plugins, Clus
 }  // namespace
 
 void add_node_claims(Reading& reading) {
+    const std::vector<const Node*> claims = reading.objects.everywhere(ObjectKind::NodeClaim);
+    if (claims.empty()) {
+        return;
+    }
     std::vector<ClusterNode>& nodes = reading.snapshot.nodes;
     const cluster::PluginSurvey plugins(reading.snapshot);
-    for (const Node* object : reading.objects.everywhere(ObjectKind::NodeClaim)) {
+    for (const Node* object : claims) {
         const Node& claim = *object;
         const Node& status = claim["status"];
         if (claim["metadata"].has("deletionTimestamp") || !status.has("allocatable") ||

@@ -67,6 +67,10 @@ constexpr AutopilotBound autopilot_rows[] = {
 
 }  // namespace
 
+std::string_view gke_family_name(std::string_view machine) {
+    return machine.substr(0, machine.find('-'));
+}
+
 const GkeFamily* gke_family_of(std::string_view machine) {
     const auto* found = std::ranges::find_if(
         family_rows, [&](const GkeFamily& row) { return machine.starts_with(row.prefix); });

@@ -1,5 +1,7 @@
 #include "gpuspec/catalog/keys.hpp"
 
+#include "gpuspec/catalog/near_keys.hpp"
+#include "gpuspec/core/slips.hpp"
 #include "gpuspec/core/suggest.hpp"
 
 namespace gpuspec::catalog {
@@ -75,10 +77,12 @@ constexpr std::string_view undescribed_keys[] = {
 /// These go on with the name of a model, and there are more models than the list above has.
 constexpr std::string_view undescribed_prefixes[] = {"huawei.com/Ascend", "iluvatar.ai/"};
 
-std::string letters_and_digits(std::string_view text) {
-    std::string kept = to_lower(text);
-    std::erase_if(kept, [](char c) { return !is_alnum(c); });
-    return kept;
+/// From the real key, from its name alone, or from its company and its name.
+std::size_t distance_of_keys(std::string_view written, std::string_view real) {
+    const std::string letters = letters_and_digits(written);
+    const std::string name = letters_and_digits(real.substr(real.find('/')));
+    return std::min({edit_distance(letters, letters_and_digits(real)), edit_distance(letters, name),
+                     edit_distance(letters, letters_and_digits(real.substr(0, real.find('.'))) + name)});
 }
 
 /// A short name with another letter (`vgpu`, `npu`) may well be another device, so only some typos count
@@ -224,6 +228,24 @@ std::optional<std::string> intended_key(std::string_view key) {
         return meant;
     }
     return intended_mig_key(key);
+}
+
+Strings near_keys(std::string_view key) {
+    const auto meant = intended_key(key);
+    if (!meant) {
+        return {};
+    }
+    std::vector<std::string_view> all(std::begin(similar_real_keys), std::end(similar_real_keys));
+    all.insert(all.end(), std::begin(undescribed_keys), std::end(undescribed_keys));
+    std::ranges::transform(key_rows(), std::back_inserter(all), &KeyRow::key);
+    Strings keys{*meant};
+    const std::size_t reach = distance_of_keys(key, *meant);
+    for (const std::string_view real : all) {
+        if (distance_of_keys(key, real) <= reach) {
+            append_unique(keys, real);
+        }
+    }
+    return keys;
 }
 
 std::optional<std::string_view> successor_of(std::string_view key) {

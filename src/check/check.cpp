@@ -2,22 +2,42 @@
 
 #include "context.hpp"
 #include "gpuspec/document/rules.hpp"
+#include "gpuspec/kube/queues.hpp"
+#include "gpuspec/kube/requests.hpp"
 #include "gpuspec/platform/allocators.hpp"
 #include "gpuspec/spec/rules.hpp"
 
 namespace gpuspec::check {
-namespace {
 
 const Rule unexpanded_placeholder({
     .name = "unexpanded-placeholder",
     .severity = Severity::Note,
     .summary = "A value is a placeholder, so it was not checked",
     .explanation =
-        "The rest of its object is still checked. Expand variables first, for example with `envsubst`.",
+        "Such are `$NAME`, `<name>`, `{name}`, `%s`, and in a count or a name `UPPER_CASE_WORDS`. The rest "
+        "of its object is still checked. Expand variables first, for example with `envsubst`.",
     .source = "gpuspec itself",
     .failing = "resources: {limits: {nvidia.com/gpu: $GPUS}}\n",
     .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
 });
+
+namespace {
+
+/// Only where a pair of them encloses one word.
+SharedFix drop_curly_quotes(std::string_view text, Offset offset) {
+    for (const auto& [opening, closing] :
+         {std::pair<std::string_view, std::string_view>{"“", "”"}, {"‘", "’"}}) {
+        if (text.starts_with(opening) && text.ends_with(closing)) {
+            const std::string word(
+                text.substr(opening.size(), text.size() - opening.size() - closing.size()));
+            const bool is_one_word =
+                std::ranges::all_of(word, [](char c) { return c > ' ' && c <= '~' && c != '\\'; });
+            return is_one_word && !word.empty() ? document::respelling(offset, std::string(text), word)
+                                                : nullptr;
+        }
+    }
+    return nullptr;
+}
 
 bool mentions_gpus(const Context& context, const kube::PodView& pod) {
     const auto asks = [&](const kube::Container& container) {
@@ -46,6 +66,7 @@ void check_pod(const Context& context, const kube::PodView& view) {
     GpuPod pod{view};
     const bool has_misplaced_amount = check_amount_placement(context, view);
     check_claim_references(context, view);
+    check_toleration_slips(context, view);
     if (!has_misplaced_amount && !mentions_gpus(context, view)) {
         check_isolation(context, pod);
         return;
@@ -64,6 +85,7 @@ void check_pod(const Context& context, const kube::PodView& view) {
         pod.alternatives.push_back(platform::read_term(term, context.catalog));
     }
     check_advertised(context, pod);
+    note_renamed_key(context, pod);
     check_hardware(context, pod);
     for (const auto check : {check_sharing, check_hami, check_volcano, check_kai}) {
         check(context, pod);
@@ -74,9 +96,20 @@ void check_pod(const Context& context, const kube::PodView& view) {
 }  // namespace
 
 void Context::report(const Rule& rule, Severity severity, Offset offset, std::string message,
-                     std::string help) const {
-    diagnostics_.push_back(
-        {&rule, severity, subject.source.position(offset), subject.ref, std::move(message), std::move(help)});
+                     std::string help, SharedFix fix) const {
+    diagnostics_.push_back({&rule,
+                            severity,
+                            subject.source.position(offset),
+                            subject.ref,
+                            std::move(message),
+                            std::move(help),
+                            {},
+                            std::move(fix)});
+}
+
+bool Context::is_node_label(std::string_view key) const {
+    return std::ranges::any_of(premises_.nodes,
+                               [&](const cluster::ClusterNode& node) { return node.label(key) != nullptr; });
 }
 
 Rules Context::errors(std::optional<Offset> offset) const {
@@ -100,15 +133,16 @@ bool GpuPod::sizes_a_share() const {
     });
 }
 
-bool Context::is_opaque(std::string_view text, Offset offset) const {
+bool Context::is_opaque(std::string_view text, Offset offset, const PlaceholderTest& is_placeholder) const {
     if (const auto lookalike = std::ranges::find(subject.lookalikes, offset, &document::Lookalike::offset);
         lookalike != subject.lookalikes.end()) {
         diagnostics_.emplace_back(document::diagnose_lookalike(subject.source, *lookalike)).object =
             subject.ref;
         diagnostics_.back().severity = Severity::Error;
+        diagnostics_.back().fix = drop_curly_quotes(text, offset);
         return true;
     }
-    if (kube::is_placeholder(text)) {
+    if (is_placeholder(text)) {
         report(unexpanded_placeholder, offset, quote(text) + " is a placeholder, so it was not checked",
                "expand it first, and pipe the result into gpuspec");
         return true;
@@ -116,8 +150,16 @@ bool Context::is_opaque(std::string_view text, Offset offset) const {
     return false;
 }
 
-bool Context::is_accelerator_key(std::string_view key) const {
-    if (key == "cpu" || key == "memory" || key == "ephemeral-storage") {
+bool Context::is_opaque(const Node& value, const PlaceholderTest& is_placeholder) const {
+    // YAML reads the blank `{name}` as a map with one key and no value.
+    if (value.is_flow() && value.entries().size() == 1 && !value.entries().front().value.is_set()) {
+        return is_opaque("{" + value.entries().front().key + "}", value.offset());
+    }
+    return value.is_string() && is_opaque(value.text(), value.offset(), is_placeholder);
+}
+
+bool Premises::is_accelerator_key(std::string_view key) const {
+    if (is_among(key, kube::compute_resources)) {
         return false;
     }
     return catalog::mentions_accelerator(key) || key == target.default_key ||
@@ -134,11 +176,22 @@ void check_object(const Subject& subject, const Premises& premises, Diagnostics&
     check_quota(context);
     check_queue_quotas(context);
     note_queue_references(context);
-    check_node_config(context);
     check_cluster_policy(context);
     check_compute_class(context);
     check_node_pool(context);
     check_resource_flavor(context);
+    if (!kube::queueing_of(subject.object).is_known) {
+        note_taints(context);
+    }
+}
+
+void check_fragments(const Subject& subject, const Premises& premises, Diagnostics& diagnostics,
+                     Links& links) {
+    const Context context(subject, premises, diagnostics, links);
+    for (const kube::PodView& pod : subject.pods) {
+        check_pod(context, pod);
+    }
+    check_hidden_keys(context);
 }
 
 }  // namespace gpuspec::check

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "fixes.hpp"
 #include "gpuspec/core/suggest.hpp"
 
 namespace gpuspec::check {
@@ -17,7 +17,13 @@ const Rule undeclared_claim({
         "ResourceClaim or template.",
     .source = "The API server of Kubernetes 1.34",
     .proof = Proof::ApiServerRejects,
-    .failing = "resources: {claims: [{name: gpu}]}\n",
+    .failing = "spec:\n"
+               "  resourceClaims:\n"
+               "  - {name: gpu, source: {resourceClaimName: gpu}}\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    resources: {claims: [{name: gpu}]}\n",
     .passing = "spec:\n"
                "  resourceClaims:\n"
                "  - {name: gpu, resourceClaimName: gpu}\n"
@@ -25,6 +31,7 @@ const Rule undeclared_claim({
                "  - name: main\n"
                "    image: example.com/train:1\n"
                "    resources: {claims: [{name: gpu}]}\n",
+    .fix = "Moves the fields of the old `source` up, and writes `name:` before a declared claim's bare name.",
 });
 
 const Rule unused_claim({
@@ -104,9 +111,12 @@ bool check_entry(const Context& context, const kube::PodView& pod, const Node& e
         const bool is_old =
             context.target.kube_version && *context.target.kube_version < kube::Version{1, 31};
         if (!is_old) {
-            context.report(undeclared_claim, entry["source"].offset(),
-                           "the field source was removed in Kubernetes 1.31",
-                           "move resourceClaimName or resourceClaimTemplateName up beside name");
+            context.report(
+                undeclared_claim, entry["source"].offset(), "the field source was removed in Kubernetes 1.31",
+                "move resourceClaimName or resourceClaimTemplateName up beside name",
+                sources == 0 && entry["source"].entries().size() == 1
+                    ? make_fix("move the field of source up beside name", lift_entries(entry, "source"))
+                    : nullptr);
         }
     } else if (sources == 2 || (sources == 0 && !pod.is_partial)) {
         context.report(undeclared_claim, entry.offset(),
@@ -115,30 +125,39 @@ bool check_entry(const Context& context, const kube::PodView& pod, const Node& e
                        "give exactly one of resourceClaimName and resourceClaimTemplateName");
     }
     return sources == 1 && std::ranges::none_of(entry.entries(), [&](const Entry& field) {
-               return context.is_opaque(field.value);
+               return context.is_opaque_name(field.value);
            });
 }
 
-void check_unused(const Context& context, const std::map<std::string, const Node*>& sound,
-                  const Strings& used) {
+void check_unused(const Context& context, const kube::PodView& pod,
+                  const std::map<std::string, const Node*>& sound, const Strings& used) {
     for (const auto& [name, entry] : sound) {
+        if (is_among(name, used)) {
+            continue;
+        }
         // Claims on network interfaces serve the whole pod.
-        const std::string words = to_lower(name + " " + kube::referenced_claim(*entry, "").name);
-        const bool is_network = std::ranges::any_of(std::array{"net", "nic", "rdma", "efa"},
-                                                    [&](const char* word) { return contains(words, word); });
-        if (!is_among(name, used) && !is_network) {
-            context.report(unused_claim, (*entry)["name"].offset(),
-                           fmt::format("no container uses the claim {}, so none can see its devices", name),
-                           fmt::format("add it to a container's resources.claims: [{{name: {}}}]", name));
+        const kube::ClaimKey claim = kube::referenced_claim(*entry, context.namespace_name());
+        const std::string words = to_lower(name + " " + claim.name);
+        if (std::ranges::none_of(std::array{"net", "nic", "rdma", "efa"},
+                                 [&](const char* word) { return contains(words, word); })) {
+            context.links.claim_findings.push_back(
+                {context.finding(
+                     unused_claim, (*entry)["name"].offset(),
+                     fmt::format("no container uses the claim {}, so none can see its devices", name),
+                     fmt::format("add it to a container's resources.claims: [{{name: {}}}]", name)),
+                 claim, speaks_of_accelerators(*pod.spec)});
         }
     }
 }
 
 void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const Links::ClaimUse& use,
                Diagnostics& diagnostics) {
-    const auto report = [&](Severity severity, std::string message, std::string help) {
-        diagnostics.push_back({&dangling_claim_reference, severity, use.position, use.object,
-                               std::move(message), std::move(help)});
+    const auto report = [&](const kube::ClaimKey& meant, Severity severity, std::string message,
+                            std::string help) {
+        if (is_accelerator_dra_object(links.claims.at(meant).object)) {
+            diagnostics.push_back({&dangling_claim_reference, severity, use.position, use.object,
+                                   std::move(message), std::move(help)});
+        }
     };
     if (const auto claim = links.claims.find(use.claim); claim != links.claims.end()) {
         Strings names;
@@ -147,7 +166,7 @@ void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const
             names.push_back(alternatives.front().name.substr(0, alternatives.front().name.find('/')));
         }
         if (!use.request.empty() && !claim->second.is_ambiguous && !is_among(use.request, names)) {
-            report(Severity::Error,
+            report(use.claim, Severity::Error,
                    fmt::format("the claim {} has no request {}", use.claim.name, quote(use.request)),
                    "its requests are " + enumerate(names, "and"));
         }
@@ -156,8 +175,9 @@ void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const
     if (!use.request.empty()) {
         return;
     }
-    if (links.claims.contains({!use.claim.is_template, use.claim.namespace_name, use.claim.name})) {
-        report(Severity::Warning,
+    if (const kube::ClaimKey other{!use.claim.is_template, use.claim.namespace_name, use.claim.name};
+        links.claims.contains(other)) {
+        report(other, Severity::Warning,
                fmt::format("{} is a {} in this input", use.claim.name,
                            use.claim.is_template ? "ResourceClaim" : "ResourceClaimTemplate"),
                fmt::format("refer to it with {}",
@@ -176,13 +196,22 @@ void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const
                                  ? !nearest_names(use.claim.name, {key.name}).empty()
                                  : is_elsewhere;
         if (key.is_template == use.claim.is_template && is_near) {
-            report(Severity::Warning,
+            report(key, Severity::Warning,
                    fmt::format("the input has no {} in the namespace {}", use.claim.name,
                                use.claim.namespace_name),
                    fmt::format("did you mean {} in {}?", key.name, key.namespace_name));
             return;
         }
     }
+}
+
+void report_bare_use(const Context& context, const Node& use, const Strings& declared) {
+    context.report(undeclared_claim, use.offset(), "an entry of resources.claims is not a map",
+                   fmt::format("write name: {}", use.text()),
+                   use.is_string() && is_among(use.text(), declared)
+                       ? make_fix("write name: " + use.text(),
+                                  {document::Replace{use, Node::map({{"name", use.text()}})}})
+                       : nullptr);
 }
 
 }  // namespace
@@ -211,9 +240,8 @@ void check_claim_references(const Context& context, const kube::PodView& pod) {
         for (const Node& use : container.resources()["claims"].items()) {
             const std::string& name = used.emplace_back(use["name"].text());
             if (!use.is_map()) {
-                context.report(undeclared_claim, use.offset(), "an entry of resources.claims is not a map",
-                               fmt::format("write name: {}", use.text()));
-            } else if (!is_among(name, declared) && !pod.is_partial && !context.is_opaque(use["name"])) {
+                report_bare_use(context, use, declared);
+            } else if (!is_among(name, declared) && !pod.is_partial && !context.is_opaque_name(use["name"])) {
                 context.report(undeclared_claim, use["name"].offset(),
                                fmt::format("the pod's resourceClaims has no entry {}", quote(name)),
                                did_you_mean(name, declared,
@@ -228,7 +256,7 @@ void check_claim_references(const Context& context, const kube::PodView& pod) {
         }
     }
     if (all_are_declared && !pod.is_partial) {
-        check_unused(context, sound, used);
+        check_unused(context, pod, sound, used);
     }
 }
 
@@ -251,25 +279,7 @@ kube::Claims Links::certain_claims() const {
     return certain;
 }
 
-void Links::append(Links other) {
-    for (auto& [key, claim] : other.claims) {
-        define_claim(key, std::move(claim));
-    }
-    std::ranges::move(other.uses, std::back_inserter(uses));
-    std::ranges::move(other.flavors, std::back_inserter(flavors));
-    std::ranges::move(other.cohort_parents, std::back_inserter(cohort_parents));
-    std::ranges::move(other.mps_asks, std::back_inserter(mps_asks));
-    allows_several_mps_replicas = allows_several_mps_replicas || other.allows_several_mps_replicas;
-    for (auto& [name, part] : other.pools) {
-        SlicePool& pool = pools[name];
-        pool.slices += part.slices;
-        pool.expected_slices = std::max(pool.expected_slices, part.expected_slices);
-        std::ranges::move(part.counters, std::back_inserter(pool.counters));
-        std::ranges::move(part.uses, std::back_inserter(pool.uses));
-    }
-}
-
-void check_links(const Links& links, Diagnostics& diagnostics) {
+void check_claim_links(const Links& links, Diagnostics& diagnostics) {
     std::set<kube::ClaimKey> unused;
     for (const auto& claim : links.claims) {
         unused.insert(claim.first);
@@ -280,8 +290,11 @@ void check_links(const Links& links, Diagnostics& diagnostics) {
     for (const Links::ClaimUse& use : links.uses) {
         check_use(links, unused, use, diagnostics);
     }
-    for (const Links::MpsAsk& ask : links.mps_asks) {
-        diagnostics.push_back(links.allows_several_mps_replicas ? ask.if_allowed : ask.if_refused);
+    for (const auto& [finding, key, holds_if_unseen] : links.claim_findings) {
+        const auto claim = links.claims.find(key);
+        if (claim != links.claims.end() ? is_accelerator_dra_object(claim->second.object) : holds_if_unseen) {
+            diagnostics.push_back(finding);
+        }
     }
     for (const auto& [name, pool] : links.pools) {
         for (const Links::CounterUse& use : pool.uses) {

@@ -1,5 +1,5 @@
 // The ClusterPolicy of NVIDIA's GPU Operator.
-#include "context.hpp"
+#include "fixes.hpp"
 #include "gpuspec/core/suggest.hpp"
 
 namespace gpuspec::check {
@@ -14,12 +14,31 @@ const Rule invalid_mig_strategy({
                "kind: ClusterPolicy\n"
                "metadata: {name: cluster-policy}\n"
                "spec:\n"
-               "  mig: {strategy: Mixed}\n",
+               "  mig: {strategy: Mixed}\n"
+               "  daemonsets: {}\n"
+               "  dcgm: {}\n"
+               "  dcgmExporter: {}\n"
+               "  devicePlugin: {}\n"
+               "  driver: {}\n"
+               "  gfd: {}\n"
+               "  nodeStatusExporter: {}\n"
+               "  operator: {}\n"
+               "  toolkit: {}\n",
     .passing = "apiVersion: nvidia.com/v1\n"
                "kind: ClusterPolicy\n"
                "metadata: {name: cluster-policy}\n"
                "spec:\n"
-               "  mig: {strategy: mixed}\n",
+               "  mig: {strategy: mixed}\n"
+               "  daemonsets: {}\n"
+               "  dcgm: {}\n"
+               "  dcgmExporter: {}\n"
+               "  devicePlugin: {}\n"
+               "  driver: {}\n"
+               "  gfd: {}\n"
+               "  nodeStatusExporter: {}\n"
+               "  operator: {}\n"
+               "  toolkit: {}\n",
+    .fix = "Corrects the case of a strategy.",
 });
 
 }  // namespace
@@ -30,11 +49,12 @@ void check_cluster_policy(const Context& context) {
     }
     const Strings strategies{"none", "single", "mixed"};
     const Node& strategy = context.object["spec"]["mig"]["strategy"];
-    if (strategy.is_set() && !is_among(strategy.text(), strategies) && !context.is_opaque(strategy)) {
+    if (strategy.is_set() && !is_among(strategy.text(), strategies) && !context.is_opaque_name(strategy)) {
         const std::string shown =
             strategy.is_scalar() ? quote(strategy.text()) : std::string(describe(strategy.kind()));
         context.report(invalid_mig_strategy, strategy.offset(), shown + " is no MIG strategy",
-                       did_you_mean(strategy.text(), strategies, "write " + enumerate(strategies)));
+                       did_you_mean(strategy.text(), strategies, "write " + enumerate(strategies)),
+                       respell_word(strategy, strategies));
     }
 }
 

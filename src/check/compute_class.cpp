@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "fixes.hpp"
+#include "gpuspec/catalog/gke_families.hpp"
 #include "gpuspec/catalog/tpu.hpp"
 #include "gpuspec/platform/gke.hpp"
 #include "partitions.hpp"
@@ -23,18 +25,19 @@ const Rule impossible_compute_class({
                "metadata: {name: gpus}\n"
                "spec:\n"
                "  priorities:\n"
-               "  - {machineFamily: g2, gpu: {type: nvidia-tesla-t4, count: 1}}\n",
+               "  - machineFamily: g2\n"
+               "    gpu: {type: nvidia-l4, count: 1, gpuSharing: {sharingStrategy: time-sharing, "
+               "maxSharedClientsPerGPU: 2}}\n",
     .passing = "apiVersion: cloud.google.com/v1\n"
                "kind: ComputeClass\n"
                "metadata: {name: gpus}\n"
                "spec:\n"
                "  priorities:\n"
-               "  - {machineFamily: g2, gpu: {type: nvidia-l4, count: 1}}\n",
+               "  - machineFamily: g2\n"
+               "    gpu: {type: nvidia-l4, count: 1, gpuSharing: {sharingStrategy: TIME_SHARING, "
+               "maxSharedClientsPerGPU: 2}}\n",
+    .fix = "Corrects the case and punctuation of a sharing strategy or a driver version.",
 });
-
-std::string_view family_of(std::string_view machine_type) {
-    return machine_type.substr(0, machine_type.find('-'));
-}
 
 /// The `gpu` or the `tpu` of one priority.
 class Accelerator {
@@ -91,7 +94,7 @@ private:
 
     void check_type() const {
         const Node& type = fields_["type"];
-        if (type.text().empty() || !models_.empty() || context_.is_opaque(type)) {
+        if (type.text().empty() || !models_.empty() || context_.is_opaque_label("gpu", type)) {
             return;
         }
         const bool is_tpu = label_ == platform::gke_tpu_label;
@@ -113,10 +116,10 @@ private:
     /// This and the next return whether they found nothing.
     [[nodiscard]] bool check_machine() const {
         const Node& named = priority_[priority_.has("machineType") ? "machineType" : "machineFamily"];
-        const std::string_view family = family_of(named.text());
+        const std::string_view family = catalog::gke_family_name(named.text());
         Strings families;
         for (const catalog::Machine& each : machines()) {
-            append_unique(families, std::string(family_of(each.name)));
+            append_unique(families, std::string(catalog::gke_family_name(each.name)));
         }
         if (const catalog::Machine* other = catalog::find_machine(named.text());
             other != nullptr && other->platform != Platform::Gke) {
@@ -134,7 +137,7 @@ private:
         const bool is_known_family =
             catalog::platform_of_attachable(std::string(family) + "-") ||
             std::ranges::any_of(catalog::machines(), [&](const catalog::Machine& each) {
-                return each.platform == Platform::Gke && family_of(each.name) == family;
+                return each.platform == Platform::Gke && catalog::gke_family_name(each.name) == family;
             });
         if (is_known_family && !families.empty() && !is_among(family, families)) {
             report(named, fmt::format("the family {} has no {}", family, type_),
@@ -195,7 +198,7 @@ private:
 
     void check_topology() const {
         const Node& topology = fields_["topology"];
-        if (topology.text().empty() || context_.is_opaque(topology)) {
+        if (topology.text().empty() || context_.is_opaque_name(topology)) {
             return;
         }
         const std::vector<catalog::TpuSlice> slices = catalog::tpu_slices(*models_.front(), topology.text());
@@ -215,8 +218,9 @@ private:
 
     void check_word(const Node& value, std::string_view what, const Strings& words) const {
         if (value.is_set() && !is_among(value.text(), words) && !context_.is_opaque(value)) {
-            report(value, fmt::format("{} is no {} of a ComputeClass", quote(value.text()), what),
-                   "write " + enumerate(words));
+            context_.report(impossible_compute_class, value.offset(),
+                            fmt::format("{} is no {} of a ComputeClass", quote(value.text()), what),
+                            "write " + enumerate(words), respell_word(value, words));
         }
     }
 
@@ -231,7 +235,7 @@ private:
                    "write fewer");
         }
         if (const Node& size = sharing["gpuPartitionSize"];
-            !size.text().empty() && !context_.is_opaque(size)) {
+            !size.text().empty() && !context_.is_opaque_name(size)) {
             check_partition(size);
         }
     }

@@ -1,7 +1,7 @@
 // The opaque parameters that NVIDIA's DRA drivers decode.
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "fixes.hpp"
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/platform/dra.hpp"
 
@@ -45,6 +45,7 @@ const Rule invalid_driver_config({
         "        driver: gpu.nvidia.com\n"
         "        parameters: {apiVersion: resource.nvidia.com/v1beta1, kind: GpuConfig, sharing: {strategy: "
         "TimeSlicing}}\n",
+    .fix = "Corrects a field with one near match, and the case and punctuation of a word.",
 });
 
 constexpr std::string_view api_version = "resource.nvidia.com/v1beta1";
@@ -120,7 +121,8 @@ void check_fields(const Context& context, const Node& map, const Field& shape) {
                 meant || is_anywhere_in(gpu_kinds, entry.key) ? Severity::Error : Severity::Warning,
                 entry.offset, fmt::format("the driver knows no field {} in {}", quote(entry.key), shape.name),
                 meant ? fmt::format("did you mean {}?", *meant)
-                      : "the fields here are " + enumerate(known, "and"));
+                      : "the fields here are " + enumerate(known, "and"),
+                meant == entry.key + "Config" ? respelling(entry, meant) : respell_key(entry, known));
         }
     }
 }
@@ -134,7 +136,7 @@ void check_word(const Context& context, const Node& value, std::string_view what
     if (value.is_set() && !is_among(value.text(), words) && !context.is_opaque(value)) {
         context.report(invalid_driver_config, value.offset(),
                        fmt::format("the driver knows no {} {}", what, quote(value.text())),
-                       "write " + enumerate(words));
+                       "write " + enumerate(words), respell_word(value, words));
     }
 }
 

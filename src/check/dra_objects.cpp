@@ -1,7 +1,7 @@
 // The shape of claims and classes in each API version.
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "dra_fixes.hpp"
 #include "gpuspec/cel/expression.hpp"
 #include "gpuspec/core/names.hpp"
 #include "gpuspec/core/suggest.hpp"
@@ -33,6 +33,7 @@ const Rule malformed_dra_object({
                "    - name: gpu\n"
                "      exactly:\n"
                "        deviceClassName: gpu.nvidia.com\n",
+    .fix = "Moves fields to where the object's version has them, and corrects a field with one near match.",
 });
 
 namespace {
@@ -65,6 +66,8 @@ const Rule unserved_dra_version({
                "    - name: gpu\n"
                "      exactly:\n"
                "        deviceClassName: gpu.nvidia.com\n",
+    .fix = "With `--kube-version`, rewrites a claim or a class for that release, if all its fields exist in "
+           "every version.",
 });
 
 const Rule invalid_cel({
@@ -101,14 +104,9 @@ const Rule invalid_cel({
                "            expression: device.attributes['gpu.nvidia.com'].type == 'gpu'\n",
 });
 
-void refuse(const Context& context, const Node& at, std::string message, std::string help) {
-    context.report(malformed_dra_object, at.offset(), std::move(message), std::move(help));
-}
-
-Strings request_fields(std::initializer_list<const char*> more) {
-    Strings fields{"deviceClassName", "selectors", "allocationMode", "count", "tolerations", "capacity"};
-    fields.insert(fields.end(), more.begin(), more.end());
-    return fields;
+void refuse(const Context& context, const Node& at, std::string message, std::string help,
+            SharedFix fix = nullptr) {
+    context.report(malformed_dra_object, at.offset(), std::move(message), std::move(help), std::move(fix));
 }
 
 std::optional<DraApi> check_version(const Context& context) {
@@ -120,12 +118,14 @@ std::optional<DraApi> check_version(const Context& context) {
                        fmt::format("Kubernetes {} does not serve {}", stated->to_string(), version.text()),
                        *stated < kube::first_dra_version
                            ? "DRA needs Kubernetes 1.32 or later"
-                           : fmt::format("use {}", kube::dra_apis[kube::dra_api_of(*stated)]));
+                           : fmt::format("use {}", kube::dra_apis[kube::dra_api_of(*stated)]),
+                       convert_version(context.object, stated));
     } else if (!api && contains(version.text(), "/v1alpha") &&
                stated.value_or(kube::Version()) >= kube::Version()) {
         context.report(unserved_dra_version, stated ? Severity::Error : Severity::Warning, version.offset(),
                        fmt::format("Kubernetes 1.34 and later do not serve this kind in {}", version.text()),
-                       "use resource.k8s.io/v1, where a request's fields go under exactly");
+                       "use resource.k8s.io/v1, where a request's fields go under exactly",
+                       convert_version(context.object, stated));
     }
     return api;
 }
@@ -154,20 +154,22 @@ void check_request_fields(const Context& context, const Node& fields) {
     if (!name.is_set()) {
         refuse(context, fields, "the request has no deviceClassName", "add one, such as gpu.nvidia.com");
     } else if (const NameFault fault =
-                   context.is_opaque(name) ? NameFault() : dns_subdomain_fault(name.text())) {
+                   context.is_opaque_name(name) ? NameFault() : dns_subdomain_fault(name.text())) {
         refuse(context, name, fmt::format("{} is no name of a DeviceClass: {}", quote(name.text()), *fault),
                "NVIDIA's classes are gpu.nvidia.com and mig.nvidia.com");
     }
     if (mode.is_set() && mode.text() != "All" && mode.text() != "ExactCount" && !context.is_opaque(mode)) {
-        refuse(context, mode, quote(mode.text()) + " is no allocationMode", "use ExactCount or All");
-    } else if (count.is_set() && !context.is_opaque(count) &&
+        refuse(context, mode, quote(mode.text()) + " is no allocationMode", "use ExactCount or All",
+               respell_word(mode, {"ExactCount", "All"}));
+    } else if (count.is_set() && !context.is_opaque_name(count) &&
                (count.is_string() || count.integer().value_or(-1) < 0 ||
                 (mode.text() == "All" && count.integer() != 0))) {
         refuse(context, count,
                mode.text() == "All"
                    ? "a request for All has a count"
                    : fmt::format("the count {} is no positive whole number", quote(count.text())),
-               mode.text() == "All" ? "remove the count" : "write one, without quotes");
+               mode.text() == "All" ? "remove the count" : "write one, without quotes",
+               mode.text() == "All" ? nullptr : unquote_count(count));
     } else if (count.integer() > kube::most_claim_devices) {
         context.report(platform::too_many_devices, count.offset(),
                        fmt::format("a claim holds at most {} devices", kube::most_claim_devices),
@@ -184,11 +186,12 @@ void check_request(const Context& context, const Node& request, DraApi api) {
     if (api == DraApi::V1beta1 && request.has("exactly")) {
         context.report(malformed_dra_object, request.find("exactly")->offset,
                        fmt::format("{} has no field exactly", version),
-                       "move its fields up beside name, or use resource.k8s.io/v1");
+                       "move its fields up beside name, or use resource.k8s.io/v1",
+                       reshape_request(request, api));
     } else if (api != DraApi::V1beta1 && stray != request.entries().end()) {
         context.report(malformed_dra_object, stray->offset,
                        fmt::format("in {}, {} goes under exactly", version, stray->key),
-                       fmt::format("write exactly: {{{}: ...}}", stray->key));
+                       fmt::format("write exactly: {{{}: ...}}", stray->key), reshape_request(request, api));
     } else if (request.has("firstAvailable") && (request.has("exactly") || request.has("deviceClassName"))) {
         refuse(context, request, "the request has both a class of its own and firstAvailable",
                "keep one of them");
@@ -221,15 +224,24 @@ void check_constraint(const Context& context, const Node& constraint) {
     }
 }
 
-void check_claim(const Context& context, DraApi api) {
+/// Returns whether the devices are at the depth that the kind has them.
+bool check_depth(const Context& context) {
     const Node& spec = context.object["spec"];
     const bool is_template = kube::is_claim_template(context.object);
-    if (const Node& astray = spec[is_template ? "devices" : "spec"]; astray.is_set()) {
-        refuse(context, astray,
-               is_template ? "a template has its devices under spec.spec"
-                           : "a ResourceClaim has its devices right under spec",
-               is_template ? "add a level: spec: {spec: {devices: ...}}"
-                           : "remove a level, or make it a ResourceClaimTemplate");
+    const Node& astray = spec[is_template ? "devices" : "spec"];
+    if (astray.is_set() && is_template) {
+        refuse(context, astray, "a template has its devices under spec.spec",
+               "add a level: spec: {spec: {devices: ...}}",
+               make_fix("move devices under spec.spec", nest_entries(spec, {"devices"}, "spec")));
+    } else if (astray.is_set()) {
+        refuse(context, astray, "a ResourceClaim has its devices right under spec",
+               "remove a level, or make it a ResourceClaimTemplate");
+    }
+    return !astray.is_set();
+}
+
+void check_claim(const Context& context, DraApi api) {
+    if (!check_depth(context)) {
         return;
     }
     const Node& devices = kube::claim_devices(context.object);
@@ -237,7 +249,7 @@ void check_claim(const Context& context, DraApi api) {
     Strings names;
     for (const Node& request : devices["requests"].items()) {
         const std::string& name = request["name"].text();
-        if ((dns_label_fault(name) && !context.is_opaque(request["name"])) || is_among(name, names)) {
+        if ((dns_label_fault(name) && !context.is_opaque_name(request["name"])) || is_among(name, names)) {
             refuse(context, request,
                    fmt::format("the request's name {} is missing, repeated or no DNS label", quote(name)),
                    "give each request its own name, such as gpu");
@@ -271,9 +283,15 @@ void check_dra_fields(const Context& context, const Node& map, const Strings& kn
         if (const Strings nearest = is_among(entry.key, known) ? Strings() : nearest_names(entry.key, known);
             !nearest.empty()) {
             context.report(malformed_dra_object, entry.offset, "unknown field " + quote(entry.key),
-                           fmt::format("did you mean {}?", nearest.front()));
+                           fmt::format("did you mean {}?", nearest.front()), respell_key(entry, known));
         }
     }
+}
+
+bool is_accelerator_dra_object(const Node& object) {
+    const bool is_named_by_class = object["kind"].text() == "DeviceClass";
+    return speaks_of_accelerators(object["spec"]) ||
+           (is_named_by_class && speaks_of_accelerators(object["metadata"]["name"]));
 }
 
 void check_dra_object(const Context& context) {
@@ -281,6 +299,13 @@ void check_dra_object(const Context& context) {
     const bool is_claim = kind == "ResourceClaim" || kind == "ResourceClaimTemplate";
     if (kube::group_of(context.object) != kube::dra_group ||
         !(is_claim || kind == "ResourceSlice" || kind == "DeviceClass")) {
+        return;
+    }
+    if (is_claim && kube::dra_apis.find(context.object["apiVersion"].text())) {
+        context.links.define_claim(kube::claim_key(context.object, context.namespace_name()),
+                                   {context.object});
+    }
+    if (!is_accelerator_dra_object(context.object)) {
         return;
     }
     const auto api = check_version(context);
@@ -291,8 +316,6 @@ void check_dra_object(const Context& context) {
         check_driver_configs(context, context.object["spec"]["config"]);
     } else if (api) {
         check_claim(context, *api);
-        context.links.define_claim(kube::claim_key(context.object, context.namespace_name()),
-                                   {context.object});
         context.behind(context.errors(),
                        [&] { check_driver_claim(context, kube::read_claim(context.object)); });
     }

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "dra_fixes.hpp"
 #include "gpuspec/core/suggest.hpp"
 
 namespace gpuspec::check {
@@ -136,7 +136,8 @@ void check_slice(const Context& context, kube::DraApi api) {
             context.report(malformed_dra_object, device.offset(),
                            fmt::format("in {}, a device's fields {} under basic", kube::dra_apis[api],
                                        is_flat ? "go" : "no longer go"),
-                           is_flat ? "move them under basic" : "move them up beside name");
+                           is_flat ? "move them under basic" : "move them up beside name",
+                           reshape_devices(spec, api));
             causes = {&malformed_dra_object};
             break;
         }

@@ -18,17 +18,21 @@ const Rule duplicate_key({
 });
 
 bool is_gpu_word(std::string_view text) {
-    return text.size() < 100 && !contains(text, " ") &&
-           (catalog::mentions_accelerator(text) || text == "NVIDIA_VISIBLE_DEVICES");
+    return text.size() < 100 && !contains(text, " ") && catalog::mentions_accelerator(text);
 }
 
-/// The first key, or value of a `key` or `name` field, that is about GPUs and that the winner lacks.
+/// The first key, or value that names a key, a class or a variable, that is about GPUs and that the winner
+/// lacks.
 std::string hidden_setting(const Entry& hidden, const Node& winner) {
     if (is_gpu_word(hidden.key)) {
         return hidden.value == winner ? "" : hidden.key;
     }
-    if ((hidden.key == "key" || hidden.key == "deviceClassName") && is_gpu_word(hidden.value.text())) {
-        return hidden.value == winner ? "" : hidden.value.text();
+    const std::string& text = hidden.value.text();
+    if ((is_among(hidden.key, std::array{"key", "deviceClassName", "resourceClaimTemplateName"}) &&
+         is_gpu_word(text)) ||
+        (hidden.key == "runtimeClassName" && text.starts_with("nvidia")) ||
+        (hidden.key == "name" && text == "NVIDIA_VISIBLE_DEVICES")) {
+        return hidden.value == winner ? "" : text;
     }
     for (const Entry& entry : hidden.value.entries()) {
         if (std::string found = hidden_setting(entry, winner[entry.key]); !found.empty()) {

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "fixes.hpp"
 #include "gpuspec/platform/allocators.hpp"
 
 namespace gpuspec::check {
@@ -33,18 +33,33 @@ const Rule doubtful_hami_annotation({
         "GPU types match as substrings, so `A10` also selects the A100. Policies take fixed words, and "
         "annotations count only on the pod itself.",
     .source = "HAMi 2.10",
-    .failing = "  annotations: {nvidia.com/use-gputype: A10}\n"
+    .failing = "apiVersion: batch/v1\n"
+               "kind: Job\n"
+               "metadata:\n"
+               "  name: train\n"
+               "  annotations: {nvidia.com/use-gputype: Tesla T4}\n"
                "spec:\n"
-               "  containers:\n"
-               "  - name: main\n"
-               "    image: example.com/train:1\n"
-               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
-    .passing = "  annotations: {nvidia.com/use-gputype: A10, nvidia.com/nouse-gputype: 'A100,A10G'}\n"
+               "  template:\n"
+               "    metadata:\n"
+               "      labels: {app: train}\n"
+               "    spec:\n"
+               "      restartPolicy: Never\n"
+               "      containers:\n"
+               "      - {name: main, image: example.com/train:1, resources: {limits: {nvidia.com/gpu: 1}}}\n",
+    .passing = "apiVersion: batch/v1\n"
+               "kind: Job\n"
+               "metadata:\n"
+               "  name: train\n"
                "spec:\n"
-               "  containers:\n"
-               "  - name: main\n"
-               "    image: example.com/train:1\n"
-               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+               "  template:\n"
+               "    metadata:\n"
+               "      labels: {app: train}\n"
+               "      annotations: {nvidia.com/use-gputype: Tesla T4}\n"
+               "    spec:\n"
+               "      restartPolicy: Never\n"
+               "      containers:\n"
+               "      - {name: main, image: example.com/train:1, resources: {limits: {nvidia.com/gpu: 1}}}\n",
+    .fix = "Moves an annotation from a workload to its pods.",
 });
 
 /// The models that a word of the list selects, beside those that the list means.
@@ -121,10 +136,15 @@ void check_annotation_place(const Context& context, const kube::PodView& pod) {
     for (const platform::PodAnnotation& annotation : platform::describe(spec::Allocator::Hami).annotations) {
         if (const Entry* entry = outer["annotations"].find(annotation.key);
             entry != nullptr && !pod.annotations().has(annotation.key)) {
+            const std::string move = fmt::format("move it to {}.annotations", pod.metadata_path.to_string());
+            const Remove removal = outer["annotations"].entries().size() == 1
+                                       ? Remove{outer.offset(), "annotations"}
+                                       : Remove{outer["annotations"].offset(), entry->key};
+            const Add addition{pod.metadata->offset(), {"annotations"}, *entry};
             context.report(doubtful_hami_annotation, entry->offset,
                            fmt::format("{} is on the {}, and HAMi reads it only from pods", annotation.key,
                                        context.object["kind"].text()),
-                           fmt::format("move it to {}.annotations", pod.metadata_path.to_string()));
+                           move, pod.metadata->is_map() ? make_fix(move, {removal, addition}) : nullptr);
         }
     }
 }

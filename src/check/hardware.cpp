@@ -58,15 +58,15 @@ const Rule partial_tpu_slice({
 });
 
 bool excludes(const kube::Requirement& first, const kube::Requirement& second) {
-    if (first.key != second.key || second.op == kube::Operator::Invalid ||
-        std::ranges::any_of(second.values, kube::is_placeholder)) {
+    if (first.key != second.key || second.op == kube::Operator::Invalid || first.has_placeholder() ||
+        second.has_placeholder()) {
         return false;
     }
     if (first.op != kube::Operator::In) {
         return first.op == kube::Operator::Exists && second.op == kube::Operator::DoesNotExist;
     }
     return !first.values.empty() && std::ranges::none_of(first.values, [&](const std::string& value) {
-        return kube::is_placeholder(value) || second.accepts(&value);
+        return second.accepts(&value);
     });
 }
 
@@ -130,6 +130,22 @@ public:
             add(count_fault(ask));
         }
         return found;
+    }
+
+    [[nodiscard]] bool is_filled_by(const Ask& ask) const {
+        // Without a machine to go by: few nodes have more than this.
+        constexpr std::int64_t usual_most = 8;
+        std::int64_t most = node_size(ask).devices;
+        if (most == 0) {
+            for (const catalog::Machine& machine : catalog::machines()) {
+                if (std::ranges::count(models_, machine.model, &catalog::Model::name) > 0) {
+                    most = std::max<std::int64_t>(most, machine.count);
+                }
+            }
+            most = most == 0 ? usual_most : std::min(most, usual_most);
+        }
+        return ask.key.counts_devices() && ask.key.partition.empty() && hardware_.partitions.empty() &&
+               !ask.key.is_shared && !hardware_.is_shared && ask.count >= most;
     }
 
 private:
@@ -289,6 +305,10 @@ private:
         const auto exact = std::ranges::find(slices, chips, &catalog::TpuSlice::chips_per_host);
         if (exact == slices.end()) {
             const bool is_over = chips > slices.front().chips_per_host;
+            // A chart may multiply the amount of one of its profiles.
+            if (!is_over && pod_.view.is_custom_schema) {
+                return std::nullopt;
+            }
             return Fault{is_over ? &platform::too_many_devices : &partial_tpu_slice,
                          ask.entry->value.offset(),
                          fmt::format("the pod asks for {}, but a host of {} has {}", count_of(chips, "chip"),
@@ -393,6 +413,15 @@ private:
 };
 
 }  // namespace
+
+bool fills_its_node(const Context& context, const GpuPod& pod, const Ask& ask) {
+    for (std::size_t index = 0; index < pod.terms.size(); ++index) {
+        if (!Alternative(context, pod, pod.terms[index], pod.alternatives[index]).is_filled_by(ask)) {
+            return false;
+        }
+    }
+    return true;
+}
 
 void check_hardware(const Context& context, const GpuPod& pod) {
     // Terms are alternatives: the pod is at fault only if each of them is.

@@ -87,7 +87,7 @@ std::optional<Fault> find_fault(const Context& context, const GpuPod& pod, const
     }
     if (const Entry* devices = annotations.find(kai_devices);
         devices != nullptr && parse_integer(devices->value.text()).value_or(0) < 1 &&
-        !context.is_opaque(devices->value)) {
+        !context.is_opaque_name(devices->value)) {
         return Fault{devices, devices->key + " is no positive whole number", "write one, in quotes"};
     }
     if (const auto whole = std::ranges::find_if(pod.asks, &Ask::is_nvidia_device); whole != pod.asks.end()) {
@@ -123,7 +123,7 @@ void check_kai(const Context& context, const GpuPod& pod) {
     const std::string scheduler = pod.view.scheduler();
     const bool is_kai = contains(scheduler, "kai") || contains(scheduler, "runai") ||
                         (*pod.view.metadata)["labels"].has(kai_queue_label);
-    if ((share->key == kai_memory && !is_kai) || context.is_opaque(share->value)) {
+    if ((share->key == kai_memory && !is_kai) || context.is_opaque_name(share->value)) {
         return;
     }
     Rules causes;

@@ -1,7 +1,7 @@
-// The files of NVIDIA's device plugin and of mig-parted, inside ConfigMaps.
+// The files of NVIDIA's device plugin and of mig-parted.
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "fixes.hpp"
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "partitions.hpp"
@@ -29,7 +29,7 @@ const Rule discarded_plugin_setting({
                "    sharing:\n"
                "      timeSlicing:\n"
                "        resources:\n"
-               "        - {name: nvidia.com/gpu, replicas: 4, devices: [0]}\n",
+               "        - {name: nvidia.com/gpus, replicas: 4}\n",
     .passing = "apiVersion: v1\n"
                "kind: ConfigMap\n"
                "metadata: {name: config}\n"
@@ -40,6 +40,7 @@ const Rule discarded_plugin_setting({
                "      timeSlicing:\n"
                "        resources:\n"
                "        - {name: nvidia.com/gpu, replicas: 4}\n",
+    .fix = "Corrects a key or a resource's name with one near match.",
 });
 
 const Rule invalid_node_config({
@@ -53,59 +54,55 @@ const Rule invalid_node_config({
                "data:\n"
                "  any: |\n"
                "    version: v1\n"
-               "    sharing:\n"
-               "      timeSlicing:\n"
-               "        resources:\n"
-               "        - {name: nvidia.com/gpu, replicas: 1}\n",
+               "    flags: {migStrategy: Mixed}\n",
     .passing = "apiVersion: v1\n"
                "kind: ConfigMap\n"
                "metadata: {name: config}\n"
                "data:\n"
                "  any: |\n"
                "    version: v1\n"
-               "    sharing:\n"
-               "      timeSlicing:\n"
-               "        resources:\n"
-               "        - {name: nvidia.com/gpu, replicas: 2}\n",
+               "    flags: {migStrategy: mixed}\n",
+    .fix = "Corrects a key with one near match, and the case of a MIG strategy.",
 });
 
-/// One file, held in a ConfigMap's value.
-class EmbeddedFile {
+class ConfigFile {
 public:
-    EmbeddedFile(const Context& context, const Node& value) : context_(context), value_(value) {}
+    explicit ConfigFile(const Context& context) : context_(context) {}
 
     void check_plugin(const Node& config) const {
         if (config.has("version") && config["version"].text() != "v1") {
-            report(invalid_node_config, config["version"].offset(), "the device plugin knows only version v1",
-                   "write version: v1");
+            context_.report(invalid_node_config, config["version"].offset(),
+                            "the device plugin knows only version v1", "write version: v1");
         }
         check_keys(config, {"version", "flags", "sharing", "resources", "imex"}, discarded_plugin_setting);
         if (const Entry* resources = config.find("resources")) {
-            report(discarded_plugin_setting, resources->offset,
-                   "the device plugin discards the top-level resources, so no key is renamed",
-                   "remove it; only renameByDefault changes keys");
+            context_.report(discarded_plugin_setting, resources->offset,
+                            "the device plugin discards the top-level resources, so no key is renamed",
+                            "remove it; only renameByDefault changes keys");
         }
         const Node& strategy = config["flags"]["migStrategy"];
-        if (strategy.is_set() && !is_among(strategy.text(), Strings{"none", "single", "mixed"})) {
-            report(invalid_node_config, strategy.offset(), quote(strategy.text()) + " is no MIG strategy",
-                   "write none, single or mixed");
+        const Strings strategies{"none", "single", "mixed"};
+        if (strategy.is_set() && !is_among(strategy.text(), strategies)) {
+            context_.report(invalid_node_config, strategy.offset(),
+                            quote(strategy.text()) + " is no MIG strategy", "write " + enumerate(strategies),
+                            respell_word(strategy, strategies));
         }
         const Node& sharing = config["sharing"];
         check_keys(sharing, {"timeSlicing", "mps"}, discarded_plugin_setting);
         if (sharing.has("timeSlicing") && sharing.has("mps")) {
-            report(discarded_plugin_setting, sharing.find("timeSlicing")->offset,
-                   "a node has one way of sharing, and mps wins over timeSlicing",
-                   "keep one block in each file");
+            context_.report(discarded_plugin_setting, sharing.find("timeSlicing")->offset,
+                            "a node has one way of sharing, and mps wins over timeSlicing",
+                            "keep one block in each file");
         }
         if (const Node& refuses = sharing["mps"][one_replica_setting];
             (refuses.kind() == document::Kind::Bool && !refuses.is_true()) ||
-            kube::is_placeholder(refuses.text())) {
+            kube::is_placeholder_name(refuses.text())) {
             context_.links.allows_several_mps_replicas = true;
         }
         if (sharing.has("mps") && strategy.text() == "mixed") {
-            report(invalid_node_config, strategy.offset(),
-                   "the device plugin does not start with MPS under the mixed strategy",
-                   "use none or single, or share by timeSlicing");
+            context_.report(invalid_node_config, strategy.offset(),
+                            "the device plugin does not start with MPS under the mixed strategy",
+                            "use none or single, or share by timeSlicing");
         }
         for (const Entry& method : sharing.entries()) {
             if (method.key == "timeSlicing" || method.key == "mps") {
@@ -124,35 +121,17 @@ public:
     }
 
 private:
-    /// In a block string, the lines of the file are lines of the manifest, further indented.
-    [[nodiscard]] Offset outer(Offset inner) const {
-        const std::string_view text = context_.subject.source.text();
-        if (text[value_.offset()] != '|') {
-            return value_.offset();
-        }
-        const std::string_view before = std::string_view(value_.text()).substr(0, inner);
-        const std::size_t line_begin = before.rfind('\n') + 1;
-        std::size_t at = value_.offset();
-        for (auto lines = std::ranges::count(before, '\n') + 1; lines > 0; --lines) {
-            at = std::min(text.find('\n', at), text.size() - 1) + 1;
-        }
-        const std::size_t own_indent = value_.text().find_first_not_of(' ', line_begin) - line_begin;
-        return static_cast<Offset>(text.find_first_not_of(' ', at) - own_indent + (inner - line_begin));
-    }
-
-    void report(const Rule& rule, Offset inner, std::string message, std::string help) const {
-        context_.report(rule, outer(inner), std::move(message), std::move(help));
-    }
-
     /// The plugin ignores unknown keys, and may know newer ones; mig-parted refuses them.
     void check_keys(const Node& map, const Strings& known, const Rule& rule) const {
         for (const Entry& entry : map.entries()) {
             const bool is_refused = &rule == &invalid_node_config;
             if (!is_among(entry.key, known) && (is_refused || !nearest_names(entry.key, known).empty())) {
-                report(rule, entry.offset,
-                       fmt::format("the unknown key {} is {}", quote(entry.key),
-                                   is_refused ? "refused" : "ignored"),
-                       did_you_mean(entry.key, known, "the keys here are " + enumerate(known, "and")));
+                context_.report(
+                    rule, entry.offset,
+                    fmt::format("the unknown key {} is {}", quote(entry.key),
+                                is_refused ? "refused" : "ignored"),
+                    did_you_mean(entry.key, known, "the keys here are " + enumerate(known, "and")),
+                    respell_key(entry, known));
             }
         }
     }
@@ -161,50 +140,57 @@ private:
         check_keys(method.value, {"renameByDefault", std::string(one_replica_setting), "resources"},
                    discarded_plugin_setting);
         if (method.value["resources"].items().empty() && !method.value.is_empty()) {
-            report(invalid_node_config, method.offset, method.key + " lists no resources",
-                   "add resources: [{name: nvidia.com/gpu, replicas: 2}]");
+            context_.report(invalid_node_config, method.offset, method.key + " lists no resources",
+                            "add resources: [{name: nvidia.com/gpu, replicas: 2}]");
         }
         for (const Node& resource : method.value["resources"].items()) {
             const Node& replicas = resource["replicas"];
-            if (!kube::is_placeholder(replicas.text()) &&
+            if (!kube::is_placeholder_name(replicas.text()) &&
                 (replicas.is_string() || replicas.integer().value_or(0) < 2)) {
-                report(invalid_node_config, (replicas.is_set() ? replicas : resource).offset(),
-                       "replicas must be a number of at least 2",
-                       "raise it, or leave the resource out to keep it unshared");
+                context_.report(invalid_node_config, (replicas.is_set() ? replicas : resource).offset(),
+                                "replicas must be a number of at least 2",
+                                "raise it, or leave the resource out to keep it unshared");
             } else if (method.key == "mps" && replicas.integer() > 48) {
-                report(invalid_node_config, replicas.offset(), "MPS takes at most 48 replicas",
-                       "write 48 or less, and 16 or less before Turing");
+                context_.report(invalid_node_config, replicas.offset(), "MPS takes at most 48 replicas",
+                                "write 48 or less, and 16 or less before Turing");
             }
             for (const char* field : {"devices", "rename"}) {
                 if (const Entry* entry = resource.find(field);
                     entry != nullptr && entry->value.text() != "all") {
-                    report(discarded_plugin_setting, entry->offset,
-                           fmt::format("the device plugin discards {}", field),
-                           entry->key == "rename" ? "use renameByDefault"
-                                                  : "every GPU of the node gets these replicas; counts can "
-                                                    "differ only by node or by MIG profile");
+                    context_.report(discarded_plugin_setting, entry->offset,
+                                    fmt::format("the device plugin discards {}", field),
+                                    entry->key == "rename"
+                                        ? "use renameByDefault"
+                                        : "every GPU of the node gets these replicas; counts can "
+                                          "differ only by node or by MIG profile");
                 }
             }
-            check_shared_name(resource["name"], method.key == "mps", strategy);
+            check_shared_name(resource["name"], method.value, method.key == "mps", strategy);
         }
     }
 
-    void check_shared_name(const Node& name, bool is_mps, const std::string& strategy) const {
+    void check_shared_name(const Node& name, const Node& method, bool is_mps,
+                           const std::string& strategy) const {
         const std::string full = contains(name.text(), "/") ? name.text() : "nvidia.com/" + name.text();
         const auto key = catalog::describe_key(full);
         const bool is_mig = key && !key->partition.empty();
         if (is_mig && is_mps) {
-            report(invalid_node_config, name.offset(), "the device plugin cannot use MPS on MIG devices",
-                   "share them by timeSlicing");
+            context_.report(invalid_node_config, name.offset(),
+                            "the device plugin cannot use MPS on MIG devices", "share them by timeSlicing");
         } else if (const auto meant = catalog::intended_key(full); meant || (key && key->is_shared)) {
-            report(discarded_plugin_setting, name.offset(),
-                   fmt::format("{} matches no device, so nothing is shared", full),
-                   "write " + replace_all(meant.value_or(full), catalog::shared_suffix, ""));
+            context_.report(discarded_plugin_setting, name.offset(),
+                            fmt::format("{} matches no device, so nothing is shared", full),
+                            "write " + replace_all(meant.value_or(full), catalog::shared_suffix, ""),
+                            method["resources"].items().size() == 1 &&
+                                    !contains(meant.value_or(full), catalog::shared_suffix)
+                                ? respelling(name, certain_key(context_, full))
+                                : nullptr);
         } else if (is_mig && (strategy == "single" || is_unknown_profile(context_, key->partition))) {
-            report(discarded_plugin_setting, name.offset(),
-                   fmt::format("{} matches no device{}", full,
-                               strategy == "single" ? " under the single strategy" : ""),
-                   strategy == "single" ? "write nvidia.com/gpu" : "see 'gpuspec list-resources partitions'");
+            context_.report(
+                discarded_plugin_setting, name.offset(),
+                fmt::format("{} matches no device{}", full,
+                            strategy == "single" ? " under the single strategy" : ""),
+                strategy == "single" ? "write nvidia.com/gpu" : "see 'gpuspec list-resources partitions'");
         }
     }
 
@@ -213,17 +199,18 @@ private:
         const Node& instances = entry["mig-devices"];
         if (!entry.has("devices") || !entry.has("mig-enabled") ||
             (entry["mig-enabled"].is_true() ? instances.is_missing() : !instances.is_empty())) {
-            report(invalid_node_config, entry.offset(),
-                   "an entry needs devices and mig-enabled, and has mig-devices exactly if MIG is enabled",
-                   "write it as in {devices: all, mig-enabled: true, mig-devices: {1g.10gb: 7}}");
+            context_.report(
+                invalid_node_config, entry.offset(),
+                "an entry needs devices and mig-enabled, and has mig-devices exactly if MIG is enabled",
+                "write it as in {devices: all, mig-enabled: true, mig-devices: {1g.10gb: 7}}");
             return;
         }
         catalog::Layout layout;
         for (const Entry& instance : instances.entries()) {
             // The Operator's own file has profiles of every card, for filters that name them.
-            if (!kube::is_placeholder(instance.key) && is_unknown_profile(context_, instance.key) &&
+            if (!kube::is_placeholder_name(instance.key) && is_unknown_profile(context_, instance.key) &&
                 !entry.has("device-filter")) {
-                unknown_profile_fault(context_, instance.key, outer(instance.offset)).report(context_);
+                unknown_profile_fault(context_, instance.key, instance.offset).report(context_);
             }
             const auto count = instance.value.integer();
             if (!count || context_.catalog.with_profile(instance.key).empty()) {
@@ -246,7 +233,7 @@ private:
         if (nearest != nullptr || !entry.has("device-filter")) {
             context_.report(
                 spec::mig_layout_does_not_fit, nearest != nullptr ? Severity::Error : Severity::Warning,
-                outer(instances.offset()),
+                instances.offset(),
                 nearest != nullptr
                     ? "the layout fits on no GPU: it " + catalog::explain_misfit(*nearest, layout)
                     : "no known GPU has all the profiles of this layout",
@@ -255,28 +242,23 @@ private:
     }
 
     const Context& context_;
-    const Node& value_;
 };
 
 }  // namespace
 
-void check_node_config(const Context& context) {
-    if (!kube::is_kind(context.object, "", "ConfigMap")) {
-        return;
+bool check_node_config(const Context& context) {
+    const Node& config = context.object;
+    const Node& sharing = config["sharing"];
+    // Other programs have settings called `sharing` too.
+    const bool is_plugins = config["flags"].has("migStrategy") || sharing.has("timeSlicing") ||
+                            sharing["mps"].has(one_replica_setting) || sharing["mps"].has("resources") ||
+                            (sharing.is_map() && speaks_of_accelerators(sharing));
+    if (config.has("mig-configs")) {
+        ConfigFile(context).check_mig(config);
+    } else if (is_plugins) {
+        ConfigFile(context).check_plugin(config);
     }
-    for (const Entry& file : context.object["data"].entries()) {
-        const std::string& text = file.value.text();
-        const bool may_be_plugins =
-            contains(text, "migStrategy") || contains(text, one_replica_setting) ||
-            (contains(text, "sharing") && (contains(text, "nvidia") || contains(text, "timeSlicing")));
-        const Node config =
-            may_be_plugins || contains(text, "mig-configs") ? document::parse_embedded(text) : Node();
-        if (config.has("mig-configs")) {
-            EmbeddedFile(context, file.value).check_mig(config);
-        } else if (config["sharing"].is_map() || config["flags"].has("migStrategy")) {
-            EmbeddedFile(context, file.value).check_plugin(config);
-        }
-    }
+    return is_plugins || config.has("mig-configs");
 }
 
 }  // namespace gpuspec::check

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "fixes.hpp"
 #include "gpuspec/core/suggest.hpp"
 #include "pool_machines.hpp"
 
@@ -68,6 +68,7 @@ const Rule unknown_pool_label({
                "      nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}\n"
                "      requirements:\n"
                "      - {key: karpenter.k8s.aws/instance-gpu-name, operator: In, values: [l4]}\n",
+    .fix = "Writes the real label, in Karpenter's own domains and if only one is near.",
 });
 
 const Rule label_of_another_provisioner({
@@ -123,6 +124,7 @@ const Rule ineffective_pool_limit({
                "      nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}\n"
                "      requirements:\n"
                "      - {key: karpenter.k8s.aws/instance-family, operator: In, values: [g6]}\n",
+    .fix = "Writes the real key, so the limit takes effect.",
 });
 
 constexpr std::string_view common_labels[] = {kube::instance_type_label, platform::capacity_type_label,
@@ -159,8 +161,9 @@ bool is_about_accelerators(const Context& context, const kube::NodePool& pool) {
                                [&](const auto& limit) { return context.is_accelerator_key(limit.first); });
 }
 
-/// The well-known label that an unknown one is a slip for, or lacks the domain or the `instance-` of.
-std::optional<std::string> intended_pool_label(const std::string& key) {
+/// The well-known labels that an unknown one is a slip for, or lacks the domain or the `instance-` of.
+Strings intended_pool_labels(const std::string& key) {
+    Strings misplaced;
     Strings known(std::begin(common_labels), std::end(common_labels));
     for (const ProvisionerRow& row : platform::provisioners()) {
         for (const std::string_view name : row.labels) {
@@ -169,22 +172,21 @@ std::optional<std::string> intended_pool_label(const std::string& key) {
             const bool has_wrong_domain =
                 key.starts_with("karpenter.") && key.ends_with(own_part) && owner_of_label(key) == nullptr;
             if (has_wrong_domain || key == fmt::format("{}/{}", row.domain(), name)) {
-                return known.back();
+                misplaced.push_back(known.back());
             }
         }
     }
-    if (is_among(kube::stable_label(key), known)) {
-        return std::nullopt;
+    if (!misplaced.empty() || is_among(kube::stable_label(key), known)) {
+        return misplaced;
     }
     const Strings nearest = nearest_names(key, known);
     if (nearest.empty()) {
-        return std::nullopt;
+        return {};
     }
     // Among short names, two letters make another word: `sku-zone`, `sku-name`.
     const std::string& meant = nearest.front();
     const std::size_t last_word = meant.size() - meant.find_last_of("-/") - 1;
-    return edit_distance(to_lower(key), meant) <= (last_word > 5 ? 2 : 1) ? std::optional(meant)
-                                                                          : std::nullopt;
+    return edit_distance(to_lower(key), meant) <= (last_word > 5 ? 2 : 1) ? nearest : Strings();
 }
 
 void check_key(const Context& context, const kube::NodePool& pool, const std::string& key, Offset offset) {
@@ -192,11 +194,20 @@ void check_key(const Context& context, const kube::NodePool& pool, const std::st
     if (pool.states_class() && provisioner_of_class(pool) == nullptr) {
         return;
     }
-    if (const auto meant = intended_pool_label(key)) {
-        context.report(unknown_pool_label,
-                       platform::is_in_karpenter_domain(key) ? Severity::Error : Severity::Warning, offset,
-                       "Karpenter knows no label " + key, fmt::format("did you mean {}?", *meant));
+    Strings meant = intended_pool_labels(key);
+    if (meant.empty()) {
+        return;
     }
+    const auto suits_pool = [&](const std::string& label) {
+        return owner_of_label(label) == nullptr || owner_of_label(label) == provisioner_of_class(pool);
+    };
+    prefer(meant, suits_pool);
+    // In any other domain it may be a label of the user's, which pods select.
+    const bool is_rejected = platform::is_in_karpenter_domain(key);
+    const bool is_certain = is_rejected && meant.size() == 1 && suits_pool(meant.front());
+    context.report(unknown_pool_label, is_rejected ? Severity::Error : Severity::Warning, offset,
+                   "Karpenter knows no label " + key, fmt::format("did you mean {}?", meant.front()),
+                   is_certain ? respelling(offset, key, meant.front()) : nullptr);
 }
 
 void check_provisioner(const Context& context, const ProvisionerRow& own, const Node& key) {
@@ -238,9 +249,10 @@ void check_requirement(const Context& context, const kube::NodePool& pool, const
     if (!op) {
         context.report(invalid_selector, expression.offset(),
                        quote(expression["operator"].text()) + " is no operator of a NodePool",
-                       "use " + enumerate(kube::set_operators.all()));
+                       "use " + enumerate(kube::set_operators.all()),
+                       respell_word(expression["operator"], kube::set_operators.all()));
     } else if (!kube::ValueSet::of(*op, values.texts()) &&
-               std::ranges::none_of(values.texts(), kube::is_placeholder)) {
+               std::ranges::none_of(values.texts(), kube::is_placeholder_name)) {
         context.report(invalid_selector, expression.offset(),
                        fmt::format("the operator {} takes a list of {}", kube::set_operators[*op],
                                    op == kube::SetOperator::In ? "values" : "one whole number"),
@@ -313,7 +325,7 @@ void check_limits(const Context& context) {
         if (const std::string key = key_of_quota(context, limit.key); !key.empty() && key != limit.key) {
             context.report(ineffective_pool_limit, limit.offset,
                            fmt::format("no node has {}, so this limit caps nothing", limit.key),
-                           "write " + key);
+                           "write " + key, respelling(limit, certain_key_of_quota(context, limit.key)));
         }
     }
 }

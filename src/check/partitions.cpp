@@ -98,7 +98,7 @@ std::optional<Fault> profile_fault(const Context& context, const catalog::Models
 
 std::optional<Fault> topology_fault(const catalog::Models& models, const std::string& topology,
                                     Offset offset) {
-    if (kube::is_placeholder(topology) || std::ranges::any_of(models, [&](const catalog::Model* model) {
+    if (kube::is_placeholder_name(topology) || std::ranges::any_of(models, [&](const catalog::Model* model) {
             return !catalog::tpu_slices(*model, topology).empty();
         })) {
         return std::nullopt;

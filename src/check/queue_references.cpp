@@ -35,7 +35,7 @@ void check_flavor(const KnownObjects& objects, const Links::Reference& flavor, D
         return;
     }
     const Strings names = objects.names(ObjectKind::ResourceFlavor);
-    if (names.empty() || std::ranges::any_of(names, kube::is_placeholder)) {
+    if (names.empty() || std::ranges::any_of(names, kube::is_placeholder_name)) {
         return;
     }
     const bool is_certain = presence == Presence::Absent;
@@ -68,7 +68,7 @@ void check_parent(const KnownObjects& objects, const Links::Reference& parent, D
 void note_queue_references(const Context& context) {
     const Node& spec = context.object["spec"];
     const auto note = [&](const Node& name, std::vector<Links::Reference>& references) {
-        if (!name.text().empty() && !kube::is_placeholder(name.text())) {
+        if (!name.text().empty() && !kube::is_placeholder_name(name.text())) {
             references.push_back(
                 {name.text(), context.subject.source.position(name.offset()), context.subject.ref});
         }
@@ -84,12 +84,7 @@ void note_queue_references(const Context& context) {
     }
 }
 
-void check_queue_references(const Links& links, const cluster::Objects& snapshot,
-                            const cluster::Objects& input, Diagnostics& diagnostics) {
-    if (links.flavors.empty() && links.cohort_parents.empty()) {
-        return;
-    }
-    const KnownObjects objects(snapshot, input);
+void check_queue_references(const Links& links, const KnownObjects& objects, Diagnostics& diagnostics) {
     for (const Links::Reference& flavor : links.flavors) {
         check_flavor(objects, flavor, diagnostics);
     }

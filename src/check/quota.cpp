@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "fixes.hpp"
 #include "gpuspec/kube/queues.hpp"
 #include "gpuspec/platform/allocators.hpp"
 
@@ -27,6 +27,7 @@ const Rule ineffective_quota({
                "metadata: {name: gpus}\n"
                "spec:\n"
                "  hard: {requests.nvidia.com/gpu: 2}\n",
+    .fix = "Writes the key that is counted, so the quota takes effect.",
 });
 
 const Rule uncovered_quota_resource({
@@ -39,9 +40,9 @@ const Rule uncovered_quota_resource({
                "metadata: {name: gpus}\n"
                "spec:\n"
                "  resourceGroups:\n"
-               "  - coveredResources: [amd.com/gpu]\n"
+               "  - coveredResources: [nvidia.com/gpu]\n"
                "    flavors:\n"
-               "    - {name: a100, resources: [{name: nvidia.com/gpu, nominalQuota: 8}]}\n",
+               "    - {name: a100, resources: [{name: nvidia.com/gpus, nominalQuota: 8}]}\n",
     .passing = "apiVersion: kueue.x-k8s.io/v1beta1\n"
                "kind: ClusterQueue\n"
                "metadata: {name: gpus}\n"
@@ -50,6 +51,7 @@ const Rule uncovered_quota_resource({
                "  - coveredResources: [nvidia.com/gpu]\n"
                "    flavors:\n"
                "    - {name: a100, resources: [{name: nvidia.com/gpu, nominalQuota: 8}]}\n",
+    .fix = "Corrects a flavor's near miss of a covered key.",
 });
 
 std::string_view without_prefix(std::string_view name) {
@@ -70,9 +72,12 @@ void check_resource_quota(const Context& context) {
         const platform::AllocatorDescription* allocator = platform::allocator_of_key(key);
         const bool is_allocators = allocator != nullptr && allocator->choice && entry.key == "limits." + key;
         if (!key.empty() && !is_allocators && !hard.has("requests." + key)) {
+            const auto certain =
+                allocator == nullptr ? certain_key_of_quota(context, entry.key) : std::nullopt;
             context.report(ineffective_quota, contains(entry.key, "/") ? Severity::Warning : Severity::Error,
                            entry.offset, fmt::format("Kubernetes counts nothing under {}", entry.key),
-                           fmt::format("write requests.{}", key));
+                           fmt::format("write requests.{}", key),
+                           certain ? respelling(entry, "requests." + *certain) : nullptr);
         }
         if (contains(entry.key, ".deviceclass.") &&
             !entry.key.ends_with(".deviceclass.resource.k8s.io/devices") &&
@@ -85,7 +90,61 @@ void check_resource_quota(const Context& context) {
 }
 
 bool is_of_accelerator(const Context& context, const std::string& name) {
-    return !kube::is_placeholder(name) && context.is_accelerator_key(name);
+    return !kube::is_placeholder_name(name) && context.is_accelerator_key(name);
+}
+
+Strings names_in(const Node& flavor) {
+    Strings names;
+    for (const Node& resource : flavor["resources"].items()) {
+        names.push_back(resource["name"].text());
+    }
+    return names;
+}
+
+/// Whether no other of `names` is, or is meant as, the same key.
+bool stands_alone(const Context& context, const std::string& name, const Strings& names) {
+    const std::string key = key_of_quota(context, name);
+    return std::ranges::all_of(
+        names, [&](const std::string& each) { return each == name || key_of_quota(context, each) != key; });
+}
+
+/// Wherever the queue has it, since its lists must agree.
+SharedFix rename_in_queue(const Context& context, const std::string& name) {
+    const Node& spec = context.object["spec"];
+    std::vector<Offset> places;
+    Strings covered;
+    for (const Node* map : {&spec["capability"], &spec["deserved"], &spec["guarantee"]["resource"]}) {
+        if (const Entry* entry = map->find(name)) {
+            places.push_back(entry->offset);
+        }
+    }
+    for (const Node& group : spec["resourceGroups"].items()) {
+        for (const Node& each : group["coveredResources"].items()) {
+            if (covered.emplace_back(each.text()) == name) {
+                places.push_back(each.offset());
+            }
+        }
+        for (const Node& flavor : group["flavors"].items()) {
+            for (const Node& resource : flavor["resources"].items()) {
+                if (resource["name"].text() != name) {
+                    continue;
+                }
+                if (!stands_alone(context, name, names_in(flavor))) {
+                    return nullptr;
+                }
+                places.push_back(resource["name"].offset());
+            }
+        }
+    }
+    const auto key = certain_key_of_quota(context, name);
+    if (!key || !stands_alone(context, name, covered)) {
+        return nullptr;
+    }
+    Changes changes;
+    for (const Offset place : places) {
+        changes.emplace_back(document::Respell{place, name, *key});
+    }
+    return make_fix(document::describe_respelling(name, *key), std::move(changes));
 }
 
 /// `covered` holds the group's accelerator keys, and `is_complete` says that it has no others.
@@ -94,7 +153,7 @@ void check_flavor(const Context& context, const Node& flavor, const std::set<std
     std::set<std::string> listed;
     for (const Node& resource : flavor["resources"].items()) {
         const std::string& name = resource["name"].text();
-        if (kube::is_placeholder(name)) {
+        if (kube::is_placeholder_name(name)) {
             return;
         }
         listed.insert(name);
@@ -103,7 +162,10 @@ void check_flavor(const Context& context, const Node& flavor, const std::set<std
             context.report(uncovered_quota_resource, resource["name"].offset(),
                            fmt::format("the flavor {} has a quota for {}, which coveredResources lacks",
                                        flavor["name"].text(), name),
-                           covered.contains(key) ? "write " + key : "list the same resources in both");
+                           covered.contains(key) ? "write " + key : "list the same resources in both",
+                           covered.contains(key) && stands_alone(context, name, names_in(flavor))
+                               ? respelling(resource["name"], certain_key_of_quota(context, name))
+                               : nullptr);
             return;
         }
     }
@@ -125,7 +187,8 @@ bool check_queue_key(const Context& context, const std::string& name, Offset off
         return true;
     }
     context.report(ineffective_quota, offset,
-                   fmt::format("no pod asks for {}, so this quota covers nothing", name), "write " + key);
+                   fmt::format("no pod asks for {}, so this quota covers nothing", name), "write " + key,
+                   rename_in_queue(context, name));
     return false;
 }
 
@@ -133,7 +196,7 @@ void check_resource_group(const Context& context, const Node& group) {
     Rules causes;
     std::set<std::string> covered;
     const Strings names = group["coveredResources"].texts();
-    const bool is_complete = !names.empty() && std::ranges::none_of(names, kube::is_placeholder);
+    const bool is_complete = !names.empty() && std::ranges::none_of(names, kube::is_placeholder_name);
     for (const Node& name : group["coveredResources"].items()) {
         if (is_of_accelerator(context, name.text())) {
             covered.insert(name.text());
@@ -150,7 +213,7 @@ void check_resource_group(const Context& context, const Node& group) {
 }  // namespace
 
 std::string key_of_quota(const Context& context, std::string_view name) {
-    if (kube::is_placeholder(name)) {
+    if (kube::is_placeholder_name(name)) {
         return "";
     }
     const std::string_view key = without_prefix(name);
@@ -158,6 +221,11 @@ std::string key_of_quota(const Context& context, std::string_view name) {
         return contains(key, "/") ? std::string(key) : "";
     }
     return catalog::intended_key(key).value_or(std::string(catalog::successor_of(key).value_or("")));
+}
+
+std::optional<std::string> certain_key_of_quota(const Context& context, std::string_view name) {
+    const std::string key = key_of_quota(context, name);
+    return key == without_prefix(name) ? key : certain_key(context, without_prefix(name));
 }
 
 void check_quota(const Context& context) {

@@ -1,7 +1,7 @@
 // The keys and amounts under `resources`.
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "fixes.hpp"
 #include "gpuspec/core/names.hpp"
 
 namespace gpuspec::check {
@@ -28,8 +28,10 @@ const Rule invalid_resource_key({
         "'.'. A '+' in a MIG profile is written as '.'.",
     .source = "The API server of Kubernetes 1.34",
     .proof = Proof::ApiServerRejects,
-    .failing = "resources: {limits: {gpu: 1}}\n",
+    .failing = "resources: {limits: {NVIDIA.com/gpu: 1}}\n",
     .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .fix = "Writes the real key, if only one is near. A bare `gpu` needs a snapshot or a default key to tell "
+           "the vendor.",
 });
 
 const Rule retired_resource_key({
@@ -41,6 +43,7 @@ const Rule retired_resource_key({
     .source = "Kubernetes' and AWS Neuron's release notes",
     .failing = "resources: {limits: {alpha.kubernetes.io/nvidia-gpu: 1}}\n",
     .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .fix = "Writes the key that now counts whole devices.",
 });
 
 const Rule invalid_quantity({
@@ -72,6 +75,7 @@ const Rule request_without_limit({
     .proof = Proof::ApiServerRejects,
     .failing = "resources: {requests: {nvidia.com/gpu: 1}}\n",
     .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .fix = "Adds an equal limit, unless the limits name another accelerator.",
 });
 
 const Rule request_unequal_to_limit({
@@ -99,10 +103,11 @@ const Rule misread_device_count({
 constexpr std::int64_t most_share_mib = 1 << 20;
 
 /// The rule that a key breaks; null if it breaks none.
-const Rule* check_key(const Context& context, const Entry& entry) {
+const Rule* check_key(const Context& context, const kube::Container& container, const Entry& entry) {
     const std::string& key = entry.key;
     const auto refuse = [&](const Rule& rule, std::string message, std::string help) {
-        context.report(rule, entry.offset, std::move(message), std::move(help));
+        context.report(rule, entry.offset, std::move(message), std::move(help),
+                       rename_resource(container, key, certain_key(context, key)));
         return &rule;
     };
     if (catalog::describe_key(key) || context.is_vouched_for(key)) {
@@ -135,7 +140,9 @@ const Rule* check_key(const Context& context, const Entry& entry) {
 
 std::optional<Quantity> check_amount(const Context& context, const kube::PodView& pod, const Entry& entry) {
     const Node& value = entry.value;
-    if (context.is_opaque(value) || (pod.is_custom_schema && !contains(entry.key, "/"))) {
+    // A chart takes an empty string for a setting that is not made.
+    const bool is_unmade = value.is_string() && value.is_empty();
+    if ((pod.is_custom_schema && (is_unmade || !contains(entry.key, "/"))) || context.is_opaque_name(value)) {
         return std::nullopt;
     }
     const bool is_device = !extended_resource_fault(entry.key);
@@ -171,6 +178,24 @@ std::optional<Quantity> check_amount(const Context& context, const kube::PodView
     return value.is_set() || !pod.is_partial ? amount : std::nullopt;
 }
 
+/// Null where the limit may be there already, under another key or in another place.
+SharedFix add_limit(const Context& context, const kube::Container& container, const Entry& request) {
+    const Node& resources = container.resources();
+    const auto may_be_its_limit = [&](const Entry& limit) {
+        const auto key = catalog::describe_key(limit.key);
+        return context.is_accelerator_key(limit.key) && (!key || key->counts_devices()) &&
+               !resources["requests"].has(limit.key) && context.is_accelerator_key(request.key) &&
+               (!key || catalog::describe_key(request.key).value_or(catalog::KeyInfo()).counts_devices());
+    };
+    if (!request.value.is_set() || std::ranges::any_of(resources["limits"].entries(), may_be_its_limit) ||
+        is_among(&misplaced_device_amount, context.errors())) {
+        return nullptr;
+    }
+    const Node count(request.value.kind(), request.value.text(), 0);
+    return make_fix(fmt::format("add {}: {} under limits", request.key, count.text()),
+                    {Add{resources.offset(), {"limits"}, {request.key, count}}});
+}
+
 /// Checks the limit and the request of one resource. Returns their count, or 0 unless it is a sound one of
 /// devices.
 std::int64_t check_count(const Context& context, const kube::PodView& pod, const kube::Container& container,
@@ -190,7 +215,8 @@ std::int64_t check_count(const Context& context, const kube::PodView& pod, const
     if (!is_limit && !pod.is_partial) {
         context.report(request_without_limit, entry.offset,
                        fmt::format("{} has a request and no limit", entry.key),
-                       fmt::format("add {}: {} under limits", entry.key, amount->units()));
+                       fmt::format("add {}: {} under limits", entry.key, amount->units()),
+                       add_limit(context, container, entry));
     } else if (requested && requested->units() != amount->units()) {
         context.report(request_unequal_to_limit, request->value.offset(),
                        fmt::format("the request of {} is {}, but its limit is {}", entry.key,
@@ -226,14 +252,14 @@ std::vector<Ask> check_resources(const Context& context, const kube::PodView& po
     std::vector<Ask> asks;
     for (const Entry* entry : container.amounts()) {
         const bool is_accelerator = context.is_accelerator_key(entry->key);
-        if (is_accelerator && context.is_opaque(entry->key, entry->offset)) {
+        if (is_accelerator && context.is_opaque(entry->key, entry->offset, kube::is_placeholder_name)) {
             continue;
         }
         // A kind of its own may have a schema of its own, in which a bare `gpu` is right.
         if (is_accelerator && pod.is_custom_schema && !contains(entry->key, "/")) {
             continue;
         }
-        if (const Rule* broken = is_accelerator ? check_key(context, *entry) : nullptr) {
+        if (const Rule* broken = is_accelerator ? check_key(context, container, *entry) : nullptr) {
             context.behind({broken}, [&] { check_count(context, pod, container, *entry); });
             continue;
         }

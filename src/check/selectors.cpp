@@ -1,9 +1,10 @@
 // Node selectors, tolerations and metadata, value by value.
 #include <fmt/core.h>
 
-#include "context.hpp"
+#include "fixes.hpp"
 #include "gpuspec/core/names.hpp"
 #include "gpuspec/core/suggest.hpp"
+#include "gpuspec/platform/description.hpp"
 
 namespace gpuspec::check {
 
@@ -37,18 +38,29 @@ const Rule invalid_selector({
         "`Exists` has no value.",
     .source = "The API server of Kubernetes 1.34",
     .proof = Proof::ApiServerRejects,
-    .failing = "spec:\n"
-               "  nodeSelector: {nvidia.com/gpu.product: Tesla T4}\n"
-               "  containers:\n"
-               "  - name: main\n"
-               "    image: example.com/train:1\n"
-               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
-    .passing = "spec:\n"
-               "  nodeSelector: {nvidia.com/gpu.product: Tesla-T4}\n"
-               "  containers:\n"
-               "  - name: main\n"
-               "    image: example.com/train:1\n"
-               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .failing =
+        "spec:\n"
+        "  affinity:\n"
+        "    nodeAffinity:\n"
+        "      requiredDuringSchedulingIgnoredDuringExecution:\n"
+        "        nodeSelectorTerms:\n"
+        "        - matchExpressions: [{key: nvidia.com/gpu.product, operator: in, values: [Tesla-T4]}]\n"
+        "  containers:\n"
+        "  - name: main\n"
+        "    image: example.com/train:1\n"
+        "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing =
+        "spec:\n"
+        "  affinity:\n"
+        "    nodeAffinity:\n"
+        "      requiredDuringSchedulingIgnoredDuringExecution:\n"
+        "        nodeSelectorTerms:\n"
+        "        - matchExpressions: [{key: nvidia.com/gpu.product, operator: In, values: [Tesla-T4]}]\n"
+        "  containers:\n"
+        "  - name: main\n"
+        "    image: example.com/train:1\n"
+        "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .fix = "Corrects the case of a selector's operator.",
 });
 
 namespace {
@@ -95,6 +107,7 @@ const Rule unknown_label_key({
                "  - name: main\n"
                "    image: example.com/train:1\n"
                "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .fix = "Writes the real label, if only one is near and no node of the snapshot has this one.",
 });
 
 const Rule non_string_value({
@@ -117,7 +130,19 @@ const Rule non_string_value({
                "  - name: main\n"
                "    image: example.com/train:1\n"
                "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .fix = "Quotes the value as it is written.",
 });
+
+bool is_only_near_label(const std::string& key, const std::string& meant) {
+    Strings known{meant};
+    for (const Platform each : catalog::platforms.values()) {
+        for (const platform::NodeLabel& label : platform::describe(each).labels) {
+            known.emplace_back(label.key);
+        }
+    }
+    const Strings nearest = nearest_names(key, known);
+    return nearest.empty() || nearest == Strings{meant};
+}
 
 class SelectorCheck {
 public:
@@ -144,7 +169,7 @@ public:
                       const Rules& causes = {}) const {
         UnknownValues unknown;
         for (const Node& value : values) {
-            if (!check_string(context_, value, "a label value") || context_.is_opaque(value) ||
+            if (!check_string(context_, value, "a label value") || context_.is_opaque_label(key, value) ||
                 !check_form(key, op, value) || op != Operator::In) {
                 continue;
             }
@@ -171,7 +196,8 @@ public:
         if (read.op == Operator::Invalid) {
             context_.report(invalid_selector, expression.offset(),
                             quote(expression["operator"].text()) + " is no operator of a node selector",
-                            "use " + enumerate(kube::operators.all()));
+                            "use " + enumerate(kube::operators.all()),
+                            respell_word(expression["operator"], kube::operators.all()));
         } else if (takes_none != read.values.empty() || (takes_one && read.values.size() != 1)) {
             context_.report(invalid_selector, expression.offset(),
                             fmt::format("the operator {} takes {}", kube::operators[read.op],
@@ -226,7 +252,10 @@ private:
         const auto stated = context_.target.platform;
         if (const auto meant = platform::intended_label(key)) {
             context_.report(unknown_label_key, severity, offset, "no node has the label " + key,
-                            fmt::format("did you mean {}?", *meant));
+                            fmt::format("did you mean {}?", *meant),
+                            is_only_near_label(key, *meant) && !context_.is_node_label(key)
+                                ? respelling(offset, key, meant)
+                                : nullptr);
             return {&unknown_label_key};
         }
         if (cloud && stated && cloud != stated && platform::is_hardware_label(key) &&
@@ -279,7 +308,8 @@ bool check_string(const Context& context, const Node& value, std::string_view pl
         context.report(non_string_value, value.offset(),
                        fmt::format("kubectl reads {} as {}, but {} is a string", value.text(),
                                    describe(value.kind()), place),
-                       fmt::format("quote it: \"{}\"", value.text()));
+                       fmt::format("quote it: \"{}\"", value.text()),
+                       make_fix("quote " + value.text(), {document::Replace{value, value.text()}}));
     }
     return value.is_string();
 }
@@ -309,6 +339,11 @@ void check_selectors(const Context& context, const kube::PodView& pod) {
     }
     for (const Node& toleration : pod.field("tolerations").items()) {
         check.toleration(toleration);
+    }
+    if (pod.is_built_in) {
+        for (const Entry& entry : context.object["spec"]["selector"]["matchLabels"].entries()) {
+            check_string(context, entry.value, "a label value");
+        }
     }
     for (const Node* metadata :
          {&context.object["metadata"], pod.is_custom_schema ? &context.object["metadata"] : pod.metadata}) {

@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "gpuspec/core/posix.hpp"
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/report/terminal.hpp"
 #include "interface.hpp"
@@ -22,18 +23,6 @@ namespace {
 constexpr int passed = 0;
 constexpr int failed = 1;
 constexpr int could_not_run = 2;
-
-/// Returns 0, or the error.
-int write_all(int descriptor, std::string_view text) {
-    while (!text.empty()) {
-        const ssize_t count = write(descriptor, text.data(), text.size());
-        if (count < 0 && errno != EINTR) {
-            return errno;
-        }
-        text.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-    }
-    return 0;
-}
 
 int complain(std::string_view complaint) {
     write_all(STDERR_FILENO, fmt::format("gpuspec: {}\n", report::printable(complaint)));
@@ -114,6 +103,9 @@ int run_command(const Command& command, Parsed& parsed) {
     write_all(STDERR_FILENO,
               remarks + report::to_text(outcome.diagnostics,
                                         {.has_color = has_color(STDERR_FILENO, parsed.color)}));
+    if (!outcome.remark.empty()) {
+        write_all(STDERR_FILENO, fmt::format("gpuspec: {}\n", outcome.remark));
+    }
     if (outcome.status == commands::Status::CouldNotRun) {
         return outcome.complaint.empty() ? could_not_run : complain(outcome.complaint);
     }
@@ -143,6 +135,8 @@ Strings::const_iterator find_command_name(const Strings& arguments) {
 
 int run(const Strings& arguments, std::string_view version) {
     std::signal(SIGPIPE, SIG_IGN);
+    // A limit on the size of files is then a failed write, like a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
     if (arguments.empty()) {
         write_all(STDERR_FILENO, help_text(nullptr));
         return could_not_run;

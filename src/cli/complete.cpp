@@ -49,7 +49,7 @@ commands::Invocation typed_so_far(const Command& command, const Strings& words) 
 /// `words` are those before the flag.
 std::string complete_value(const Command& command, const Option& option, const Strings& words,
                            Candidates& candidates) {
-    if (option.placeholder == "FILE" || option.placeholder == "GLOB") {
+    if (option.takes_path() || option.placeholder == "GLOB") {
         return std::string(files);
     }
     if (option.placeholder == "RULE") {

@@ -14,10 +14,11 @@ constexpr std::string_view resolve_examples[] = {
 constexpr std::string_view render_examples[] = {
     "gpuspec render --gpu H100:8 --image example.com/train:1 -- python train.py | kubectl apply -f -",
     "gpuspec render --template job.yaml --platform gke",
+    "gpuspec render --template k8s/ --allocator dra --write",
     "gpuspec render --kind node-pool --platform gke --gpu A100 --partition 1g.5gb",
     "gpuspec render --kind snapshot --live > snapshot.json"};
 constexpr std::string_view validate_examples[] = {
-    "gpuspec validate --pending --live", "gpuspec validate k8s/ -o github",
+    "gpuspec validate --pending --live", "gpuspec validate k8s/ -o github", "gpuspec validate k8s/ --fix",
     "helm template ./chart | gpuspec validate - --cluster snapshot.json"};
 constexpr std::string_view list_examples[] = {"gpuspec list-resources partitions --gpu H100",
                                               "gpuspec list-resources holders --live",
@@ -31,9 +32,9 @@ constexpr Command command_rows[] = {
      resolve_examples, commands::resolve},
     {Render, "render", "Print manifests for a workload or a pool, or change existing ones", "[-- COMMAND...]",
      "Prints a Pod, Job or Deployment that lands on the requested hardware. With a pool kind it prints the "
-     "node side instead, and with --template it changes the GPU part of existing manifests. The kind "
-     "snapshot saves a cluster for --cluster. After an error "
-     "it prints nothing on standard output.",
+     "node side instead, and with --template it changes the GPU part of existing manifests, and --write puts "
+     "them back in their files. The kind snapshot saves a cluster for --cluster. After an error it prints "
+     "nothing on standard output, and changes no file.",
      render_examples, commands::render},
     {Validate, "validate", "Check manifests, config files, a request, or a cluster's waiting pods",
      "[PATH...]",
@@ -70,10 +71,16 @@ constexpr FlagRow flag_rows[] = {
     {Validate, {"--pending", "", "", "Explain the cluster's own waiting accelerator work", "Checks"}},
     {Validate, {"--together", "", "", "Place all objects in input order, not each alone", "Checks"}},
     {Validate, {"--require-fit", "", "", "Make every verdict but fits an error", "Checks"}},
+    {Validate, {"--fix", "", "", "Apply the certain cures to the files, and report what is left", "Checks"}},
     {Validate, {"--exclude", "", "GLOB", "Skip the paths that match", "Checks", repeats}},
+    {Validate, {"--skip-unrelated", "", "", "Pass over documents that cannot concern accelerators, also in named files", "Checks"}},
+    {Validate, {"--no-skip-unrelated", "", "", "Parse every document, also in directories", "Checks"}},
+    {Validate, {"--baseline", "", "FILE", "An earlier JSON report, whose findings are not told again", "Checks"}},
     {Validate, {"--no-inline-ignore", "", "", "Disregard gpuspec/ignore annotations", "Checks"}},
     {Validate, {"--allow-empty", "", "", "Pass even if no object is found", "Checks"}},
     {all_but_list, {"--ignore", "", "RULE", "Silence a rule, or several with commas", "Checks", repeats}},
+    {Render, {"--write", "", "", "Change the files of --template in place, and print nothing", "Files"}},
+    {Render, {"--exclude", "", "GLOB", "Skip the paths that match, in a directory of --template", "Files", repeats}},
     {all_but_list, {"--stdin-name", "", "NAME", "What findings call standard input", "Files"}},
     {all_but_list, {"--only", "", "NAME", "Take one workload or pool of the config file", "Files"}},
     {Validate, {"--file", "-f", "FILE", "One more path", "Files", repeats}},
@@ -82,11 +89,13 @@ constexpr FlagRow flag_rows[] = {
     {all, {"--config", "", "FILE", "A project file in place of .gpuspec.yaml; later ones win", "Files", repeats}},
     {all, {"--no-config", "", "", "Look for no project file", "Files"}},
     {Resolve, {"--output", "-o", "text|json|yaml|env", format_help, "Output"}},
-    {Render, {"--output", "-o", "yaml|json|hcl|tfvars|gcloud|az",
-              "The format. Default yaml, and hcl for a GKE or AKS node pool", "Output"}},
-    {Validate, {"--output", "-o", "text|json|sarif|github|junit", format_help, "Output"}},
+    {Render, {"--output", "-o", "yaml|json|diff|hcl|tfvars|gcloud|az",
+              "The format. Default yaml, and hcl for a GKE or AKS node pool. diff shows what --write would do", "Output"}},
+    {Validate, {"--output", "-o", "text|json|sarif|github|junit|diff",
+                "The format. Default text. diff shows what --fix would do", "Output"}},
     {ListResources, {"--output", "-o", "table|name|json|yaml", format_help, "Output"}},
     {Resolve | Render, {"--explain", "", "", "Tell each step and assumption on standard error", "Output"}},
+    {Validate, {"--explain", "", "", "List on standard error the files that were checked only in part", "Output"}},
     {all, {"--strict", "", "", "Fail on warnings too", "Output"}},
     {all, {"--color", "", "auto|always|never", "Colour in findings. Default auto, which honours NO_COLOR", "Output"}},
     {all, {"--jobs", "-j", "N", "Threads. Default: one for each core, up to 8", "Output"}},

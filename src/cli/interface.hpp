@@ -17,6 +17,7 @@ struct Option {
     std::optional<spec::Field> field;
 
     [[nodiscard]] bool takes_value() const { return !placeholder.empty(); }
+    [[nodiscard]] bool takes_path() const { return placeholder == "FILE" || placeholder == "PATH"; }
     [[nodiscard]] bool is_named(std::string_view word) const {
         return word == flag || (!short_flag.empty() && word == short_flag);
     }

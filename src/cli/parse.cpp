@@ -179,7 +179,7 @@ void read_settings(const std::vector<Option>& options, const Values& values, con
             continue;
         }
         flags.set(spec::info(*option.field).key, setting_of(option, given->second, parsed));
-        if (option.placeholder != "FILE" && !(is_utf8(given->second) && is_utf8(container_command))) {
+        if (!option.takes_path() && !(is_utf8(given->second) && is_utf8(container_command))) {
             parsed.complaint = "an argument is not UTF-8 text, so no manifest can hold it";
         }
     }
@@ -241,6 +241,17 @@ void read_access(Values& values, Parsed& parsed) {
     }
 }
 
+void read_skipping(Values& values, Parsed& parsed) {
+    const Strings& skips = values["--skip-unrelated"];
+    const Strings& parses = values["--no-skip-unrelated"];
+    // The second wins, so that it can undo the first in a hook or an alias.
+    if (!parses.empty()) {
+        parsed.invocation.skips_unrelated = !is_on(parses, parsed);
+    } else if (!skips.empty()) {
+        parsed.invocation.skips_unrelated = is_on(skips, parsed);
+    }
+}
+
 void read_options(Values& values, Parsed& parsed) {
     const auto last = [&](std::string_view flag, std::string_view otherwise = "") {
         return values[flag].empty() ? std::string(otherwise) : values[flag].back();
@@ -252,6 +263,8 @@ void read_options(Values& values, Parsed& parsed) {
     invocation.only = last("--only");
     invocation.configs = values["--config"];
     invocation.no_config = on("--no-config");
+    invocation.write = on("--write");
+    invocation.fix = on("--fix");
     invocation.excluded = values["--exclude"];
     invocation.stdin_name = last("--stdin-name", invocation.stdin_name);
     invocation.no_inline_ignore = on("--no-inline-ignore");
@@ -260,7 +273,13 @@ void read_options(Values& values, Parsed& parsed) {
     invocation.pending = on("--pending");
     invocation.together = on("--together");
     invocation.require_fit = on("--require-fit");
-    invocation.style.failing = on("--strict") ? Severity::Warning : Severity::Error;
+    if (!values["--strict"].empty()) {
+        invocation.strict = on("--strict");
+    }
+    if (!values["--baseline"].empty()) {
+        invocation.baseline = last("--baseline");
+    }
+    read_skipping(values, parsed);
     for (const std::string& list : values["--ignore"]) {
         for (const std::string_view name : split(list, ',')) {
             invocation.ignored.emplace_back(trim(name));
@@ -299,7 +318,7 @@ Parsed parse(const Command& command, Strings arguments) {
     read_variables(parsed);
     read_options(values, parsed);
     Strings inputs = operands;
-    for (const std::string_view flag : {"--file", "--config", "--cluster", "--template"}) {
+    for (const std::string_view flag : {"--file", "--config", "--cluster", "--template", "--baseline"}) {
         inputs.insert(inputs.end(), values[flag].begin(), values[flag].end());
     }
     if (std::ranges::count(inputs, "-") > 1) {

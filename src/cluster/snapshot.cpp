@@ -139,7 +139,7 @@ void Snapshot::add_known(ObjectKind kind, const Node& object, ShapeCheck& check)
         check.fault = objects.add(object, "default", Objects::Overlap::LaterWins);
     }
     if (is_waiting(kind, object)) {
-        waiting.push_back(trim_object(object));
+        waiting.push_back(trim_waiting(object));
     }
 }
 

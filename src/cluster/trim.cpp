@@ -88,17 +88,13 @@ const Mask& mask_of(const KindRow& row) {
     return masks[static_cast<std::size_t>(row.id())];
 }
 
-const Mask& mask_for(const KindRow& row, const Node& object, bool is_plugin) {
+const Mask& mask_for(const KindRow& row, bool waits, bool is_plugin) {
     static const Mask of_waiting_pod = mask_of(waiting_pod_fields);
     static const Mask of_plugin_pod = mask_of(plugin_pod_fields);
-    if (row.id() == ObjectKind::Pod && is_waiting(row.id(), object)) {
+    if (row.id() == ObjectKind::Pod && waits) {
         return of_waiting_pod;
     }
     return row.id() == ObjectKind::Pod && is_plugin ? of_plugin_pod : mask_of(row);
-}
-
-bool is_idle(ObjectKind kind, const Node& object) {
-    return is_kept_only_while_waiting(kind) ? !is_waiting(kind, object) : has_ended(kind, object);
 }
 
 /// Only a message that says why something waits or fails is ever quoted.
@@ -127,17 +123,11 @@ void trim_embedded(std::string_view key, const Mask& mask, Node& config_map) {
     }
 }
 
-}  // namespace
-
-Node trim_object(const Node& object) {
+Node trim_by_row(const KindRow& row, const Node& object, bool waits) {
     static const Mask identity("apiVersion kind metadata{name generateName namespace deletionTimestamp}");
-    const KindRow* row = find_kind(object);
-    if (row == nullptr || is_idle(row->id(), object)) {
-        return {};
-    }
-    const std::string mark = plugin_mark(row->id(), object);
+    const std::string mark = plugin_mark(row.id(), object);
     Node trimmed = identity.apply(object);
-    Node fields = mask_for(*row, object, !mark.empty()).apply(object);
+    Node fields = mask_for(row, waits, !mark.empty()).apply(object);
     for (document::Entry& entry : fields.edit("metadata").entries()) {
         trimmed.edit("metadata").set(entry.key, document::unless_empty(std::move(entry.value)));
     }
@@ -145,11 +135,11 @@ Node trim_object(const Node& object) {
     std::ranges::move(fields.entries(), std::back_inserter(trimmed.entries()));
 
     drop_idle_messages(trimmed);
-    if (row->id() == ObjectKind::AutoscalerStatus) {
+    if (row.id() == ObjectKind::AutoscalerStatus) {
         trim_embedded("status",
                       Mask("nodeGroups{name health{cloudProviderTarget minSize maxSize} scaleUp{status}}"),
                       trimmed);
-    } else if (row->id() == ObjectKind::KServeConfig) {
+    } else if (row.id() == ObjectKind::KServeConfig) {
         trim_embedded("deploy", Mask("defaultDeploymentMode"), trimmed);
     }
 
@@ -160,11 +150,27 @@ Node trim_object(const Node& object) {
         annotate(plugin_annotation, mark);
     }
     for (const document::Entry& annotation : object["metadata"]["annotations"].entries()) {
-        if (row->id() == ObjectKind::Node && platform::is_autoscaler_sign(annotation.key)) {
+        if (row.id() == ObjectKind::Node && platform::is_autoscaler_sign(annotation.key)) {
             annotate(annotation.key, "");
         }
     }
     return trimmed;
+}
+
+}  // namespace
+
+Node trim_object(const Node& object) {
+    const KindRow* row = find_kind(object);
+    if (row == nullptr) {
+        return {};
+    }
+    const bool waits = is_waiting(row->id(), object);
+    const bool is_idle = is_kept_only_while_waiting(row->id()) ? !waits : has_ended(row->id(), object);
+    return is_idle ? Node() : trim_by_row(*row, object, waits);
+}
+
+Node trim_waiting(const Node& object) {
+    return trim_by_row(*find_kind(object), object, true);
 }
 
 }  // namespace gpuspec::cluster

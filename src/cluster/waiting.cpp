@@ -57,11 +57,11 @@ bool is_behind(ObjectKind kind, const Node& object) {
     }
 }
 
+}  // namespace
+
 std::int64_t count_in(const Node& number, std::int64_t otherwise) {
     return std::clamp<std::int64_t>(number.integer().value_or(otherwise), 0, INT32_MAX);
 }
-
-}  // namespace
 
 bool has_ended(ObjectKind kind, const Node& object) {
     switch (kind) {

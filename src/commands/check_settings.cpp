@@ -2,6 +2,7 @@
 
 #include "configs.hpp"
 #include "findings.hpp"
+#include "gpuspec/document/fix.hpp"
 #include "gpuspec/render/pools.hpp"
 #include "rendering.hpp"
 
@@ -62,6 +63,13 @@ std::size_t check_entries(const spec::Site& site, const Invocation& invocation, 
     return count;
 }
 
+/// Such a file is read once, before the inputs, so a run could not see what its own fixes do to it.
+bool is_project_file(const spec::Site& site, const Source& source) {
+    return std::ranges::any_of(site.configs(), [&](const spec::Config* config) {
+        return real_path(config->source->name()) == real_path(source.name());
+    });
+}
+
 }  // namespace
 
 bool has_request_flags(const Invocation& invocation) {
@@ -94,6 +102,11 @@ std::size_t check_config(spec::Site site, const Judging& judging, const Invocati
     }
     Diagnostics found;
     spec::Config config = spec::check_config(document.source, std::move(document.parsed), found);
+    if (!is_project_file(site, *document.source)) {
+        for (Diagnostic& finding : found) {
+            document::locate(finding.fix, document.source, document.piece);
+        }
+    }
     const bool names_snapshot = config.root["target"].has("cluster") && !invocation.live;
     site.add(std::move(config), spec::Rank::FileTarget, found);
     SharedCluster cluster = names_snapshot ? load_cluster(site, invocation, found) : judging.cluster;
@@ -110,9 +123,10 @@ std::size_t check_config(spec::Site site, const Judging& judging, const Invocati
             check_workload(resolver, own_judge ? own_judge.get() : judging.judge, invocation, task, report);
         });
     }
-    const Strings ignored = ignored_rules(site, invocation, found);
+    const Policy own = read_policy(site, invocation, found);
     for (Diagnostic& diagnostic : found) {
-        diagnostic.object.ignored_rules = ignored;
+        diagnostic.object.ignored_rules = own.ignored;
+        diagnostic.object.grades = own.grades;
     }
     append(report.diagnostics, std::move(found));
     return checked;

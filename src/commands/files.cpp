@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "gpuspec/core/posix.hpp"
 #include "gpuspec/document/rules.hpp"
 
 namespace gpuspec::commands {
@@ -22,10 +23,13 @@ namespace fs = std::filesystem;
 
 /// Nothing if the input is over the limit. Stops early at a NUL, so that an endless device cannot fill the
 /// memory.
-std::optional<std::string> read_all(int descriptor, std::string_view path) {
+std::optional<std::string> read_all(const Descriptor& input, std::string_view path) {
+    if (!input.is_open()) {
+        refuse_path(path, {errno, std::generic_category()});
+    }
     struct stat status{};
     std::size_t expected = 0;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+    if (fstat(input.get(), &status) == 0 && S_ISREG(status.st_mode)) {
         expected = static_cast<std::size_t>(status.st_size);
     }
     if (expected > document::largest_input) {
@@ -37,7 +41,7 @@ std::optional<std::string> read_all(int descriptor, std::string_view path) {
         if (size == bytes.size()) {
             bytes.resize(size + (size == 0 && expected > 0 ? expected + 1 : block));
         }
-        const ssize_t count = read(descriptor, &bytes[size], bytes.size() - size);
+        const ssize_t count = read(input.get(), &bytes[size], bytes.size() - size);
         if (count < 0 && errno != EINTR) {
             refuse_path(path, {errno, std::generic_category()});
         }
@@ -53,32 +57,13 @@ std::optional<std::string> read_all(int descriptor, std::string_view path) {
     }
 }
 
-bool is_excluded(std::string_view path, const Strings& patterns) {
-    path.remove_prefix(path.starts_with("./") ? 2 : 0);
-    return std::ranges::any_of(patterns, [&](std::string_view pattern) {
-        pattern.remove_prefix(pattern.starts_with("./") ? 2 : 0);
-        pattern.remove_suffix(pattern.ends_with('/') ? 1 : 0);
-        // A pattern may match the path from any folder on, or a folder on the way.
-        const std::string body(pattern);
-        return matches_glob("**/" + body, path) || matches_glob("**/" + body + "/**", path);
-    });
-}
-
-/// Of the first wildcard or character of a glob.
-std::size_t token_length(std::string_view pattern) {
-    if (pattern.starts_with("**/")) {
-        return 3;
-    }
-    return pattern.starts_with("**") ? 2 : 1;
-}
-
 bool is_manifest_name(const std::string& name) {
     const std::string lower = to_lower(name);
     return lower.ends_with(".yaml") || lower.ends_with(".yml") || lower.ends_with(".json");
 }
 
 /// Links to directories are not followed, which rules out loops, and only regular files are taken.
-void walk(const std::string& directory, const Strings& excluded, std::vector<InputPath>& found) {
+void walk(const std::string& directory, const Globs& excluded, std::vector<InputPath>& found) {
     std::error_code error;
     std::vector<std::pair<std::string, bool>> entries;
     for (fs::directory_iterator entry(directory, error); !error && entry != fs::directory_iterator();
@@ -98,7 +83,7 @@ void walk(const std::string& directory, const Strings& excluded, std::vector<Inp
     }
     std::sort(entries.begin(), entries.end());
     for (auto& [path, is_folder] : entries) {
-        if (is_excluded(path, excluded)) {
+        if (matches_any(excluded, path)) {
             continue;
         }
         if (is_folder) {
@@ -124,39 +109,53 @@ Outcome run_guarded(const std::function<Outcome()>& command) {
     }
 }
 
+std::optional<std::string> read_file(const std::string& path) {
+    return read_all(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)), path);
+}
+
 document::Decoded read_input(const std::string& path, const Invocation& invocation) {
     const bool is_standard = path == "-";
     const std::string& name = is_standard ? invocation.stdin_name : path;
     if (is_standard && invocation.standard_input) {
         return document::decode(name, *invocation.standard_input);
     }
-    int descriptor = is_standard ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        refuse_path(name, {errno, std::generic_category()});
-    }
-    const std::unique_ptr<int, void (*)(const int*)> closer(&descriptor,
-                                                            [](const int* open_file) { close(*open_file); });
-    std::optional<std::string> bytes = read_all(descriptor, name);
+    std::optional<std::string> bytes =
+        is_standard ? read_all(Descriptor(dup(STDIN_FILENO)), name) : read_file(path);
     return bytes ? document::decode(name, std::move(*bytes))
                  : document::Decoded{.fault = diagnose(document::input_limit_exceeded, {.file = name},
                                                        "the input is larger than the limit of 2 GiB",
                                                        "split it into several files")};
 }
 
-std::vector<InputPath> expand_paths(const Strings& paths, const Strings& excluded) {
+std::vector<InputPath> expand_path(const std::string& path, const Globs& excluded) {
+    if (std::error_code error; path == "-" || !fs::is_directory(path, error)) {
+        return {{path}};
+    }
+    std::vector<InputPath> found;
+    walk(path, excluded, found);
+    return found;
+}
+
+std::vector<InputPath> expand_paths(const Strings& paths, const Globs& excluded) {
     std::vector<InputPath> found;
     for (const std::string& path : paths) {
-        std::error_code error;
-        if (path != "-" && fs::is_directory(path, error)) {
-            walk(path, excluded, found);
-        } else if (path == "-" || !is_excluded(path, excluded)) {
-            found.push_back({path});
+        for (InputPath& input : expand_path(path, excluded)) {
+            if (!input.was_named || path == "-" || !matches_any(excluded, path)) {
+                found.push_back(std::move(input));
+            }
         }
     }
     std::set<std::string> seen;
     std::erase_if(
         found, [&](const InputPath& input) { return paths.size() > 1 && !seen.insert(input.path).second; });
     return found;
+}
+
+std::string real_path(const std::string& path) {
+    std::error_code error;
+    const fs::path absolute = fs::absolute(path, error);
+    const fs::path real = fs::canonical(absolute, error);
+    return error ? absolute.lexically_normal() : real;
 }
 
 std::optional<std::string> find_project_file() {
@@ -180,36 +179,10 @@ std::optional<std::string> find_project_file() {
 }
 
 std::string path_of(const spec::Value& value) {
-    if (!value.layer->source || value->text() == "-") {
+    if (!value.layer->source || value->text().empty() || value->text() == "-") {
         return value->text();
     }
     return (fs::path(value.layer->source->name()).parent_path() / value->text()).string();
-}
-
-bool matches_glob(std::string_view pattern, std::string_view text) {
-    // reached[i]: the pattern so far matches the first i characters.
-    std::vector<bool> reached(text.size() + 1);
-    reached[0] = true;
-    while (!pattern.empty()) {
-        const std::size_t length = token_length(pattern);
-        std::vector<bool> next(reached.size());
-        bool any_before = false;
-        for (std::size_t i = 0; i <= text.size(); ++i) {
-            any_before = any_before || reached[i];
-            const bool follows_slash = i > 0 && text[i - 1] == '/';
-            if (length > 1) {
-                next[i] = reached[i] || (any_before && (length == 2 || follows_slash));
-            } else if (pattern[0] == '*') {
-                next[i] = reached[i] || (i > 0 && next[i - 1] && !follows_slash);
-            } else {
-                next[i] = i > 0 && reached[i - 1] &&
-                          (pattern[0] == '?' ? !follows_slash : pattern[0] == text[i - 1]);
-            }
-        }
-        reached = std::move(next);
-        pattern.remove_prefix(length);
-    }
-    return reached.back();
 }
 
 }  // namespace gpuspec::commands

@@ -47,8 +47,9 @@ std::string indented(std::string_view example) {
 std::string explain_rule(const Rule& rule) {
     const std::string_view command = rule.command == RuleText().command ? "" : rule.command;
     const std::string way(trim(fmt::format("{} {}", command, rule.flags)));
-    return fmt::format("{} ({})\n\n{}.\n\n{}\nSource: {}\n\nFails{}{}:\n\n{}\nPasses:\n\n{}", rule.name,
+    return fmt::format("{} ({})\n\n{}.\n\n{}\nSource: {}\n\n{}Fails{}{}:\n\n{}\nPasses:\n\n{}", rule.name,
                        to_string(rule.severity), rule.summary, report::wrap(rule.explanation, 0), rule.source,
+                       rule.fix.empty() ? "" : report::wrap(fmt::format("--fix: {}", rule.fix), 0) + "\n",
                        way.empty() ? "" : " with " + way,
                        rule.snapshot.empty() ? "" : " on a cluster with one GPU", indented(rule.failing),
                        indented(rule.passing));
@@ -245,7 +246,7 @@ Listing list_named(const spec::Site& site, const Filter& filter) {
 }
 
 Listing list_rules(const Filter& filter) {
-    Listing listing{{{"NAME", "SEVERITY", "SUMMARY"}}};
+    Listing listing{{{"NAME", "SEVERITY", "FIX", "SUMMARY"}}};
     const bool is_exact =
         std::ranges::any_of(all_rules(), [&](const Rule* rule) { return rule->name == filter.pattern; });
     for (const Rule* rule : all_rules()) {
@@ -253,8 +254,8 @@ Listing list_rules(const Filter& filter) {
             continue;
         }
 
-        listing.rows.push_back(
-            {std::string(rule->name), std::string(to_string(rule->severity)), std::string(rule->summary)});
+        listing.rows.push_back({std::string(rule->name), std::string(to_string(rule->severity)),
+                                rule->fix.empty() ? "" : "yes", std::string(rule->summary)});
         listing.items.push(
             Node::map({{"name", rule->name},
                        {"severity", to_string(rule->severity)},
@@ -262,6 +263,7 @@ Listing list_rules(const Filter& filter) {
                        {"explanation", rule->explanation},
                        {"source", rule->source},
                        {"rejectedByApiServer", Node::boolean(rule->proof == Proof::ApiServerRejects)},
+                       {"fix", null_if_empty(rule->fix)},
                        {"command", rule->command},
                        {"flags", null_if_empty(rule->flags)},
                        {"snapshot", null_if_empty(rule->snapshot)},

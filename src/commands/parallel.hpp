@@ -9,16 +9,16 @@ namespace gpuspec::commands {
 void for_each_index(std::size_t count, const Invocation& invocation, std::string_view task,
                     const std::function<void(std::size_t)>& work);
 
-/// Parses a source's objects in parallel. `take` gets each piece with the Result of its batch; the batches
+/// Works on a source's objects in parallel. `take` gets each piece with the Result of its batch; the batches
 /// come back in the order of the text.
 template <class Result, class Take>
-std::vector<Result> parse_in_batches(const Source& source, const Invocation& invocation, Take take) {
+std::vector<Result> take_in_batches(const Source& source, const Invocation& invocation, Take take) {
     constexpr std::size_t batch = 64;
     const std::vector<document::Piece> pieces = document::split_objects(source);
     std::vector<Result> results((pieces.size() + batch - 1) / batch);
     for_each_index(results.size(), invocation, source.name(), [&](std::size_t index) {
         for (std::size_t at = index * batch; at < std::min(pieces.size(), (index + 1) * batch); ++at) {
-            take(document::parse(source, pieces[at]), results[index]);
+            take(pieces[at], results[index]);
         }
     });
     return results;

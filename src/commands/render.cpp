@@ -7,6 +7,7 @@
 #include "gpuspec/document/writer.hpp"
 #include "gpuspec/platform/pools.hpp"
 #include "gpuspec/render/pools.hpp"
+#include "gpuspec/render/template.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "rendering.hpp"
 #include "snapshots.hpp"
@@ -62,33 +63,72 @@ void check_unique(const render::Objects& objects, Diagnostics& diagnostics) {
     }
 }
 
-void render_workloads(const spec::Site& site, const Invocation& invocation, Outcome& outcome) {
+/// The flag that asks for the changes of files, and not for objects. Empty if there is none.
+std::string_view changing_flag(const Invocation& invocation) {
+    if (invocation.write) {
+        return "--write";
+    }
+    return invocation.output == diff_format ? "-o diff" : "";
+}
+
+/// Where there is no template. `entry` is that of a config file, if any.
+void refuse_changing_flag(const Invocation& invocation, const spec::ConfigEntry* entry = nullptr) {
+    if (const std::string_view flag = changing_flag(invocation); !flag.empty()) {
+        throw CannotRun{
+            entry != nullptr
+                ? fmt::format(
+                      "{} is for templates, and the workload {} has none; pick another with --only NAME",
+                      flag, quote(entry->name()))
+                : fmt::format("{} is for existing manifests; name them with --template PATH, or leave it out",
+                              flag)};
+    }
+}
+
+/// A stream that is all one file keeps that file's encoding.
+std::string write_stream(const Strings& streams, const std::vector<FileChange>& files) {
+    std::string yaml = render::join_streams(streams);
+    return files.size() == 1 && files.front().text == yaml
+               ? document::encode(std::move(yaml), files.front().source->encoding())
+               : yaml;
+}
+
+/// Returns the files of the templates.
+std::vector<FileChange> render_workloads(const spec::Site& site, const Invocation& invocation,
+                                         Outcome& outcome) {
     const SharedCluster cluster = load_cluster(site, invocation, outcome.diagnostics);
     Resolver resolver(site, cluster.get());
     const auto judge = make_judge(cluster.get(), invocation);
     render::Objects objects;
     render::Objects made;
-    std::string yaml;
+    Strings streams;
+    std::vector<FileChange> files;
     for (const auto& entry : chosen_entries(site, invocation, Section::Workloads, outcome.diagnostics)) {
         Task task(site, entry ? &*entry : nullptr, Section::Workloads, outcome.diagnostics);
+        if (!task.settings.has(Field::Template)) {
+            refuse_changing_flag(invocation, entry ? &*entry : nullptr);
+        }
         Rendered rendered = render_workload(resolver, invocation, task);
         judge_rendered(judge.get(), site.catalog(), rendered.objects, task);
         if (rendered.yaml.empty()) {
             rendered.yaml = document::to_yaml_stream(rendered.objects);
             made.insert(made.end(), rendered.objects.begin(), rendered.objects.end());
         }
-        yaml.append(yaml.empty() || yaml.ends_with('\n') ? "" : "\n")
-            .append(yaml.empty() || rendered.yaml.starts_with("---") ? "" : "---\n")
-            .append(rendered.yaml);
+        streams.push_back(std::move(rendered.yaml));
+        std::ranges::move(rendered.files, std::back_inserter(files));
         std::ranges::move(rendered.objects, std::back_inserter(objects));
         std::ranges::move(rendered.explanation, std::back_inserter(outcome.explanation));
     }
     if (!has_errors(outcome.diagnostics)) {
         check_unique(made, outcome.diagnostics);
     }
-    outcome.output = invocation.output.empty() || invocation.output == "yaml"
-                         ? std::move(yaml)
-                         : write_objects(std::move(objects), invocation.output);
+    if (invocation.output == diff_format) {
+        outcome.output = diff_of(files);
+    } else if (!invocation.output.empty() && invocation.output != "yaml") {
+        outcome.output = write_objects(std::move(objects), invocation.output);
+    } else {
+        outcome.output = write_stream(streams, files);
+    }
+    return files;
 }
 
 /// The pools of one output.
@@ -170,17 +210,28 @@ void check_snapshot_flags(const Invocation& invocation) {
 }
 
 Outcome run(const Invocation& invocation) {
+    if (invocation.write && invocation.output == diff_format) {
+        throw CannotRun{"--write changes the files, and -o diff only shows how; give one of the two"};
+    }
     Outcome outcome;
+    std::vector<FileChange> files;
     const spec::Site site = load_site(invocation, outcome.diagnostics);
     if (kind_flag(site) == Kind::Snapshot) {
+        refuse_changing_flag(invocation);
         check_snapshot_flags(invocation);
         outcome.output = write_snapshot(site, invocation, outcome.diagnostics);
     } else if (const auto kind = pool_kind_flag(site)) {
+        refuse_changing_flag(invocation);
         render_pools(site, invocation, *kind, outcome);
     } else if (check_kind_flag(site, outcome.diagnostics)) {
-        render_workloads(site, invocation, outcome);
+        files = render_workloads(site, invocation, outcome);
     }
-    return conclude(site, invocation, std::move(outcome));
+    outcome = conclude(site, invocation, std::move(outcome));
+    if (invocation.write && outcome.status == Status::Passed) {
+        outcome.output.clear();
+        write_files(files);
+    }
+    return outcome;
 }
 
 }  // namespace

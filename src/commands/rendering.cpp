@@ -1,20 +1,16 @@
 #include "rendering.hpp"
 
-#include "files.hpp"
-#include "gpuspec/render/template.hpp"
+#include "template_files.hpp"
 
 namespace gpuspec::commands {
 namespace {
 
 Rendered apply_template(Resolver& resolver, const Invocation& invocation, const spec::Workload& workload,
                         Task& task) {
-    const document::Decoded decoded = read_input(path_of(task.settings.find(Field::Template)), invocation);
-    if (decoded.fault) {
-        task.diagnostics.push_back(*decoded.fault);
-        return {};
-    }
     Rendered rendered;
     Diagnostics found;
+    const std::vector<render::TemplateFile> files =
+        read_templates(resolver.site(), invocation, task.settings, found);
     const auto resolve = [&](std::vector<spec::Layer> layers, const ObjectRef& object) {
         Task part(task.settings, found);
         part.faults.set_object(object);
@@ -31,10 +27,14 @@ Rendered apply_template(Resolver& resolver, const Invocation& invocation, const 
     };
     Task whole(task.settings, found);
     render::Rewritten result = render::apply_template(
-        {decoded.source, resolver.site().catalog(), workload, resolve}, whole.faults, found);
+        {files, resolver.site().catalog(), workload, resolve, invocation.live.has_value()}, whole.faults,
+        found);
     if (!has_errors(found)) {
         rendered.objects = std::move(result.objects);
         rendered.yaml = std::move(result.yaml);
+        for (std::size_t index = 0; index < result.texts.size(); ++index) {
+            rendered.files.push_back({files[index].source, std::move(result.texts[index])});
+        }
     }
     append(task.diagnostics, std::move(found));
     return rendered;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpuspec/commands/commands.hpp"
+#include "file_changes.hpp"
 #include "gpuspec/render/workload.hpp"
 #include "resolver.hpp"
 
@@ -11,6 +11,7 @@ struct Rendered {
     render::Objects objects;
     std::string yaml;  ///< Empty unless a template's own text stands in it.
     Strings explanation;
+    std::vector<FileChange> files;  ///< Those of a template, changed or not.
 };
 
 /// A new workload, or the task's template with the request applied.

@@ -33,10 +33,10 @@ public:
             all_.diagnostics.push_back(*decoded.fault);
             return;
         }
-        const auto take = [&](document::Parsed parsed, Batch& batch) {
-            read_piece(*decoded.source, std::move(parsed), batch);
+        const auto take = [&](const document::Piece& piece, Batch& batch) {
+            read_piece(*decoded.source, document::parse(*decoded.source, piece), batch);
         };
-        for (Batch& batch : parse_in_batches<Batch>(*decoded.source, invocation_, take)) {
+        for (Batch& batch : take_in_batches<Batch>(*decoded.source, invocation_, take)) {
             all_.snapshot.append(std::move(batch.snapshot));
             append(all_.diagnostics, std::move(batch.diagnostics));
             std::ranges::move(batch.copies, std::back_inserter(all_.copies));

@@ -31,7 +31,7 @@ void check_flags_apply(Task& task, Section section) {
         } else if (row.group == spec::Group::Template && !has_template) {
             task.faults.add(spec::conflicting_settings, value,
                             value.name() + " is about a template, and none is given",
-                            "add " + task.faults.spell(Field::Template, "FILE"));
+                            "add " + task.faults.spell(Field::Template, "PATH"));
         }
     }
 }

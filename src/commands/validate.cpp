@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "baseline.hpp"
 #include "check_settings.hpp"
 #include "configs.hpp"
 #include "findings.hpp"
+#include "fixing.hpp"
 #include "gpuspec/autoscale/autoscale.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
@@ -79,6 +81,7 @@ void judge_manifests(verdict::Judge& judge, const Scan& scan, const Invocation& 
         judge.judge(scan.workloads,
                     {premises.catalog, claims, scan.definitions, premises.target, on_progress}, found),
         std::back_inserter(report.workloads));
+    check::fix_renamed_keys(scan.links, judge.cluster(), report.workloads, found);
     link_to_causes(found, report.diagnostics);
     append(report.diagnostics, std::move(found));
 }
@@ -159,30 +162,34 @@ void check_settings(const spec::Site& site, const Judging& judging, const Invoca
     }
 }
 
-/// Reports what the run lacked.
-void check_run(const Invocation& invocation, bool has_paths, const cluster::Cluster* cluster,
-               report::Report& report) {
-    if (report.documents == 0 && has_paths && !invocation.allow_empty) {
-        Diagnostic empty =
-            diagnose(no_objects, {}, "no Kubernetes object or config file was found",
-                     "check the paths, or the command that feeds the pipe; --allow-empty lets this pass");
-        for (const Diagnostic& earlier : report.diagnostics) {
-            if (earlier.severity == Severity::Error) {
-                append_unique(empty.causes, earlier.rule);
-            }
+void report_emptiness(Diagnostics& diagnostics) {
+    Diagnostic empty =
+        diagnose(no_objects, {}, "no Kubernetes object or config file was found",
+                 "check the paths, or the command that feeds the pipe; --allow-empty lets this pass");
+    for (const Diagnostic& earlier : diagnostics) {
+        if (earlier.severity == Severity::Error) {
+            append_unique(empty.causes, earlier.rule);
         }
-        report.diagnostics.push_back(std::move(empty));
     }
-    if (cluster == nullptr || cluster->snapshot().has_pods || cluster->snapshot().lacks_nodes()) {
+    diagnostics.push_back(std::move(empty));
+}
+
+void check_usage(const cluster::Snapshot& snapshot, const spec::Settings& settings,
+                 Diagnostics& diagnostics) {
+    if (snapshot.has_pods || snapshot.lacks_nodes()) {
         return;
     }
-    report.diagnostics.push_back(
-        cluster->snapshot().objects.saved.is_refused(cluster::ObjectKind::Pod)
+    diagnostics.push_back(
+        snapshot.objects.saved.is_refused(cluster::ObjectKind::Pod)
             ? diagnose(usage_unknown, {}, "what the pods that the user may not list hold counts as free",
                        "a verdict fits may therefore be busy in the real cluster")
             : diagnose(usage_unknown, {},
                        "the snapshot has no pods, so usage is unknown and every node counts as empty",
                        std::string(cluster::snapshot_cure)));
+    if (const std::vector<spec::Value> files = settings.items(Field::Cluster);
+        !files.empty() && files.front()->text() != "-") {
+        diagnostics.back().object.position.file = path_of(files.front());
+    }
 }
 
 bool shows_all_keys(const cluster::Cluster& cluster) {
@@ -190,44 +197,37 @@ bool shows_all_keys(const cluster::Cluster& cluster) {
            !cluster.snapshot().lacks_nodes();
 }
 
-Outcome run(const Invocation& invocation) {
-    Strings paths = invocation.operands;
-    paths.insert(paths.end(), invocation.files.begin(), invocation.files.end());
-    if (paths.empty() && !has_request_flags(invocation) && !invocation.allow_empty && !invocation.pending) {
-        throw CannotRun{
-            "nothing to validate; give a file, a directory, - for standard input, a request such as --gpu "
-            "H100, or --pending for the cluster's own waiting work"};
-    }
-    report::Report report;
-    const spec::Site site = load_project(invocation, report.diagnostics);
-    SharedCluster cluster = load_cluster(site, invocation, report.diagnostics,
-                                         invocation.pending ? Extent::WaitingWork : Extent::Verdicts);
-    if (invocation.pending && !cluster) {
-        refuse_without_cluster("--pending");
-    }
-    Policy policy{ignored_rules(site, invocation, report.diagnostics), invocation.require_fit};
-    // These notes go with the output of `render`, which is not shown here.
-    policy.ignored.emplace_back(platform::assumption.name);
+/// What a run loads once, however often it reads its inputs.
+struct Run {
+    const Invocation& invocation;
+    const spec::Site& site;
+    const spec::Settings& settings;
+    const Diagnostics& of_loading;
+    const Policy& policy;
+    const Baseline& baseline;
+    const check::Premises& premises;
+    SharedCluster cluster;
+    std::vector<InputPath> inputs;
+    bool needs_objects = false;
+};
 
-    Task whole(site.settings(), report.diagnostics);
-    const check::Premises premises{site.catalog(), spec::read_stated_target(whole.faults),
-                                   cluster ? cluster->resources() : Strings(),
-                                   cluster && shows_all_keys(*cluster)};
-    const std::string stated_namespace = whole.settings.text(Field::Namespace);
+report::Report examine(const Run& run, const HeldInputs& held) {
+    const Invocation& invocation = run.invocation;
+    const check::Premises& premises = run.premises;
+    SharedCluster cluster = run.cluster;
+    const std::string stated_namespace = run.settings.text(Field::Namespace);
     const std::string home = cluster ? cluster->snapshot().default_namespace() : "default";
     const std::string default_namespace = stated_namespace.empty() ? home : stated_namespace;
-    Scan scan = scan_paths(expand_paths(paths, invocation.excluded), invocation,
-                           {premises, default_namespace, cluster != nullptr});
+    Scan scan = scan_paths(run.inputs, invocation, {premises, held, default_namespace, cluster != nullptr});
+    report::Report report{.diagnostics = run.of_loading};
     if (!cluster && scan.configs.empty() && (invocation.together || invocation.require_fit)) {
         refuse_without_cluster(invocation.together ? "--together" : "--require-fit");
     }
     report.files = std::move(scan.files);
     report.documents = scan.objects;
+    report.skipped = scan.skipped;
     append(report.diagnostics, std::move(scan.diagnostics));
-    check::check_links(scan.links, report.diagnostics);
-    const cluster::Objects none;
-    check::check_queue_references(scan.links, cluster ? cluster->snapshot().objects : none, scan.definitions,
-                                  report.diagnostics);
+    check::check_links(scan.links, cluster.get(), scan.definitions, report.diagnostics);
 
     if (scan.links.allows_several_mps_replicas) {
         allow_several_mps_replicas(scan.workloads);
@@ -244,19 +244,128 @@ Outcome run(const Invocation& invocation) {
     if (judge) {
         judge_manifests(*judge, scan, invocation, premises, report);
     }
-    check_settings(site, {cluster, judge.get()}, invocation, std::move(scan.configs), report);
-    check_run(invocation, !paths.empty(), cluster.get(), report);
+    check_settings(run.site, {cluster, judge.get()}, invocation, std::move(scan.configs), report);
+    if (report.documents == 0 && !scan.has_loose_settings && run.needs_objects) {
+        report_emptiness(report.diagnostics);
+    }
+    if (cluster) {
+        check_usage(cluster->snapshot(), run.settings, report.diagnostics);
+    }
+    return report;
+}
 
-    settle(report.diagnostics, policy, report.files);
-    return {status_of(report.diagnostics, invocation),
-            report::write(report, report::formats.find(invocation.output).value_or(report::Format::Text),
-                          invocation.style)};
+Pass read_inputs(const Run& run, const HeldInputs& held) {
+    Pass pass{examine(run, held)};
+    report::Report& report = pass.report;
+    settle(report.diagnostics, run.policy, report.files);
+    std::set<std::string> unnamed;
+    for (const InputPath& input : run.inputs) {
+        if (!input.was_named) {
+            unnamed.insert(input.path);
+        }
+    }
+    pass.partly_checked = merge_partial_notes(report.diagnostics, unnamed, run.policy);
+    // A baseline must not let a run pass that has read nothing.
+    if (std::ranges::count(report.diagnostics, &no_objects, &Diagnostic::rule) == 0) {
+        report.baselined = run.baseline.remove_known(report.diagnostics);
+    }
+    pass.changes = settle_fixes(report.diagnostics, run.invocation);
+    return pass;
+}
+
+Outcome report_on(Pass pass, const Run& run) {
+    report::Style style = run.invocation.style;
+    style.failing = run.policy.failing;
+    const report::Format format = report::formats.find(run.invocation.output).value_or(report::Format::Text);
+    return {.status = status_of(pass.report.diagnostics, run.policy),
+            .output = report::write(pass.report, format, style),
+            .explanation = std::move(pass.partly_checked)};
+}
+
+std::string describe_extent(const Fixed& fixed) {
+    return count_of(fixed.count, "finding") +
+           (fixed.changes.empty() ? "" : " in " + count_of(std::ssize(fixed.changes), "file"));
+}
+
+/// The files stay as they are, so the status and the findings are those of a plain run.
+Outcome show_fixes(const Run& run) {
+    const HeldInputs held = hold_streams(run.inputs, run.invocation);
+    const Pass first = read_inputs(run, held);
+    const Fixed fixed = fix_all(first, held, std::bind_front(read_inputs, std::cref(run)));
+    Outcome outcome{.status = status_of(first.report.diagnostics, run.policy),
+                    .output = diff_of(fixed.changes),
+                    .explanation = first.partly_checked,
+                    .remark = fixed.changes.empty() ? "" : "--fix would fix " + describe_extent(fixed)};
+    std::ranges::copy_if(first.report.diagnostics, std::back_inserter(outcome.diagnostics),
+                         [](const Diagnostic& finding) { return !finding.fix; });
+    return outcome;
+}
+
+Outcome make_fixes(const Run& run) {
+    const HeldInputs held = hold_streams(run.inputs, run.invocation);
+    Fixed fixed = fix_all(read_inputs(run, held), held, std::bind_front(read_inputs, std::cref(run)));
+    Outcome outcome = report_on(std::move(fixed.last), run);
+    outcome.remark = "fixed " + describe_extent(fixed);
+    write_files(fixed.changes);
+    return outcome;
+}
+
+Strings paths_to_read(const Invocation& invocation) {
+    Strings paths = invocation.operands;
+    paths.insert(paths.end(), invocation.files.begin(), invocation.files.end());
+    if (paths.empty() && !has_request_flags(invocation) && !invocation.allow_empty && !invocation.pending) {
+        throw CannotRun{
+            "nothing to validate; give a file, a directory, - for standard input, a request such as --gpu "
+            "H100, or --pending for the cluster's own waiting work"};
+    }
+    if (invocation.fix && is_among("-", paths)) {
+        throw CannotRun{
+            "--fix cannot change standard input; name a file or a directory, or use -o diff alone"};
+    }
+    return paths;
+}
+
+Outcome load_and_run(const Invocation& invocation) {
+    const Strings paths = paths_to_read(invocation);
+    const Baseline baseline(invocation);
+    Diagnostics found;
+    const spec::Site site = load_project(invocation, found);
+    const SharedCluster cluster =
+        load_cluster(site, invocation, found, invocation.pending ? Extent::WaitingWork : Extent::Verdicts);
+    if (invocation.pending && !cluster) {
+        refuse_without_cluster("--pending");
+    }
+    Policy policy = read_policy(site, invocation, found);
+    // These notes go with the output of `render`, which is not shown here.
+    policy.ignored.emplace_back(platform::assumption.name);
+
+    Task whole(site.settings(), found);
+    check::Premises premises{site.catalog(), spec::read_stated_target(whole.faults)};
+    if (cluster) {
+        premises.advertised = cluster->resources();
+        premises.advertises_all = shows_all_keys(*cluster);
+        premises.nodes = cluster->nodes();
+    }
+    const Run run{.invocation = invocation,
+                  .site = site,
+                  .settings = whole.settings,
+                  .of_loading = found,
+                  .policy = policy,
+                  .baseline = baseline,
+                  .premises = premises,
+                  .cluster = cluster,
+                  .inputs = expand_paths(paths, policy.excluded),
+                  .needs_objects = !paths.empty() && !invocation.allow_empty};
+    if (invocation.output == diff_format) {
+        return show_fixes(run);
+    }
+    return invocation.fix ? make_fixes(run) : report_on(read_inputs(run, {}), run);
 }
 
 }  // namespace
 
 Outcome validate(const Invocation& invocation) {
-    return run_guarded([&] { return run(invocation); });
+    return run_guarded([&] { return load_and_run(invocation); });
 }
 
 }  // namespace gpuspec::commands

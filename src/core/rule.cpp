@@ -13,18 +13,6 @@ constinit const Rule* last_defined = nullptr;
 
 }  // namespace
 
-std::string_view to_string(Severity severity) {
-    switch (severity) {
-    case Severity::Note:
-        return "note";
-    case Severity::Warning:
-        return "warning";
-    case Severity::Error:
-        break;
-    }
-    return "error";
-}
-
 Rule::Rule(const RuleText& text) noexcept : RuleText(text), previous_(std::exchange(last_defined, this)) {}
 
 const std::vector<const Rule*>& all_rules() {

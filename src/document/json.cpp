@@ -12,7 +12,7 @@ using Json = nlohmann::ordered_json;
 /// The SAX interface gives no positions, so a cursor follows the tokens as they are reported.
 class Handler : public nlohmann::json_sax<Json> {
 public:
-    Handler(std::string_view text, Offset base) : text_(text), base_(base) {}
+    Handler(std::string_view text, Offset base, Trace* trace) : text_(text), base_(base), builder_(trace) {}
 
     Parsed finish() { return builder_.finish(); }
 
@@ -113,8 +113,8 @@ Json to_json_value(const Node& node) {
 
 }  // namespace
 
-Parsed parse_json(std::string_view text, Offset base) {
-    Handler handler(text, base);
+Parsed parse_json(std::string_view text, Offset base, Trace* trace) {
+    Handler handler(text, base, trace);
     Json::sax_parse(text.begin(), text.end(), &handler);
     return handler.finish();
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/document/templates.hpp"
 #include "tree_builder.hpp"
 
 namespace gpuspec::document {
@@ -13,6 +14,18 @@ const Rule syntax_error({
     .source = "The YAML 1.1 specification and RFC 8259",
     .proof = Proof::ApiServerRejects,
     .failing = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: \"a}\n",
+    .passing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
+});
+
+const Rule unrendered_template({
+    .name = "unrendered-template",
+    .severity = Severity::Note,
+    .summary = "Of a template, only the literal keys and counts were checked",
+    .explanation =
+        "A template of Helm, Jinja or Terraform, or a file with blanks such as `{name}`, is not YAML until "
+        "it is filled in. For a full check, pipe the result into gpuspec, as with `helm template`.",
+    .source = "Helm's chart template guide",
+    .failing = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n",
     .passing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
 });
 
@@ -30,38 +43,13 @@ const Rule lookalike_character({
                "containers:\n  - {name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}}\n",
     .passing = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  nodeSelector:\n    pool: \"gpu\"\n  "
                "containers:\n  - {name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}}\n",
-});
-
-const Rule unrendered_template({
-    .name = "unrendered-template",
-    .severity = Severity::Note,
-    .summary = "A Helm or Jinja template was not checked",
-    .explanation =
-        "A template is not YAML until it is rendered. Pipe the output of `helm template` into gpuspec.",
-    .source = "Helm's chart template guide",
-    .failing = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\n",
-    .passing = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n",
+    .fix = "Drops a pair of curly quotes around one word.",
 });
 
 constexpr auto npos = std::string_view::npos;
 
 std::size_t line_start(std::string_view text, std::size_t at) {
     return at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
-}
-
-/// The first `{{` or `{%` that no quote or comment mark precedes on its line.
-std::size_t find_template_action(std::string_view text) {
-    for (std::size_t line = 0; line < text.size();) {
-        const std::size_t end = std::min(text.find('\n', line), text.size());
-        const std::string_view bare =
-            text.substr(line, std::min(text.substr(line, end - line).find_first_of("\"'#"), end - line));
-        const auto at = std::min(bare.find("{{"), bare.find("{%"));
-        if (at != npos) {
-            return line + at;
-        }
-        line = end + 1;
-    }
-    return npos;
 }
 
 /// A parser reports these characters by their effects; the user needs the cause.
@@ -87,31 +75,6 @@ void name_invisible_cause(std::string_view text, Offset base, Refusal& refusal) 
           "retype it as a plain space");
 }
 
-/// Like kubectl, reads as YAML what looks like JSON and is not.
-Parsed parse_json_or_yaml(std::string_view text, Offset base) {
-    const std::size_t body = text.find('{');
-    try {
-        return parse_json(text.substr(body), base + static_cast<Offset>(body));
-    } catch (const Refusal& as_json) {
-        if (as_json.rule != &syntax_error || as_json.offset == base + text.size()) {
-            throw;
-        }
-        try {
-            return parse_yaml(text, base);
-        } catch (const Refusal&) {
-            throw as_json;
-        }
-    }
-}
-
-void inherit_kind(const Node& list, Node& item) {
-    const std::string& kind = list["kind"].text();
-    if (item.is_map() && !item.has("kind") && kind != "List") {
-        item.set("apiVersion", list["apiVersion"]);
-        item.set("kind", kind.substr(0, kind.size() - std::string_view("List").size()));
-    }
-}
-
 Parsed parse_piece(std::string_view text, const Piece& piece) {
     if (text.size() > largest_object && piece.broken_at) {
         throw Refusal{*piece.broken_at, "the list of objects is malformed or stops short here",
@@ -132,6 +95,24 @@ Parsed parse_piece(std::string_view text, const Piece& piece) {
     return parsed;
 }
 
+/// Where a text that does not parse shows itself to be a template.
+std::size_t find_template_mark(const Source& source, const Piece& piece) {
+    const std::string_view text = piece.in(source);
+    if (const std::size_t action = find_bare_action(text); action != npos && !piece.is_json) {
+        return action;
+    }
+    const std::size_t blank = find_blank(text);
+    if (blank == npos || text.size() > largest_object) {
+        return npos;
+    }
+    try {
+        parse_yaml(without_actions(source, piece).text(), 0);
+        return blank;
+    } catch (const Refusal&) {
+        return npos;
+    }
+}
+
 void collect_objects(Node root, std::vector<Node>& objects) {
     if (!is_list_kind(root) || !(root["items"].is_list() || root["kind"].text() == "List")) {
         objects.push_back(std::move(root));
@@ -146,14 +127,45 @@ void collect_objects(Node root, std::vector<Node>& objects) {
 
 }  // namespace
 
+Parsed parse_json_or_yaml(std::string_view text, Offset base, Trace* trace) {
+    const std::size_t body = text.find('{');
+    try {
+        return parse_json(text.substr(body), base + static_cast<Offset>(body), trace);
+    } catch (const Refusal& as_json) {
+        if (as_json.rule != &syntax_error || as_json.offset == base + text.size()) {
+            throw;
+        }
+        if (trace != nullptr) {
+            *trace = {};
+        }
+        try {
+            // After a lone carriage return, yaml-cpp takes the brace for the start of a key.
+            if (Parsed parsed = parse_yaml(text, base, trace); parsed.root.is_flow()) {
+                return parsed;
+            }
+        } catch (const Refusal&) {
+            throw as_json;
+        }
+        throw;
+    }
+}
+
+void inherit_kind(const Node& list, Node& item) {
+    const std::string& kind = list["kind"].text();
+    if (item.is_map() && !item.has("kind") && kind != "List") {
+        item.set("apiVersion", list["apiVersion"]);
+        item.set("kind", kind.substr(0, kind.size() - std::string_view("List").size()));
+    }
+}
+
 Parsed parse(const Source& source, const Piece& piece) {
-    const std::string_view text = source.text().substr(piece.begin, piece.end - piece.begin);
+    const std::string_view text = piece.in(source);
     try {
         return parse_piece(text, piece);
     } catch (Refusal& refusal) {
         if (refusal.rule == &syntax_error) {
-            if (const auto action = find_template_action(text); action != npos && !piece.is_json) {
-                refusal = {piece.begin + static_cast<Offset>(action), "this is an unrendered template",
+            if (const auto mark = find_template_mark(source, piece); mark != npos) {
+                refusal = {piece.begin + static_cast<Offset>(mark), "this is an unrendered template",
                            "render it first and pipe the result in: helm template CHART | gpuspec ...",
                            &unrendered_template};
             } else {
@@ -193,22 +205,6 @@ std::vector<Node> objects_of(Node root) {
         collect_objects(std::move(root), objects);
     }
     return objects;
-}
-
-bool has_comment(std::string_view text) {
-    char open_quote = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char c = text[at];
-        const bool starts_word = at == 0 || is_space(text[at - 1]) || text[at - 1] == '[';
-        if (c == '\n' || c == open_quote) {
-            open_quote = 0;
-        } else if (open_quote == 0 && starts_word && (c == '"' || c == '\'')) {
-            open_quote = c;
-        } else if (open_quote == 0 && starts_word && c == '#') {
-            return true;
-        }
-    }
-    return false;
 }
 
 }  // namespace gpuspec::document

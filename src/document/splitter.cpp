@@ -1,6 +1,7 @@
 // Finds where documents and list items begin and end, without parsing them.
 #include <set>
 
+#include "gpuspec/document/markers.hpp"
 #include "tree_builder.hpp"
 
 namespace gpuspec::document {
@@ -11,20 +12,11 @@ constexpr auto npos = std::string_view::npos;
 /// Smaller lists are parsed whole.
 constexpr std::size_t large_list = std::size_t{128} << 10U;
 
-std::size_t next_line(std::string_view text, std::size_t at) {
-    return std::min(text.find('\n', at), text.size() - 1) + 1;
-}
-
 std::size_t skip_space(std::string_view text, std::size_t at) {
     while (at < text.size() && is_space(text[at])) {
         ++at;
     }
     return at;
-}
-
-bool has_word_at(std::string_view text, std::size_t at, std::string_view word) {
-    return text.substr(at).starts_with(word) &&
-           (at + word.size() == text.size() || is_space(text[at + word.size()]));
 }
 
 Piece piece_of(std::size_t begin, std::size_t end, bool is_json) {
@@ -37,21 +29,6 @@ bool starts_json_object(std::string_view text, std::size_t at) {
     }
     const std::string_view next = text.substr(skip_space(text, at + 1));
     return next.starts_with('"') || next.starts_with('}');
-}
-
-/// The offset just past the object or array that opens at `at`, or npos if it never closes.
-std::size_t skip_json_collection(std::string_view text, std::size_t at) {
-    std::size_t depth = 0;
-    while (at < text.size()) {
-        const char c = text[at];
-        at = c == '"' ? skip_json_string(text, at) : at + 1;
-        if (c == '{' || c == '[') {
-            ++depth;
-        } else if ((c == '}' || c == ']') && --depth == 0) {
-            return at;
-        }
-    }
-    return npos;
 }
 
 /// The offset past the object that opens at `at` and the space after it; the text's end if it never closes.
@@ -202,6 +179,31 @@ std::size_t skip_json_string(std::string_view text, std::size_t at) {
     for (++at; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
         if (text[at] == '"') {
             return at + 1;
+        }
+    }
+    return npos;
+}
+
+std::size_t skip_quoted(std::string_view text, std::size_t at) {
+    if (text[at] == '"') {
+        return skip_json_string(text, at);
+    }
+    at = text.find('\'', at + 1);
+    while (at != npos && text.substr(at).starts_with("''")) {
+        at = text.find('\'', at + 2);
+    }
+    return at == npos ? npos : at + 1;
+}
+
+std::size_t skip_json_collection(std::string_view text, std::size_t at) {
+    std::size_t depth = 0;
+    while (at < text.size()) {
+        const char c = text[at];
+        at = c == '"' ? skip_json_string(text, at) : at + 1;
+        if (c == '{' || c == '[') {
+            ++depth;
+        } else if ((c == '}' || c == ']') && --depth == 0) {
+            return at;
         }
     }
     return npos;

@@ -32,7 +32,7 @@ bool may_need_merging(const std::vector<Entry>& entries) {
         return true;
     }
     for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
-        if (entry->key_kind == merge_mark || std::any_of(entries.begin(), entry, [&](const Entry& earlier) {
+        if (is_merge_key(*entry) || std::any_of(entries.begin(), entry, [&](const Entry& earlier) {
                 return earlier.key == entry->key;
             })) {
             return true;
@@ -48,7 +48,7 @@ public:
 
     std::vector<Entry> rebuild(std::vector<Entry> entries) {
         for (Entry& entry : entries) {
-            if (entry.key_kind != merge_mark) {
+            if (!is_merge_key(entry)) {
                 add(std::move(entry), false);
             } else if (entry.value.is_list()) {
                 std::for_each(entry.value.items().rbegin(), entry.value.items().rend(),
@@ -115,6 +115,22 @@ void refuse_depth(Offset offset) {
                   "look for brackets that are never closed", &input_limit_exceeded};
 }
 
+bool is_merge_key(const Entry& entry) {
+    return entry.key_kind == merge_mark;
+}
+
+Node merged(Node written) {
+    std::vector<HiddenKey> hidden_keys;
+    merge_keys(written, hidden_keys);
+    return written;
+}
+
+void TreeBuilder::note(Trace::Token token) {
+    if (trace_ != nullptr) {
+        trace_->tokens.push_back(token);
+    }
+}
+
 Node& TreeBuilder::place(Node node) {
     if (open_.empty()) {
         return root_ = std::move(node);
@@ -144,6 +160,7 @@ Node& TreeBuilder::place(Node node) {
 }
 
 void TreeBuilder::scalar(Node node, Anchor anchor) {
+    note({node.offset(), anchor});
     if (anchor != 0) {
         anchors_[anchor].scalar = node;
     }
@@ -151,6 +168,7 @@ void TreeBuilder::scalar(Node node, Anchor anchor) {
 }
 
 void TreeBuilder::merge_key(Offset offset) {
+    note({offset});
     place(Node(merge_mark, "<<", offset));
 }
 
@@ -158,6 +176,7 @@ Node& TreeBuilder::open(Kind kind, Offset offset, Anchor anchor) {
     if (open_.size() >= deepest_nesting) {
         refuse_depth(offset);
     }
+    note({offset, anchor});
     open_.push_back({&place(Node(kind, "", offset)), anchor});
     return *open_.back().node;
 }
@@ -210,10 +229,14 @@ void TreeBuilder::alias(Anchor anchor, Offset offset) {
     }
     const Node& original = resolve(anchored->second);
     charge(original, open_.size(), offset);
+    note({offset, anchor, true});
     place(original);
 }
 
 Parsed TreeBuilder::finish() {
+    if (trace_ != nullptr) {
+        trace_->root = root_;
+    }
     Parsed parsed{.root = std::move(root_)};
     merge_keys(parsed.root, parsed.hidden_keys);
     return parsed;

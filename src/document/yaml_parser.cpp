@@ -1,4 +1,5 @@
 #include <istream>
+#include <utility>
 
 #include <fmt/core.h>
 #include <yaml-cpp/binary.h>
@@ -6,7 +7,6 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
-#include "abridged.hpp"
 #include "gpuspec/document/scalar.hpp"
 #include "tree_builder.hpp"
 
@@ -16,12 +16,26 @@ namespace {
 constexpr std::string_view no_break_space = "\xC2\xA0";
 constexpr auto npos = std::string_view::npos;
 
+/// Like kubectl, it ends the last line if the text does not. A block string there takes that newline.
 class ViewBuffer : public std::streambuf {
 public:
-    explicit ViewBuffer(std::string_view text) {
+    explicit ViewBuffer(std::string_view text) : lacks_newline_(!text.ends_with('\n')) { show(text); }
+
+private:
+    void show(std::string_view text) {
         char* begin = const_cast<char*>(text.data());  // The stream only reads.
         setg(begin, begin, begin + text.size());
     }
+
+    int_type underflow() override {
+        if (!std::exchange(lacks_newline_, false)) {
+            return traits_type::eof();
+        }
+        show("\n");
+        return '\n';
+    }
+
+    bool lacks_newline_;
 };
 
 bool starts_with_curly_quote(std::string_view text) {
@@ -62,12 +76,11 @@ std::string decode_binary(const std::string& base64, Offset at) {
 /// Feeds the builder, and refuses what yaml-cpp accepts but kubectl does not.
 class Handler : public YAML::EventHandler {
 public:
-    /// yaml-cpp reads `abridged` in place of `text`, if it is given.
-    Handler(std::string_view text, Offset base, const Abridged* abridged = nullptr)
-        : text_(text), abridged_(abridged), base_(base), has_tabs_(contains(text, "\t")) {}
+    Handler(std::string_view text, Offset base, Trace* trace = nullptr)
+        : text_(text), base_(base), has_tabs_(contains(text, "\t")), builder_(trace) {}
 
     Parsed read() {
-        ViewBuffer buffer(abridged_ != nullptr ? abridged_->text() : text_);
+        ViewBuffer buffer(text_);
         std::istream stream(&buffer);
         try {
             YAML::Parser parser(stream);
@@ -80,7 +93,7 @@ public:
             throw Refusal{offset(error.mark), "not valid YAML: " + error.msg,
                           "check the indentation, quotes and brackets here and on the line above"};
         }
-        if (last_quote_ != npos && closing_quote(last_quote_) == npos) {
+        if (last_quote_ != npos && skip_quoted(text_, last_quote_) == npos) {
             refuse_quote(last_quote_);
         }
         Parsed parsed = builder_.finish();
@@ -110,9 +123,7 @@ public:
     }
 
     void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                  const std::string& read) override {
-        const std::string value =
-            abridged_ != nullptr ? abridged_->restore(static_cast<std::size_t>(mark.pos), read) : read;
+                  const std::string& value) override {
         if (builder_.expects_key()) {
             refuse_tab(mark);
         }
@@ -145,8 +156,7 @@ public:
 
 private:
     [[nodiscard]] std::size_t index(const YAML::Mark& mark) const {
-        const auto at = static_cast<std::size_t>(std::max(mark.pos, 0));
-        return std::min(abridged_ != nullptr ? abridged_->original_index(at) : at, text_.size());
+        return std::min(static_cast<std::size_t>(std::max(mark.pos, 0)), text_.size());
     }
     [[nodiscard]] Offset offset(const YAML::Mark& mark) const {
         return base_ + static_cast<Offset>(index(mark));
@@ -226,17 +236,6 @@ private:
         }
     }
 
-    [[nodiscard]] std::size_t closing_quote(std::size_t opening) const {
-        if (text_[opening] == '"') {
-            return skip_json_string(text_, opening);
-        }
-        std::size_t at = text_.find('\'', opening + 1);
-        while (at != npos && text_.substr(at).starts_with("''")) {
-            at = text_.find('\'', at + 2);
-        }
-        return at;
-    }
-
     [[noreturn]] void refuse_quote(std::size_t opening) const {
         throw Refusal{base_ + static_cast<Offset>(opening), "this quote is never closed",
                       "add the closing quote"};
@@ -247,15 +246,14 @@ private:
         if (last_quote_ == npos) {
             return;
         }
-        const std::size_t closing = closing_quote(last_quote_);
-        if (closing == npos || (text_.find('\n', last_quote_) < closing && closing + 1 < text_.size() &&
-                                is_alnum(text_[closing + (text_[last_quote_] == '"' ? 0 : 1)]))) {
+        const std::size_t end = skip_quoted(text_, last_quote_);
+        if (end == npos ||
+            (text_.find('\n', last_quote_) < end && end < text_.size() && is_alnum(text_[end]))) {
             refuse_quote(last_quote_);
         }
     }
 
     std::string_view text_;
-    const Abridged* abridged_;
     Offset base_;
     bool has_tabs_;
     bool started_ = false;
@@ -289,13 +287,9 @@ void probe_nesting(std::string_view text, Offset base) {
 
 }  // namespace
 
-Parsed parse_yaml(std::string_view text, Offset base) {
+Parsed parse_yaml(std::string_view text, Offset base, Trace* trace) {
     probe_nesting(text, base);
-    if (!Abridged::suits(text)) {
-        return Handler(text, base).read();
-    }
-    const Abridged abridged(text);
-    return Handler(text, base, &abridged).read();
+    return Handler(text, base, trace).read();
 }
 
 }  // namespace gpuspec::document

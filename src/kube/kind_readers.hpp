@@ -60,6 +60,8 @@ Count job_size(const Cursor& job);
 /// How many pods of an Indexed Job wait for each other, by the variables and flags that they are given.
 std::int64_t rendezvous_size(const PodView& pod);
 
+/// For a kind that gpuspec does not know.
+void read_by_shape(const Cursor& at, const Cursor& parent, Pods& pods);
 void read_job_set(const Cursor& object, Pods& pods);
 void read_leader_worker_set(const Cursor& object, Pods& pods);
 void read_kubeflow_job(const Cursor& object, Pods& pods);

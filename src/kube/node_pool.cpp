@@ -20,7 +20,7 @@ std::string text_of(const std::string& key, SetOperator op, Strings values) {
 std::optional<PoolRequirement> read_template_label(const document::Entry& label) {
     auto allowed = ValueSet::of(SetOperator::In, {label.value.text()});
     if (!allowed || !label.value.is_scalar() || is_placeholder(label.key) ||
-        is_placeholder(label.value.text())) {
+        is_placeholder_of_label(label.key, label.value.text())) {
         return std::nullopt;
     }
     return {{std::string(stable_label(label.key)), std::move(*allowed),
@@ -34,8 +34,8 @@ std::optional<PoolRequirement> read_pool_requirement(const Node& expression) {
     const auto op = set_operators.find(expression["operator"].text());
     const Node& list = expression["values"];
     if (!op || key.empty() || is_placeholder(key) || (list.is_set() && !list.is_list()) ||
-        std::ranges::any_of(list.items(), [](const Node& value) {
-            return !value.is_scalar() || is_placeholder(value.text());
+        std::ranges::any_of(list.items(), [&](const Node& value) {
+            return !value.is_scalar() || is_placeholder_of_label(key, value.text());
         })) {
         return std::nullopt;
     }

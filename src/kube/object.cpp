@@ -43,14 +43,6 @@ ObjectRef ref_of(const Node& object, const Source& source, std::string_view defa
             source.position(object.offset())};
 }
 
-bool is_placeholder(std::string_view text) {
-    const auto dollar = text.find('$');
-    const auto bracket = text.find('<');
-    return (dollar != std::string_view::npos && dollar + 1 < text.size()) ||
-           (bracket != std::string_view::npos && text.find('>', bracket) != std::string_view::npos) ||
-           contains(text, "{{");
-}
-
 std::string Version::to_string() const {
     return fmt::format("{}.{}", major, minor);
 }

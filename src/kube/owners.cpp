@@ -1,4 +1,5 @@
 // What a running pod belongs to.
+#include "gpuspec/kube/ending.hpp"
 #include "kind_readers.hpp"
 
 namespace gpuspec::kube {
@@ -7,6 +8,23 @@ namespace {
 /// A CronJob counts from 1970, and was past the numbers that look like a date before Kubernetes existed.
 bool is_minute_of_schedule(std::string_view suffix) {
     return suffix.size() >= 8 && parse_integer(suffix) && !suffix.starts_with("20");
+}
+
+std::string_view kind_of_owner(std::string_view owner) {
+    return owner.substr(0, owner.find('/'));
+}
+
+/// Also those that leave the making of pods to another kind.
+bool is_service(std::string_view owner) {
+    return keeps_its_pods(owner) ||
+           is_among(kind_of_owner(owner), std::array{"Deployment", "Rollout", "Notebook", "InferenceService",
+                                                     "Service", "VirtualMachineInstance"});
+}
+
+/// By convention, an operator's kind that runs to completion is named as a job.
+bool is_batch(std::string_view owner) {
+    const std::string_view kind = kind_of_owner(owner);
+    return kind.ends_with("Job") || is_among(kind, std::array{"JobSet", "Workflow", "TaskRun"});
 }
 
 }  // namespace
@@ -36,10 +54,7 @@ Strings owners_of(const Node& metadata) {
 }
 
 std::string top_owner(const Strings& owners) {
-    const auto find = [&](std::string_view kind) {
-        return std::ranges::find_if(
-            owners, [&](std::string_view owner) { return owner.substr(0, owner.find('/')) == kind; });
-    };
+    const auto find = [&](std::string_view kind) { return std::ranges::find(owners, kind, kind_of_owner); };
     for (const OwnerLabel& row : owner_labels()) {
         if (row.kind != "Job" && find(row.kind) != owners.end()) {
             return *find(row.kind);
@@ -55,13 +70,20 @@ std::string top_owner(const Strings& owners) {
 }
 
 bool keeps_its_pods(std::string_view owner) {
-    return is_among(owner.substr(0, owner.find('/')),
-                    std::array{"ReplicaSet", "StatefulSet", "ReplicationController", "DaemonSet",
-                               "LeaderWorkerSet", "RayService"});
+    return is_among(kind_of_owner(owner), std::array{"ReplicaSet", "StatefulSet", "ReplicationController",
+                                                     "DaemonSet", "LeaderWorkerSet", "RayService"});
+}
+
+Ending ending_of(const Strings& owners, const Labels& labels) {
+    // KubeRay labels the pods of a RayService so. Those of a RayJob look like those of any other RayCluster.
+    if (std::ranges::any_of(owners, is_service) || labels.contains("ray.io/serve")) {
+        return Ending::Never;
+    }
+    return std::ranges::any_of(owners, is_batch) ? Ending::Certain : Ending::Possible;
 }
 
 bool needs_all_its_pods(std::string_view owner) {
-    return is_among(owner.substr(0, owner.find('/')), std::array{"JobSet", "PyTorchJob", "MPIJob", "TFJob"});
+    return is_among(kind_of_owner(owner), std::array{"JobSet", "PyTorchJob", "MPIJob", "TFJob"});
 }
 
 std::string role_of(const Labels& labels) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/kube/object.hpp"
+
 namespace gpuspec::kube {
 
 using document::unless_empty;
@@ -47,6 +49,11 @@ bool Requirement::accepts(const std::string* value) const {
         break;
     }
     return false;
+}
+
+bool Requirement::has_placeholder() const {
+    return std::ranges::any_of(values,
+                               [&](const std::string& value) { return is_placeholder_of_label(key, value); });
 }
 
 std::string Requirement::to_string() const {

@@ -106,37 +106,6 @@ void read_kubeflow_job(const Cursor& object, Pods& pods) {
     set_gang_total(pods, (spec / "runPolicy" / "schedulingPolicy").count("minAvailable", unstated));
 }
 
-// A TrainJob has resources of its own; the rest of its pods is a patch to the runtime's job named `node`.
-void read_train_job(const Cursor& object, Pods& pods) {
-    const Cursor patches = object / "spec" / "runtimePatches";
-    const Path new_patch = patches.path / patches.node->items().size();
-    const auto jobs_of = [](const Path& patch) {
-        return patch / "trainingRuntimeSpec" / "template" / "spec" / "replicatedJobs";
-    };
-    Path job = jobs_of(new_patch) / std::size_t{0};
-    std::vector<std::pair<Path, std::string>> scaffold{{new_patch / "manager", "gpuspec/render"},
-                                                       {job / "name", "node"}};
-    for (const Cursor& patch : patches.children()) {
-        for (const Cursor& candidate :
-             Cursor{&jobs_of(patch.path).in(*object.node), jobs_of(patch.path)}.children()) {
-            if ((*candidate.node)["name"].text() == "node") {
-                job = candidate.path;
-                scaffold.clear();
-            }
-        }
-    }
-    const Cursor pod_template = Cursor{&job.in(*object.node), job} / "template" / "spec" / "template";
-    const Cursor trainer = object / "spec" / "trainer";
-    PodView& pod = add_pod(pods, pod_template / "spec", pod_template / "metadata", trainer.count("numNodes"),
-                           Form::Fragment);
-    pod.containers = {{trainer.node, trainer.path, ContainerType::App, "node", "resourcesPerNode"}};
-    pod.scaffold = std::move(scaffold);
-    pod.is_partial = true;
-    pod.can_name_scheduler = false;
-    pod.role = "node";
-    pod.gang = {.pods = pod.replicas.value};
-}
-
 void read_training_runtime(const Cursor& object, Pods& pods) {
     const Cursor spec = object / "spec";
     for (const Cursor& job : (spec / "template" / "spec" / "replicatedJobs").children()) {

@@ -1,6 +1,7 @@
 // Where each kind keeps its pods. Sources: the API types of Kubernetes and of each project.
 
 #include "gpuspec/document/reader.hpp"
+#include "gpuspec/kube/positions.hpp"
 #include "gpuspec/kube/queues.hpp"
 #include "kind_readers.hpp"
 
@@ -38,18 +39,6 @@ void read_job(const Cursor& object, Pods& pods) {
 
 void read_cron_job(const Cursor& object, Pods& pods) {
     read_job(object / "spec" / "jobTemplate", pods);
-}
-
-/// Gives every value the position of the string that held it.
-Node placed_at(const Node& node, Offset offset) {
-    Node copy(node.kind(), node.text(), offset);
-    for (const Node& item : node.items()) {
-        copy.items().push_back(placed_at(item, offset));
-    }
-    for (const document::Entry& entry : node.entries()) {
-        copy.entries().push_back({entry.key, placed_at(entry.value, offset), offset});
-    }
-    return copy;
 }
 
 void add_argo_patch(Pods& pods, const Cursor& owner) {
@@ -90,35 +79,6 @@ void read_single_template(const Cursor& object, Pods& pods) {
 
 bool has_amounts(const Node& resources) {
     return resources["limits"].is_map() || resources["requests"].is_map();
-}
-
-void read_by_shape(const Cursor& at, const Cursor& parent, Pods& pods) {
-    const Node& node = *at.node;
-    const auto& containers = node["containers"].items();
-    if (!containers.empty() && containers.front().is_map()) {
-        const bool is_inline = &(*parent.node)["spec"] != &node;
-        add_pod(pods, at, is_inline ? at : parent / "metadata", unstated);
-        return;
-    }
-    if (has_amounts(node["resources"])) {
-        const bool selects_nodes =
-            node.has("nodeSelector") || node.has("affinity") || node.has("tolerations");
-        add_container(add_pod(pods, at, at, unstated, selects_nodes ? Form::Fragment : Form::Resources), at,
-                      ContainerType::App);
-        pods.back().is_partial = true;
-        pods.back().is_custom_schema = true;
-    }
-    for (std::size_t i = 0; i < node.items().size(); ++i) {
-        if (node.items()[i].is_map()) {
-            read_by_shape({&node.items()[i], at.path / i}, at, pods);
-        }
-    }
-    for (const document::Entry& entry : node.entries()) {
-        if ((entry.value.is_map() || entry.value.is_list()) && entry.key != "metadata" &&
-            entry.key != "status") {
-            read_by_shape({&entry.value, at.path / entry.key}, at, pods);
-        }
-    }
 }
 
 void read_nothing(const Cursor& /*object*/, Pods& /*pods*/) {}
@@ -206,6 +166,35 @@ const WorkloadKind* find_kind(const Node& object) {
 }
 
 }  // namespace
+
+void read_by_shape(const Cursor& at, const Cursor& parent, Pods& pods) {
+    const Node& node = *at.node;
+    const auto& containers = node["containers"].items();
+    if (!containers.empty() && containers.front().is_map()) {
+        const bool is_inline = &(*parent.node)["spec"] != &node;
+        add_pod(pods, at, is_inline ? at : parent / "metadata", unstated);
+        return;
+    }
+    if (has_amounts(node["resources"])) {
+        const bool selects_nodes =
+            node.has("nodeSelector") || node.has("affinity") || node.has("tolerations");
+        add_container(add_pod(pods, at, at, unstated, selects_nodes ? Form::Fragment : Form::Resources), at,
+                      ContainerType::App);
+        pods.back().is_partial = true;
+        pods.back().is_custom_schema = true;
+    }
+    for (std::size_t i = 0; i < node.items().size(); ++i) {
+        if (node.items()[i].is_map()) {
+            read_by_shape({&node.items()[i], at.path / i}, at, pods);
+        }
+    }
+    for (const document::Entry& entry : node.entries()) {
+        if ((entry.value.is_map() || entry.value.is_list()) && entry.key != "metadata" &&
+            entry.key != "status") {
+            read_by_shape({&entry.value, at.path / entry.key}, at, pods);
+        }
+    }
+}
 
 std::vector<PodView> find_pods(const Node& object) {
     const Cursor root{&object, {}};

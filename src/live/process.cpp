@@ -16,6 +16,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "gpuspec/core/posix.hpp"
+
 #ifdef __APPLE__
 extern char** environ;
 #endif
@@ -24,43 +26,6 @@ namespace gpuspec::live {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-constexpr std::array ending_signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-
-volatile std::sig_atomic_t caught_signal = 0;
-
-extern "C" void note_signal(int number) {
-    caught_signal = number;
-}
-
-/// Puts off the signals that end this process for as long as it lives.
-class SignalDelay {
-public:
-    SignalDelay() {
-        struct sigaction noting{};
-        noting.sa_handler = note_signal;
-        for (std::size_t index = 0; index < ending_signals.size(); ++index) {
-            sigaction(ending_signals[index], nullptr, &earlier_[index]);
-            if (earlier_[index].sa_handler != SIG_IGN) {
-                sigaction(ending_signals[index], &noting, nullptr);
-            }
-        }
-    }
-    SignalDelay(const SignalDelay&) = delete;
-    SignalDelay& operator=(const SignalDelay&) = delete;
-    ~SignalDelay() {
-        for (std::size_t index = 0; index < ending_signals.size(); ++index) {
-            sigaction(ending_signals[index], &earlier_[index], nullptr);
-        }
-        if (const int number = caught_signal; number != 0) {
-            caught_signal = 0;
-            std::raise(number);
-        }
-    }
-
-private:
-    std::array<struct sigaction, ending_signals.size()> earlier_{};
-};
 
 class Pipe {
 public:
@@ -181,7 +146,7 @@ public:
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
     ~Child() {
-        if (!has_ended_ || caught_signal != 0) {
+        if (!has_ended_ || SignalDelay::caught() != 0) {
             end_group();
         }
     }
@@ -237,7 +202,7 @@ Ending run_program(const Strings& arguments, std::chrono::seconds patience, cons
     Clock::duration silence{};
     // The pipes' ends tell nothing: a browser that a login has opened may hold them for hours.
     std::optional<Ending> ending;
-    for (Clock::time_point last = Clock::now(); caught_signal == 0 && silence < patience;) {
+    for (Clock::time_point last = Clock::now(); SignalDelay::caught() == 0 && silence < patience;) {
         const bool has_output = output.pass_on(listener.on_output);
         const bool has_errors = errors.pass_on(listener.on_errors);
         listener.on_tick();

@@ -63,7 +63,7 @@ Cure cure_memory(const NodeLabel& /*label*/, const std::string& value, const cat
 
 constexpr NodeLabel node_labels[] = {
     {product_label, LabelRole::Model, product_values<Vendor::Nvidia>, cure_product, true, true},
-    {.key = "nvidia.com/gpu.present", .role = LabelRole::Marker, .is_suggested = true},
+    {.key = gpu_present_label, .role = LabelRole::Marker, .is_suggested = true},
     {.key = gpu_memory_label, .role = LabelRole::Detail, .cure = cure_memory, .is_suggested = true},
     {.key = "nvidia.com/gpu.family", .role = LabelRole::Detail, .cure = cure_family},
     {.key = gpu_count_label, .role = LabelRole::Count, .cure = cure_number},

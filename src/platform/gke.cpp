@@ -1,6 +1,7 @@
 // Google Kubernetes Engine. Its device plugin is in gke_plugin.cpp.
 #include "gpuspec/platform/gke.hpp"
 
+#include "gpuspec/catalog/gke_families.hpp"
 #include "gpuspec/catalog/tpu.hpp"
 #include "parts.hpp"
 
@@ -74,7 +75,7 @@ void add_standard_labels(kube::Labels& labels) {
     labels.emplace(provisioning_label, labels.contains(gke_spot_label) ? "spot" : "standard");
     const std::string type(kube::value_of(labels, kube::instance_type_label));
     if (!type.empty()) {
-        labels.emplace(gke_family_label, type.substr(0, type.find('-')));
+        labels.emplace(gke_family_label, catalog::gke_family_name(type));
     }
     if (labels.contains(gke_model_label)) {
         labels.emplace(gke_gpu_label, "true");
@@ -132,7 +133,7 @@ kube::Labels labels_for_allocator(const spec::Pool& pool) {
     kube::Labels labels{{std::string(gke_no_plugin_label), "true"}};
     if (pool.target.accounting() == Accounting::Claims) {
         // The first starts NVIDIA's DRA driver, and the second tells GKE's autoscaler to expect it.
-        labels["nvidia.com/gpu.present"] = "true";
+        labels[std::string(gpu_present_label)] = "true";
         labels[std::string(gke_dra_label)] = "true";
     }
     return labels;

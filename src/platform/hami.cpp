@@ -6,7 +6,7 @@
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/document/writer.hpp"
 #include "gpuspec/platform/allocators.hpp"
-#include "gpuspec/platform/read_back.hpp"
+#include "gpuspec/platform/carryover.hpp"
 #include "parts.hpp"
 
 namespace gpuspec::platform {
@@ -167,6 +167,15 @@ void read_types(const Reading& reading, const Node& annotations, ReadBack& out) 
     if (!use.is_set() && !avoid.is_set()) {
         return;
     }
+    const Offset offset = (use.is_set() ? use : avoid).offset();
+    out.set(Field::Allocator, "hami", offset);
+    // Such a list also takes the models that the catalog lacks.
+    if (trim(use.text()).empty()) {
+        if (!trim(avoid.text()).empty()) {
+            out.obstruct(avoid.offset(), "HAMi's list of GPU types to avoid", Obstacle::Kind::CardTypes);
+        }
+        return;
+    }
     catalog::Models models;
     const auto is_accepted = [&](const catalog::Product& product) {
         return hami_accepts(product.name, use.text(), avoid.text());
@@ -186,15 +195,14 @@ void read_types(const Reading& reading, const Node& annotations, ReadBack& out) 
     };
     std::stable_sort(models.begin(), models.end(),
                      [&](const auto* a, const auto* b) { return place_in_list(a) < place_in_list(b); });
-    const Offset offset = (use.is_set() ? use : avoid).offset();
-    out.set(Field::Allocator, "hami", offset);
     out.set_models(models, offset);
     out.boards.clear();
     for (const catalog::Model* model : models) {
         out.add_boards(*model, model->product_names(is_accepted));
     }
     if (models.empty()) {
-        out.obstruct(offset, "HAMi's list of GPU types, which matches no model of the catalog");
+        out.obstruct(offset, "HAMi's list of GPU types, which matches no model of the catalog",
+                     Obstacle::Kind::CardTypes);
     }
 }
 
@@ -237,6 +245,38 @@ extern const AllocatorDescription hami{.title = "HAMi",
                                        .unadvertised = share_amounts,
                                        .read_annotations = read_types,
                                        .read_amount = read_amount};
+
+kube::Labels keep_card_types(const Node& written, const Resolution* before, const Resolution& after,
+                             bool replaces_model) {
+    kube::Labels annotations = after.annotations;
+    if (after.target.allocator != spec::Allocator::Hami) {
+        return annotations;
+    }
+    const auto said_before = [&](std::string_view key) {
+        return before != nullptr ? kube::value_of(before->annotations, key) : "";
+    };
+    const std::string use(kube::value_of(annotations, hami_use_types));
+    const bool is_same = (!replaces_model || !use.empty()) && use == said_before(hami_use_types);
+    if (is_same && written.has(hami_use_types)) {
+        annotations[std::string(hami_use_types)] = written[hami_use_types].text();
+        annotations.erase(std::string(hami_avoid_types));
+    }
+    Strings avoided;
+    for (const std::string_view type : split(written[hami_avoid_types].text(), ',')) {
+        const bool is_outdated = is_among(trim(type), split(said_before(hami_avoid_types), ',')) ||
+                                 (replaces_model && !after.request.is_any_model && any_within(use, type));
+        if (is_same || !is_outdated) {
+            avoided.emplace_back(type);
+        }
+    }
+    for (const std::string_view type : split(kube::value_of(annotations, hami_avoid_types), ',')) {
+        append_unique(avoided, type);
+    }
+    if (!avoided.empty()) {
+        annotations[std::string(hami_avoid_types)] = join(avoided, ",");
+    }
+    return annotations;
+}
 
 bool hami_accepts(std::string_view type, std::string_view use, std::string_view avoid) {
     return (trim(use).empty() || any_within(type, use)) && !any_within(type, avoid);

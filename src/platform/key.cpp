@@ -17,6 +17,7 @@ const Rule unknown_resource_key({
     .source = "The device plugins of each vendor",
     .failing = "resources: {limits: {nvidia.com/gpus: 1}}\n",
     .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .fix = "Writes the real key, if only one is near.",
 });
 
 const Rule key_not_advertised({

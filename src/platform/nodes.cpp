@@ -68,7 +68,7 @@ std::optional<catalog::Vendor> vendor_of_node(const kube::Labels& labels) {
         const auto& [key, value] = label;
         return key == product_label ||
                (value == "true" &&
-                (key == "nvidia.com/gpu.present" ||
+                (key == gpu_present_label ||
                  (key.starts_with("feature.node.kubernetes.io/pci-") && key.ends_with("10de.present"))));
     };
     if (std::ranges::any_of(labels, is_nvidias) ||

@@ -68,7 +68,7 @@ void advertise_nvidia_plugin(const spec::Pool& pool, AdvertisedNode& node) {
         }
         node.capacity[decide_key(request, pool.target).key] = Quantity::of(devices.count * clients);
     }
-    set("nvidia.com/gpu.present", "true");
+    set(gpu_present_label, "true");
     set(mig_capable_label, product.mig != catalog::MigCard::None ? "true" : "false");
     set("nvidia.com/mps.capable", pool.hardware.sharing == Sharing::Mps ? "true" : "false");
     if (plugin_strategy(pool) != "none") {

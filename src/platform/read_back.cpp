@@ -18,6 +18,7 @@ const Rule unreadable_request({
         "change the manifest.",
     .source = "gpuspec itself",
     .command = "render --template -",
+    .flags = "--allocator dra",
     .failing = "resources: {limits: {nvidia.com/gpu: 1, amd.com/gpu: 1}}\n",
     .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
 });
@@ -54,21 +55,24 @@ bool is_gpu_class(std::string_view name) {
     return name == mig_class || catalog::mentions_accelerator(name);
 }
 
-/// The products of those machines, unless they are all that the platform has of the model.
+/// The products of those machines, unless they are all that the platform has of the model: such a list is how
+/// a model is selected there.
 Strings products_of_machines(const SelectedHardware& hardware, const catalog::Model& model) {
-    const auto products_of = [&](const std::vector<const catalog::Machine*>& machines) {
-        Strings names;
-        for (const catalog::Machine* machine : machines) {
-            if (machine->model == model.name && !model.products.empty()) {
-                append_unique(names, board_of(model, *machine)->name);
-            }
-        }
-        return names;
+    const auto is_left_out = [&](const catalog::Machine* machine) {
+        return !is_among(machine, hardware.machines);
     };
-    Strings names = products_of(hardware.machines);
-    const Strings all =
-        products_of(catalog::machines_with(hardware.platform.value_or(Platform::Generic), model.name));
-    return names.size() < all.size() ? names : Strings();
+    Strings names;
+    if (model.products.empty() ||
+        std::ranges::none_of(
+            catalog::machines_with(hardware.platform.value_or(Platform::Generic), model.name), is_left_out)) {
+        return names;
+    }
+    for (const catalog::Machine* machine : hardware.machines) {
+        if (machine->model == model.name) {
+            append_unique(names, board_of(model, *machine)->name);
+        }
+    }
+    return names;
 }
 
 /// Adds those boards of the model that a term selects.
@@ -87,6 +91,15 @@ void read_boards(const kube::Term& term, const SelectedHardware& hardware, const
         [&](const catalog::Product& product) { return is_among(&product, hardware.products); });
     out.add_boards(model, products.empty() ? products_of_machines(hardware, model) : products);
 }
+
+/// How the nodes of one term cut and share their GPUs.
+struct Division {
+    bool is_cut = false;
+    bool is_shared = false;
+    std::optional<Sharing> sharing;
+
+    bool operator==(const Division&) const = default;
+};
 
 class Reader {
 public:
@@ -161,17 +174,30 @@ private:
         catalog::Models models;
         bool takes_any = false;
         Strings partitions;
+        std::vector<Division> divisions;
         for (const kube::Term& term : pod_.selection()) {
             const SelectedHardware hardware = read_selected(term, offset);
             takes_any = takes_any || !hardware.models;
+            ReadBack of_term;
             for (const catalog::Model* model : hardware.models.value_or(catalog::Models())) {
                 append_unique(models, model);
-                read_boards(term, hardware, *model, out_);
+                read_boards(term, hardware, *model, of_term);
+            }
+            for (const std::string& board : of_term.boards) {
+                append_unique(out_.boards, board);
+            }
+            out_.boards_of_terms.push_back(std::move(of_term.boards));
+            if (!term.empty()) {
+                append_unique(divisions, Division{!hardware.partitions.empty(), hardware.is_shared,
+                                                  hardware.is_shared ? hardware.sharing : std::nullopt});
             }
             for (const std::string& partition : hardware.partitions) {
                 append_unique(partitions, partition);
             }
             read_sharing(hardware, offset);
+        }
+        if (divisions.size() > 1) {
+            out_.obstruct(offset, "a choice among nodes that cut or share their GPUs in different ways");
         }
         if (partitions.size() > 1) {
             out_.obstruct(offset, "a choice among the partitions " + enumerate(partitions, "and"));
@@ -186,6 +212,7 @@ private:
             catalog::names_of(models) == Strings{"MI250X", "MI250"}) {
             models.resize(1);
             out_.boards.clear();
+            out_.boards_of_terms.clear();
         }
         if (takes_any) {
             out_.boards.clear();
@@ -238,14 +265,21 @@ private:
             const AllocatorDescription* allocator = info ? allocator_of_key(key) : nullptr;
             if (allocator != nullptr && allocator->read_amount == nullptr) {
                 out_.obstruct(offset, fmt::format("{}'s {}", allocator->title, key));
+            } else if (allocator != nullptr && !amount) {
+                out_.set(Field::Allocator, spec::allocators[allocator->choice.value_or(spec::Allocator())],
+                         offset);
+                out_.obstruct(offset, fmt::format("{} of {}", quote(entry->value.text()), key));
             } else if (allocator != nullptr) {
                 allocator->read_amount(reading_, key, amount.value_or(Quantity()).units(), offset, out_);
             } else if (out_.get(Field::Quantity).is_set()) {
                 out_.obstruct(offset, "a second kind of accelerator, " + key);
+                out_.count = {};
             } else if (amount != Quantity()) {
                 out_.set(Field::Quantity,
                          amount && amount->is_whole() ? std::to_string(amount->units()) : entry->value.text(),
                          offset);
+                out_.count_key = entry->key;
+                out_.count = entry->value;
                 read_key(key, info, entry->offset);
             }
         }
@@ -268,15 +302,49 @@ private:
         }
     }
 
-    /// Another platform or partition may need another board of the same model.
-    void keep_boards() {
-        const spec::Settings& stated = reading_.stated;
-        if (stated.has(Field::MinGpuMemory) && !stated.has(Field::Gpu)) {
-            out_.drop(Field::Gpu);
-        } else if (!out_.boards.empty() && out_.get(Field::Gpu).is_set() && !reading_.replaces_model() &&
-                   !stated.has(Field::Platform) && !stated.has(Field::Partition)) {
-            out_.set(Field::Gpu, join(out_.boards, ","), out_.get(Field::Gpu).offset());
+    /// Boards that are just those with the partition are no choice: the partition says as much.
+    Strings chosen_boards() const {
+        const std::string& partition = out_.get(Field::Partition).text();
+        if (partition.empty() || reading_.stated.has(Field::Partition)) {
+            return out_.boards;
         }
+        Strings chosen;
+        for (const std::string& board : out_.boards) {
+            const catalog::Model* model = reading_.catalog.find(board);
+            const auto is_left_out = [&](const catalog::Product& product) {
+                return product.mig != catalog::MigCard::None &&
+                       catalog::mig_table(product.mig)->find(partition) != nullptr &&
+                       !is_among(product.name, out_.boards);
+            };
+            const bool is_whole = model != nullptr && model->has_profile(partition) &&
+                                  std::ranges::none_of(model->products, is_left_out);
+            append_unique(chosen, is_whole ? model->name : board);
+        }
+        return chosen;
+    }
+
+    void settle_models() {
+        const spec::Settings& stated = reading_.stated;
+        // A machine that takes its GPUs as attachments tells no model.
+        const bool machine_tells =
+            stated.has(Field::Machine) && !catalog::platform_of_attachable(stated.text(Field::Machine));
+        if (stated.has(Field::MinGpuMemory) || machine_tells) {
+            out_.drop(Field::Gpu);
+        } else if (!out_.boards.empty() && out_.get(Field::Gpu).is_set()) {
+            out_.set(Field::Gpu, join(chosen_boards(), ","), out_.get(Field::Gpu).offset());
+        }
+    }
+
+    /// The finer settings of the old cluster hold unless a new one is named, or a whole target is.
+    [[nodiscard]] bool leaves_cluster() const {
+        const spec::Settings& stated = reading_.stated;
+        const auto differs = [&](Field field, std::string_view unshown) {
+            const Node& shown = out_.get(field);
+            return stated.has(field) && stated.text(field) != (shown.is_set() ? shown.text() : unshown);
+        };
+        return (stated.has(Field::Platform) && stated.has(Field::Allocator)) ||
+               differs(Field::Platform, catalog::platforms[Platform::Generic]) ||
+               differs(Field::Allocator, spec::allocators[spec::Allocator::DevicePlugin]);
     }
 
     /// Drops what was read where a stated setting makes it meaningless, and not just overridden.
@@ -304,7 +372,10 @@ private:
             (new_key && !new_key->partition.empty())) {
             out_.drop(Field::Partition);
         }
-        keep_boards();
+        settle_models();
+        if (out_.has_open_count() || contains(gpu, ":")) {
+            out_.drop(Field::Quantity);
+        }
         if (stated.text(Field::Sharing) == "none") {
             out_.drop(Field::GpuMemory);
             out_.drop(Field::GpuCores);
@@ -312,14 +383,14 @@ private:
         if (stated.has(Field::MaxClients)) {
             out_.drop(Field::GpuMemory);
         }
-        if (stated.has(Field::Platform) || stated.has(Field::Allocator)) {
+        if (stated.has(Field::From)) {
+            out_.set(Field::Platform, stated.text(Field::From), out_.request.offset());
+        }
+        if (leaves_cluster()) {
             for (const Field field :
                  {Field::MigStrategy, Field::RenameShared, Field::GpuLabel, Field::KubeVersion}) {
                 out_.drop(field);
             }
-        }
-        if (stated.has(Field::From)) {
-            out_.set(Field::Platform, stated.text(Field::From), out_.request.offset());
         }
     }
 
@@ -382,6 +453,23 @@ bool Reading::replaces_model() const {
            stated.has(Field::Machine) || stated.has(Field::MinGpuMemory);
 }
 
+bool Reading::states_count() const {
+    return stated.has(Field::Quantity) || stated.has(Field::Resource) ||
+           contains(stated.text(Field::Gpu), ":");
+}
+
+bool Reading::concerns_accelerators() const {
+    return replaces_model() || spec::mentions_accelerator(stated) || stated.has(Field::Distinct) ||
+           std::ranges::any_of(spec::fields(), [&](const spec::FieldInfo& row) {
+               return row.group == spec::Group::Target && stated.has(row.field);
+           });
+}
+
+bool Reading::is_for_gpus(const kube::DeviceRequest& request) const {
+    return is_gpu_class(request.device_class) ||
+           (stated.has(Field::Key) && request.device_class == stated.text(Field::Key));
+}
+
 bool Reading::is_accelerator_key(std::string_view key) const {
     return key != catalog::hami_priority_key &&
            (catalog::mentions_accelerator(key) || key == stated.text(Field::Key) ||
@@ -397,15 +485,17 @@ Strings Reading::gpu_claims(const kube::PodView& pod, const kube::Container& con
             kube::referenced_claim(claim_entry(pod, use["name"].text()), namespace_name);
         const auto found = claims.find(key);
         const auto wants_gpu = [&](const auto& alternatives) {
-            return is_gpu_class(alternatives.front().device_class) ||
-                   alternatives.front().device_class == stated.text(Field::Key);
+            const std::string_view name = alternatives.front().name;
+            const std::string_view used = use["request"].text();
+            return is_for_gpus(alternatives.front()) &&
+                   (used.empty() || used.substr(0, used.find('/')) == name.substr(0, name.find('/')));
         };
         const bool has_key = std::ranges::any_of(container.amounts(), [&](const document::Entry* entry) {
             return is_accelerator_key(entry->key);
         });
         if (found != claims.end() ? std::ranges::any_of(found->second.requests, wants_gpu)
                                   : is_gpu_class(key.name) || is_gpu_class(use["name"].text()) ||
-                                        (uses.size() == 1 && !has_key)) {
+                                        (uses.size() == 1 && !has_key && !takes_share(pod, container))) {
             append_unique(names, use["name"].text());
         }
     }

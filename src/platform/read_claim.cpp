@@ -21,47 +21,89 @@ public:
             out_.obstruct(entry.offset(), "a claim that is not in the input");
             return;
         }
-        if (!found->first.is_template || out_.get(Field::Quantity).is_set()) {
+        const kube::ClaimSpec& claim = found->second;
+        const bool is_replaceable = found->first.is_template && !out_.get(Field::Quantity).is_set();
+        for (std::size_t index = 0; index < claim.requests.size(); ++index) {
+            const kube::DeviceRequest& request = claim.requests[index].front();
+            if (!reading_.is_for_gpus(request)) {
+                out_.obstruct(request.offset,
+                              fmt::format("the claim's request {} for a device of {}", quote(request.name),
+                                          request.device_class),
+                              Kind::OtherDevice);
+            } else if (is_replaceable) {
+                out_.claim.requests.push_back(index);
+            }
+        }
+        if (!is_replaceable) {
             out_.obstruct(entry.offset(), found->first.is_template
                                               ? "a second claim on accelerators"
                                               : "a ResourceClaim, which several pods may share");
+            out_.count = {};
+            out_.claim = {};
             return;
         }
-        const kube::ClaimSpec& claim = found->second;
+        out_.claim.object = reading_.claim_objects.at(found->first);
         for (const kube::Version version : {kube::first_dra_version, kube::first_counters_version}) {
-            if (reading_.claim_api_versions.at(found->first) == kube::dra_apis[kube::dra_api_of(version)]) {
+            if ((*out_.claim.object)["apiVersion"].text() == kube::dra_apis[kube::dra_api_of(version)]) {
                 out_.set(Field::KubeVersion, version.to_string(), entry.offset());
             }
         }
-        std::int64_t count = 0;
-        for (const auto& alternatives : claim.requests) {
-            const Node before = out_.request;
-            const kube::DeviceRequest& request = alternatives.front();
-            read_device_request(request);
-            if (alternatives.size() > 1 || !request.count || request.admin_access ||
-                !request.tolerations.empty()) {
-                out_.obstruct(request.offset,
-                              "a request with firstAvailable, All, adminAccess or tolerations");
-            } else if (count > 0 && before != out_.request) {
-                out_.obstruct(request.offset, "a claim on different kinds of device");
+        read_requests(claim, entry.offset());
+        read_constraints(claim);
+        for (std::size_t index = 0; index < claim.config.items().size(); ++index) {
+            if (read_config(claim.config.items()[index])) {
+                out_.claim.configs.push_back(index);
             }
-            count += std::min(request.count.value_or(1), kube::most_claim_devices + 1);
-        }
-        out_.set(Field::Quantity, std::to_string(count), entry.offset());
-        for (const kube::Constraint& constraint : claim.constraints) {
-            if (constraint.kind == kube::Constraint::Kind::Distinct && constraint.requests.empty() &&
-                to_lower(constraint.attribute).ends_with("uuid")) {
-                out_.request.set("distinct", Node(document::Kind::Bool, "true", constraint.offset));
-            } else {
-                out_.obstruct(constraint.offset, "the constraint on " + constraint.attribute);
-            }
-        }
-        for (const Node& config : claim.config.items()) {
-            read_mps(config);
         }
     }
 
 private:
+    using Kind = Obstacle::Kind;
+
+    void read_requests(const kube::ClaimSpec& claim, Offset offset) {
+        std::int64_t count = 0;
+        for (const std::size_t index : out_.claim.requests) {
+            const Node before = out_.request;
+            const kube::DeviceRequest& request = claim.requests[index].front();
+            read_device_request(request);
+            if (claim.requests[index].size() > 1 || !request.count) {
+                out_.obstruct(request.offset, "a request with firstAvailable or All");
+            } else if (count > 0 && before != out_.request) {
+                out_.obstruct(request.offset, "a claim on different kinds of device");
+            } else if (out_.claim.requests.size() == 1) {
+                const Node& written = kube::claim_devices(*out_.claim.object)["requests"].items()[index];
+                const Node& own = (written.has("exactly") ? written["exactly"] : written)["count"];
+                out_.count = own.is_set() ? own : Node::number(1);
+            }
+            if (request.admin_access || !request.tolerations.empty()) {
+                out_.obstruct(request.offset, "a request with adminAccess or tolerations",
+                              Kind::ClaimSetting);
+            }
+            count += std::min(request.count.value_or(1), kube::most_claim_devices + 1);
+        }
+        out_.set(Field::Quantity, std::to_string(count), offset);
+    }
+
+    void read_constraints(const kube::ClaimSpec& claim) {
+        const auto covers_just_the_gpus = [&](const kube::Constraint& constraint) {
+            return std::ranges::all_of(claim.requests, [&](const auto& alternatives) {
+                return constraint.covers(alternatives.front().name) ==
+                       reading_.is_for_gpus(alternatives.front());
+            });
+        };
+        for (std::size_t index = 0; index < claim.constraints.size(); ++index) {
+            const kube::Constraint& constraint = claim.constraints[index];
+            if (constraint.kind == kube::Constraint::Kind::Distinct && covers_just_the_gpus(constraint) &&
+                to_lower(constraint.attribute).ends_with("uuid")) {
+                out_.request.set("distinct", Node(document::Kind::Bool, "true", constraint.offset));
+                out_.claim.constraints.push_back(index);
+            } else {
+                out_.obstruct(constraint.offset, "the constraint on " + constraint.attribute,
+                              Kind::ClaimSetting);
+            }
+        }
+    }
+
     void read_device_request(const kube::DeviceRequest& request) {
         if (request.device_class != gpu_class && request.device_class != mig_class) {
             out_.set(Field::Key, request.device_class, request.offset);
@@ -120,12 +162,17 @@ private:
         return equality.name == "type";
     }
 
-    void read_mps(const Node& config) {
+    /// Returns whether the new request takes its place.
+    bool read_config(const Node& config) {
         const Node& sharing = config["opaque"]["parameters"]["sharing"];
         if (sharing["strategy"].text() != "MPS" ||
             sharing["mpsConfig"].has("defaultPerDevicePinnedMemoryLimit")) {
-            out_.obstruct(config.offset(), "the claim's driver configuration");
-            return;
+            const bool is_outdated =
+                config["opaque"]["driver"].text() == nvidia_driver &&
+                (reading_.stated.has(Field::Partition) || reading_.stated.has(Field::Sharing));
+            out_.obstruct(config.offset(), "the claim's driver configuration",
+                          is_outdated ? Kind::Request : Kind::ClaimSetting);
+            return is_outdated;
         }
         out_.set(Field::Sharing, "mps", sharing.offset());
         for (const auto& [field, key] : {std::pair{Field::GpuCores, "defaultActiveThreadPercentage"},
@@ -134,6 +181,7 @@ private:
                 out_.set(field, value.text(), value.offset());
             }
         }
+        return true;
     }
 
     const Reading& reading_;

@@ -6,6 +6,7 @@
 #include "gpuspec/document/writer.hpp"
 #include "gpuspec/kube/dra.hpp"
 #include "gpuspec/spec/rules.hpp"
+#include "node_selection.hpp"
 
 namespace gpuspec::render {
 namespace {
@@ -16,41 +17,41 @@ constexpr std::string_view shm_path = "/dev/shm";
 
 void put_text(Node& owner, std::string_view field, const Node& value) {
     if (!value.is_empty()) {
-        owner.set(field, value);
+        update(owner.edit(field), value);
     }
 }
 
-void put_toleration(Node& spec, const kube::Toleration& toleration) {
-    const auto covers = [&](const kube::Toleration& own) {
-        return own == toleration || (own.key == toleration.key && !own.value && !own.seconds &&
-                                     (own.effect.empty() || own.effect == toleration.effect));
-    };
-    if (std::ranges::none_of(kube::read_tolerations(spec["tolerations"]), covers)) {
-        spec.edit("tolerations").push(kube::to_node(toleration));
-    }
+bool is_at_shm(const Node& mount) {
+    const std::string& path = mount["mountPath"].text();
+    return path == shm_path || path == std::string(shm_path) + "/";
 }
 
-void join_terms(Node& spec, const kube::Terms& terms) {
-    Node& list =
-        spec.edit("affinity").edit("nodeAffinity").edit(kube::required_terms_field).edit("nodeSelectorTerms");
-    const std::vector<Node> existing = list.items().empty() ? std::vector{Node::map()} : list.items();
-    list = Node::list();
-    for (const Node& own : existing) {
-        for (const kube::Term& term : terms) {
-            Node joined = own;
-            for (const kube::Requirement& requirement : term) {
-                if (Node expression = kube::to_node(requirement);
-                    !is_among(expression, joined["matchExpressions"].items())) {
-                    joined.edit("matchExpressions").push(std::move(expression));
-                }
-            }
-            append_unique(list.items(), std::move(joined));
+void put_shm_volume(Node& spec, const spec::SharedMemory& shm, std::string_view name) {
+    Node memory = Node::map();
+    for (const Node& volume : spec["volumes"].items()) {
+        if (volume["name"].text() == name && volume["emptyDir"].is_map()) {
+            memory = volume["emptyDir"];
         }
     }
+    memory.set("medium", "Memory");
+    if (!shm.limit || memory["sizeLimit"].quantity() != shm.limit) {
+        memory.set("sizeLimit", shm.limit ? Node(shm.limit->to_string()) : Node());
+    }
+    put_item(spec.edit("volumes"), "name", Node::map({{"name", name}, {"emptyDir", memory}}));
 }
 
-std::string volume_name(const spec::Volume& volume) {
-    return to_dns_label(volume.claim == "shm" ? "shm-claim" : volume.claim);
+/// One that no other volume among `existing` has.
+std::string volume_name(const spec::Volume& volume, const Node& existing) {
+    const std::string stem = to_dns_label(volume.claim == "shm" ? "shm-claim" : volume.claim);
+    std::string name = stem;
+    const auto is_other = [&](const Node& each) {
+        return each["name"].text() == name &&
+               each["persistentVolumeClaim"]["claimName"].text() != volume.claim;
+    };
+    for (int number = 2; std::ranges::any_of(existing.items(), is_other); ++number) {
+        name = fmt::format("{}-{}", stem.substr(0, 60), number);
+    }
+    return name;
 }
 
 }  // namespace
@@ -58,16 +59,28 @@ std::string volume_name(const spec::Volume& volume) {
 void put_item(Node& list, std::string_view identity, Node item) {
     for (Node& existing : list.items()) {
         if (existing[identity] == item[identity]) {
-            existing = std::move(item);
+            update(existing, item);
             return;
         }
     }
     list.push(std::move(item));
 }
 
+void put_toleration(Node& spec, const kube::Toleration& toleration) {
+    const auto covers = [&](const kube::Toleration& own) {
+        const bool is_as_wide = !own.value ? own.key.empty() || own.key == toleration.key
+                                           : own.key == toleration.key && own.value == toleration.value;
+        return own == toleration ||
+               (is_as_wide && !own.seconds && (own.effect.empty() || own.effect == toleration.effect));
+    };
+    if (std::ranges::none_of(kube::read_tolerations(spec["tolerations"]), covers)) {
+        spec.edit("tolerations").push(kube::to_node(toleration));
+    }
+}
+
 void put_labels(Node& owner, std::string_view field, const kube::Labels& labels) {
     for (const auto& [key, value] : labels) {
-        owner.edit(field).set(key, value);
+        update(owner.edit(field).edit(key), value);
     }
 }
 
@@ -92,7 +105,7 @@ void put_resources(Node& resources, const platform::Resolution& resolution, cons
     }
 }
 
-void put_container_settings(Node& container, const spec::Workload& workload, const spec::Request& request) {
+void put_container_settings(Node& container, const spec::Workload& workload) {
     put_text(container, "image", workload.image);
     put_text(container, "command", workload.command);
     put_text(container, "args", workload.args);
@@ -115,15 +128,51 @@ void put_container_settings(Node& container, const spec::Workload& workload, con
         put_item(container.edit("env"), "name",
                  Node::map({{"name", variable.name}, {"value", variable.value}}));
     }
+}
+
+std::string choose_shm_volume(const kube::PodView& pod, const Node& container) {
+    std::vector<Node> mounts = container["volumeMounts"].items();
+    const auto own = std::ranges::find_if(mounts, is_at_shm);
+    std::string mounted = own == mounts.end() ? "" : (*own)["name"].text();
+    for (const kube::Container& other : pod.containers) {
+        std::ranges::copy((*other.node)["volumeMounts"].items(), std::back_inserter(mounts));
+    }
+    const auto serves_other_path = [&](const std::string& name) {
+        return std::ranges::any_of(
+            mounts, [&](const Node& mount) { return mount["name"].text() == name && !is_at_shm(mount); });
+    };
+    const auto is_memory_or_free = [&](const std::string& name) {
+        return std::ranges::none_of(pod.field("volumes").items(), [&](const Node& volume) {
+            return volume["name"].text() == name && volume["emptyDir"]["medium"].text() != "Memory";
+        });
+    };
+    if (!mounted.empty() && !serves_other_path(mounted)) {
+        return mounted;
+    }
+    std::string name(new_shm_volume);
+    for (int number = 2; serves_other_path(name) || !is_memory_or_free(name); ++number) {
+        name = fmt::format("{}-{}", new_shm_volume, number);
+    }
+    return name;
+}
+
+void put_mounts(Node& container, const Node& old_volumes, const spec::Workload& workload,
+                const spec::Request& request, std::string_view shm_volume) {
     for (const spec::Volume& volume : workload.volumes) {
         put_item(container.edit("volumeMounts"), "mountPath",
-                 Node::map({{"name", volume_name(volume)},
+                 Node::map({{"name", volume_name(volume, old_volumes)},
                             {"mountPath", volume.path},
                             {"readOnly", volume.read_only ? Node::boolean(true) : Node()}}));
     }
-    if (request.shm) {
-        put_item(container.edit("volumeMounts"), "mountPath",
-                 Node::map({{"name", "shm"}, {"mountPath", shm_path}}));
+    if (!request.shm) {
+        return;
+    }
+    Node& mounts = container.edit("volumeMounts");
+    const auto own = std::ranges::find_if(mounts.items(), is_at_shm);
+    if (own == mounts.items().end()) {
+        mounts.push(Node::map({{"name", shm_volume}, {"mountPath", shm_path}}));
+    } else if ((*own)["name"].text() != shm_volume) {
+        update(*own, Node::map({{"name", shm_volume}, {"mountPath", (*own)["mountPath"]}}));
     }
 }
 
@@ -140,16 +189,7 @@ void put_placement(Node& spec, const platform::Resolution& resolution) {
         put_scheduler(spec, resolution.scheduler);
     }
     put_labels(spec, "nodeSelector", resolution.node_selector);
-    kube::Terms terms = resolution.terms;
-    for (kube::Term& term : terms) {
-        std::erase_if(term, [&](const kube::Requirement& requirement) {
-            const Node& pinned = spec["nodeSelector"][requirement.key];
-            return pinned.is_set() && requirement.accepts(&pinned.text());
-        });
-    }
-    if (!terms.empty() && std::ranges::none_of(terms, [](const kube::Term& term) { return term.empty(); })) {
-        join_terms(spec, terms);
-    }
+    put_terms(spec, resolution.terms);
     for (const kube::Toleration& toleration : resolution.tolerations) {
         put_toleration(spec, toleration);
     }
@@ -158,30 +198,32 @@ void put_placement(Node& spec, const platform::Resolution& resolution) {
     }
 }
 
-void put_pod_settings(Node& spec, const spec::Workload& workload, const spec::Request& request) {
+void put_pod_settings(Node& spec, const spec::Workload& workload) {
     put_labels(spec, "nodeSelector", workload.node_selector);
     for (const kube::Toleration& toleration : workload.tolerations) {
         put_toleration(spec, toleration);
     }
     put_text(spec, "runtimeClassName", workload.runtime_class);
     put_text(spec, "serviceAccountName", workload.service_account);
+}
+
+void put_volumes(Node& spec, const Node& old_volumes, const spec::Workload& workload,
+                 const spec::Request& request, std::string_view shm_volume) {
     for (const spec::Volume& volume : workload.volumes) {
         put_item(spec.edit("volumes"), "name",
-                 Node::map({{"name", volume_name(volume)},
+                 Node::map({{"name", volume_name(volume, old_volumes)},
                             {"persistentVolumeClaim", Node::map({{"claimName", volume.claim}})}}));
     }
     if (request.shm) {
-        const Node size = request.shm->limit ? Node(request.shm->limit->to_string()) : Node();
-        put_item(spec.edit("volumes"), "name",
-                 Node::map({{"name", "shm"},
-                            {"emptyDir", Node::map({{"medium", "Memory"}, {"sizeLimit", size}})}}));
+        put_shm_volume(spec, *request.shm, shm_volume);
     }
 }
 
-void check_node_selector(const kube::Labels& selector, const platform::Resolution& resolution,
-                         spec::Faults& faults) {
-    const kube::Terms required =
-        kube::read_selection(kube::to_node(resolution.node_selector), kube::to_affinity(resolution.terms));
+kube::Terms selection_of(const platform::Resolution& resolution) {
+    return kube::read_selection(kube::to_node(resolution.node_selector), kube::to_affinity(resolution.terms));
+}
+
+void check_node_selector(const kube::Labels& selector, const kube::Terms& required, spec::Faults& faults) {
     std::string conflict;
     const bool is_possible =
         required.empty() || std::any_of(required.begin(), required.end(), [&](const kube::Term& term) {
@@ -201,13 +243,15 @@ void check_node_selector(const kube::Labels& selector, const platform::Resolutio
     }
 }
 
+std::string claim_template_name(const std::string& owner, const Node& spec) {
+    const std::uint64_t hash = stable_hash(document::to_json(spec, document::JsonLayout::OneLine));
+    const std::string stem = to_dns_label(owner.substr(0, 54));
+    return fmt::format("{}-{:08x}", stem.empty() ? "gpu" : stem, (hash ^ (hash >> 32U)) & 0xFFFFFFFFU);
+}
+
 Node claim_template(const platform::Resolution& resolution, const std::string& owner,
                     const std::string& namespace_name) {
-    const std::uint64_t hash =
-        stable_hash(document::to_json(resolution.claim, document::JsonLayout::OneLine));
-    const std::string stem = to_dns_label(owner.substr(0, 54));
-    const std::string name =
-        fmt::format("{}-{:08x}", stem.empty() ? "gpu" : stem, (hash ^ (hash >> 32U)) & 0xFFFFFFFFU);
+    const std::string name = claim_template_name(owner, resolution.claim);
     return Node::map({{"apiVersion", kube::dra_apis[kube::dra_api_of(resolution.target.kube_version)]},
                       {"kind", "ResourceClaimTemplate"},
                       {"metadata", Node::map({{"name", name}, {"namespace", unless_empty(namespace_name)}})},

@@ -1,16 +1,15 @@
-// Changes the picked containers, and keeps the claim templates of the input in step with its pods.
+// Takes the picked containers from their old requests to the new ones, and their objects with them.
 #include "gpuspec/render/template.hpp"
-
-#include <set>
 
 #include <fmt/core.h>
 
 #include "candidates.hpp"
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/labels.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "gpuspec/spec/values.hpp"
-#include "manifests.hpp"
+#include "left_behind.hpp"
 #include "pod_editor.hpp"
 #include "pod_rewriter.hpp"
 #include "submission.hpp"
@@ -24,7 +23,7 @@ void put_object_settings(Node& object, const spec::Workload& workload, spec::Fau
     for (const auto& [field, value] :
          {std::pair{"name", &workload.name}, {"namespace", &workload.namespace_name}}) {
         if (!value->empty()) {
-            object.edit("metadata").set(field, *value);
+            update(object.edit("metadata"), field, *value);
         }
     }
     for (const auto& [key, value] : workload.labels) {
@@ -43,66 +42,108 @@ void put_object_settings(Node& object, const spec::Workload& workload, spec::Fau
     if (kube::is_kind(object, "batch", "Job")) {
         if (object["spec"].has("completions") &&
             object["spec"]["completions"].integer() == object["spec"]["parallelism"].integer().value_or(1)) {
-            object.edit("spec").set("completions", count);
+            update(object.edit("spec"), "completions", count);
         }
-        object.edit("spec").set("parallelism", count);
+        update(object.edit("spec"), "parallelism", count);
     } else if (object["spec"].has("replicas") ||
                (kube::group_of(object) == "apps" && object["kind"].text() != "DaemonSet")) {
-        object.edit("spec").set("replicas", count);
+        update(object.edit("spec"), "replicas", count);
     } else {
         faults.add(spec::conflicting_settings, Field::Replicas,
                    kube::title_of(object) + " has no single count of replicas", "set it in the manifest");
     }
 }
 
-std::set<kube::ClaimKey> used_claims(Manifests& manifests) {
-    std::set<kube::ClaimKey> used;
-    for (const Node* object : manifests.objects()) {
-        for (const kube::PodView& pod : kube::find_pods(*object)) {
-            for (const Node& entry : pod.field("resourceClaims").items()) {
-                used.insert(kube::referenced_claim(entry, kube::namespace_of(*object)));
-            }
-        }
+/// What the pod itself requires of the hardware.
+kube::Terms hardware_selection(const kube::PodView& pod) {
+    kube::Terms terms = pod.selection();
+    for (kube::Term& term : terms) {
+        std::erase_if(term,
+                      [](const kube::Requirement& each) { return !platform::is_hardware_label(each.key); });
     }
-    return used;
+    return terms;
 }
 
-/// A claim template, and the workload that it goes in front of.
-struct Addition {
-    Node claim;
-    const Node* user;
+class Mover {
+public:
+    Mover(const TemplateRequest& request, const platform::Reading& reading, Manifests& manifests,
+          ClaimTemplates& claims, spec::Faults& faults, Diagnostics& diagnostics)
+        : request_(request), claims_(claims), faults_(faults), diagnostics_(diagnostics) {
+        std::ranges::copy_if(manifests.objects(), std::back_inserter(quotas_),
+                             [](const Manifest& each) { return is_quota(*each.object); });
+        if (!concerns_accelerators(request, reading)) {
+            spec::Request host = spec::read_request(faults, request.catalog);
+            host.wants_accelerator = false;
+            host_only_ = platform::resolve(host, {}, request.catalog, faults);
+        }
+    }
+
+    /// `containers` are those of one pod.
+    void move(std::span<const Candidate> containers) {
+        const Owner& owner = *containers.front().owner;
+        const kube::PodView& pod = *containers.front().pod;
+        const KnownClaims known = claims_.of(pod, *owner.before, *owner.source);
+        const platform::Reading reading{request_.catalog, faults_.settings(), known.specs, known.objects};
+        const PodSite site{*owner.before, pod, *owner.source, reading, request_.workload, diagnostics_};
+        std::vector<Change> changes;
+        for (const Candidate& candidate : containers) {
+            if (std::optional<Change> change = plan(candidate, reading)) {
+                changes.push_back(std::move(*change));
+            }
+        }
+        if (changes.empty()) {
+            return;
+        }
+        std::ranges::stable_partition(changes, [](const Change& change) {
+            return change.container->type != kube::ContainerType::Init;
+        });
+        // The containers have one selection, so none can rely on it once another changes it.
+        const bool moves = std::ranges::count(changes, Extent::Whole, &Change::extent) > 0;
+        for (Change& change : changes) {
+            change.extent = moves ? Extent::Whole : change.extent;
+            check_node_selector(request_.workload.node_selector,
+                                moves ? selection_of(change.after) : hardware_selection(pod), faults_);
+            check_queue(request_.workload, host_only_ && change.original ? *change.old() : change.after,
+                        faults_);
+            check_quotas(site, change, quotas_);
+        }
+        for (NewTemplate& made : rewrite_pod(*owner.object, site, changes)) {
+            claims_.add(std::move(made), {owner.object, owner.source});
+        }
+    }
+
+private:
+    /// Nothing after an error.
+    [[nodiscard]] std::optional<Change> plan(const Candidate& candidate,
+                                             const platform::Reading& reading) const {
+        const Node& object = *candidate.owner->before;
+        const std::shared_ptr<const Source>& source = candidate.owner->source;
+        const kube::PodView& pod = *candidate.pod;
+        Change change{candidate.container,
+                      reading.read(pod, *candidate.container, kube::namespace_of(object)),
+                      read_original(object, pod, *candidate.container, reading)};
+        std::optional<Resolution> after =
+            host_only_ ? host_only_
+                       : request_.resolve({{spec::Rank::Manifest, change.before.request, source},
+                                           {spec::Rank::ManifestTarget, change.before.target, source},
+                                           limits_of_kind(object, pod)},
+                                          kube::ref_of(object, *source));
+        if (!after) {
+            return std::nullopt;
+        }
+        change.after = std::move(*after);
+        change.extent = host_only_ ? Extent::Nothing : extent_of(change, pod, reading);
+        return change;
+    }
+
+    const TemplateRequest& request_;
+    ClaimTemplates& claims_;
+    spec::Faults& faults_;
+    Diagnostics& diagnostics_;
+    std::vector<Manifest> quotas_;
+    /// What every container gets, if the settings say nothing about accelerators.
+    std::optional<Resolution> host_only_;
 };
-
-std::vector<Addition> rewrite_pods(const std::vector<Candidate>& picked, const TemplateRequest& request,
-                                   const platform::Reading& reading, spec::Faults& faults,
-                                   Diagnostics& diagnostics) {
-    std::vector<Addition> additions;
-    std::vector<Change> changes;
-    for (auto candidate = picked.begin(); candidate != picked.end(); ++candidate) {
-        const Node& before = *candidate->owner->before;
-        platform::ReadBack read =
-            reading.read(*candidate->pod, *candidate->container, kube::namespace_of(before));
-        if (auto after = request.resolve({{spec::Rank::Manifest, read.request, request.source},
-                                          {spec::Rank::ManifestTarget, read.target, request.source}},
-                                         kube::ref_of(before, *request.source))) {
-            check_node_selector(request.workload.node_selector, *after, faults);
-            check_queue(request.workload, *after, faults);
-            changes.push_back({candidate->container, std::move(read), std::move(*after)});
-        }
-        if (!changes.empty() && (candidate + 1 == picked.end() || candidate[1].pod != candidate->pod)) {
-            std::stable_partition(changes.begin(), changes.end(), [](const Change& change) {
-                return change.container->type != kube::ContainerType::Init;
-            });
-            for (Node& claim :
-                 PodRewriter(request, reading, *candidate->pod, *candidate->owner->object, diagnostics)
-                     .rewrite(changes)) {
-                additions.push_back({std::move(claim), candidate->owner->object});
-            }
-            changes.clear();
-        }
-    }
-    return additions;
-}
 
 void submit_all(const std::vector<Candidate>& picked, const spec::Workload& workload, spec::Faults& faults) {
     const auto stated = spec::allocators.find(faults.settings().text(Field::Allocator));
@@ -117,25 +158,54 @@ void submit_all(const std::vector<Candidate>& picked, const spec::Workload& work
     }
 }
 
-/// `claims` are those that the manifests have already.
-void add_claim_templates(Manifests& manifests, const std::vector<Addition>& additions, kube::Claims claims) {
-    std::vector<std::pair<Node, Node>> insertions;
-    for (const Addition& addition : additions) {
-        if (claims.try_emplace(kube::claim_key(addition.claim)).second) {
-            insertions.emplace_back(*addition.user, addition.claim);
-        }
-    }
-    // Two API versions can have the same spec, and so the same name.
-    for (Node* object : manifests.objects()) {
-        for (const Addition& addition : additions) {
-            if (kube::is_claim_template(*object) &&
-                kube::claim_key(*object) == kube::claim_key(addition.claim)) {
-                object->set("apiVersion", addition.claim["apiVersion"]);
+/// An object, and the same with the counts that changed as strings.
+using Quoted = std::pair<Node, Node>;
+
+/// A file keeps a number a number, but scripts rely on a string wherever `-o json` has a new count.
+std::vector<Quoted> quote_new_counts(const std::vector<Candidate>& picked) {
+    std::map<const Owner*, Quoted> found;
+    for (const auto& [owner, pod, container] : picked) {
+        for (const char* field : {"requests", "limits"}) {
+            const kube::Path path = container->path / container->resources_field / field;
+            for (const document::Entry& entry : path.in(*owner->object).entries()) {
+                if (entry.value.kind() == document::Kind::Number &&
+                    entry.value != container->resources()[field][entry.key]) {
+                    Quoted& both = found.try_emplace(owner, *owner->object, *owner->object).first->second;
+                    path.edit(both.second).set(entry.key, entry.value.value());
+                }
             }
         }
     }
-    for (auto& [user, claim] : insertions) {
-        manifests.insert_before(user, std::move(claim));
+    std::vector<Quoted> all;
+    all.reserve(found.size());
+    for (auto& [owner, both] : found) {
+        all.push_back(std::move(both));
+    }
+    return all;
+}
+
+void change_objects(const std::vector<Candidate>& picked, Mover& mover, const spec::Workload& workload,
+                    spec::Faults& faults) {
+    std::vector<const Owner*> changed;
+    for (auto first = picked.begin(); first != picked.end();) {
+        const auto end =
+            std::find_if(first, picked.end(), [&](const Candidate& each) { return each.pod != first->pod; });
+        if (changed.empty() || changed.back() != first->owner) {
+            changed.push_back(first->owner);
+            put_object_settings(*first->owner->object, workload, faults);
+        }
+        mover.move({first, end});
+        first = end;
+    }
+    if (!workload.labels.empty() || !workload.annotations.empty()) {
+        for (const Owner* owner : changed) {
+            put_labels(owner->object->edit("metadata"), "labels", workload.labels);
+            put_labels(owner->object->edit("metadata"), "annotations", workload.annotations);
+        }
+    }
+    submit_all(picked, workload, faults);
+    for (const Owner* owner : changed) {
+        prune_emptied(*owner->object, *owner->before);
     }
 }
 
@@ -147,51 +217,35 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
         faults.add(spec::conflicting_settings, Field::Kind, "a template keeps the kinds that it has",
                    "leave the kind out");
     }
-    Manifests manifests(*request.source, diagnostics);
-    kube::Claims claims;
-    std::map<kube::ClaimKey, std::string> api_versions;
+    Manifests manifests(request.files, diagnostics);
+    ClaimTemplates claims(manifests);
     std::vector<Owner> owners;
-    for (Node* object : manifests.objects()) {
-        if (kube::is_claim(*object) || kube::is_claim_template(*object)) {
-            claims[kube::claim_key(*object)] = kube::read_claim(*object);
-            api_versions[kube::claim_key(*object)] = (*object)["apiVersion"].text();
-        } else if (kube::is_object(*object)) {
-            Owner& owner = owners.emplace_back(Owner{object, std::make_unique<const Node>(*object)});
+    for (const auto& [object, source] : manifests.objects()) {
+        if (kube::is_object(*object) && !kube::is_claim(*object) && !kube::is_claim_template(*object)) {
+            Owner& owner = owners.emplace_back(Owner{object, source, std::make_unique<const Node>(*object)});
             owner.pods = kube::find_pods(*owner.before);
         }
     }
-    const platform::Reading reading{request.catalog, faults.settings(), claims, api_versions};
-    const std::vector<Candidate> picked = has_errors(diagnostics)
-                                              ? std::vector<Candidate>()
-                                              : pick(owners, *request.source, reading, diagnostics);
+    const KnownClaims known = claims.all();
+    const platform::Reading reading{request.catalog, faults.settings(), known.specs, known.objects};
+    const std::vector<Candidate> picked =
+        has_errors(diagnostics) ? std::vector<Candidate>() : pick(owners, request, reading, diagnostics);
     if (picked.empty()) {
-        return {};
+        return manifests.write(diagnostics);
     }
     if (!request.workload.name.empty() && picked.front().owner != picked.back().owner) {
         faults.add(platform::ambiguous_target, Field::Name,
                    "several objects change, and they cannot all have one name", list_choices(picked));
     }
-
-    const std::set<kube::ClaimKey> used_before = used_claims(manifests);
-    for (const Candidate& candidate : picked) {
-        put_object_settings(*candidate.owner->object, request.workload, faults);
+    Mover mover(request, reading, manifests, claims, faults, diagnostics);
+    change_objects(picked, mover, request.workload, faults);
+    const std::vector<Quoted> quoted = quote_new_counts(picked);
+    claims.settle();
+    Rewritten rewritten = manifests.write(diagnostics);
+    for (const auto& [plain, with_strings] : quoted) {
+        std::ranges::replace(rewritten.objects, plain, with_strings);
     }
-    const std::vector<Addition> additions = rewrite_pods(picked, request, reading, faults, diagnostics);
-    for (const Candidate& candidate : picked) {
-        Node& object = *candidate.owner->object;
-        if (!request.workload.labels.empty() || !request.workload.annotations.empty()) {
-            put_labels(object.edit("metadata"), "labels", request.workload.labels);
-            put_labels(object.edit("metadata"), "annotations", request.workload.annotations);
-        }
-    }
-    submit_all(picked, request.workload, faults);
-    add_claim_templates(manifests, additions, claims);
-    const std::set<kube::ClaimKey> used = used_claims(manifests);
-    manifests.remove_if([&](const Node& object) {
-        return kube::is_claim_template(object) && used_before.contains(kube::claim_key(object)) &&
-               !used.contains(kube::claim_key(object));
-    });
-    return manifests.write(diagnostics);
+    return rewritten;
 }
 
 }  // namespace gpuspec::render

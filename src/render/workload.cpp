@@ -82,7 +82,8 @@ void check_replicas(const WorkloadKind& kind, const spec::Request& request, cons
 Node pod_spec(const WorkloadKind& kind, const platform::Resolution& resolution,
               const spec::Workload& workload, const Node& claim) {
     Node container = Node::map({{"name", "main"}});
-    put_container_settings(container, workload, resolution.request);
+    put_container_settings(container, workload);
+    put_mounts(container, {}, workload, resolution.request, new_shm_volume);
     put_resources(container.edit("resources"), resolution, claim.is_set() ? "gpu" : "");
     container.set("resources", unless_empty(container["resources"]));
     order_keys(container,
@@ -96,7 +97,8 @@ Node pod_spec(const WorkloadKind& kind, const platform::Resolution& resolution,
             .push(Node::map({{"name", "gpu"}, {"resourceClaimTemplateName", claim["metadata"]["name"]}}));
     }
     put_placement(spec, resolution);
-    put_pod_settings(spec, workload, resolution.request);
+    put_pod_settings(spec, workload);
+    put_volumes(spec, {}, workload, resolution.request, new_shm_volume);
     order_keys(spec, {"restartPolicy", "subdomain", "serviceAccountName", "runtimeClassName", "hostIPC",
                       "schedulerName", "containers", "resourceClaims", "volumes", "nodeSelector", "affinity",
                       "tolerations"});
@@ -117,7 +119,7 @@ Objects render_workload(const platform::Resolution& resolution, spec::Workload w
     workload.replicas = replicas;
     choose_image(kind, resolution.request, workload, faults);
     check_replicas(kind, resolution.request, workload.name, replicas, faults);
-    check_node_selector(workload.node_selector, resolution, faults);
+    check_node_selector(workload.node_selector, selection_of(resolution), faults);
 
     const Node selector = Node::map(
         {{std::string(name_label), workload.labels.emplace(name_label, workload.name).first->second}});

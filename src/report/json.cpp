@@ -1,4 +1,5 @@
 #include "formats.hpp"
+#include "gpuspec/document/fix.hpp"
 #include "gpuspec/document/writer.hpp"
 
 namespace gpuspec::report {
@@ -12,14 +13,18 @@ Node number_or_null(int number) {
 }
 
 Node to_node(const Diagnostic& diagnostic) {
-    return Node::map({{"file", null_if_empty(diagnostic.position.file)},
-                      {"line", number_or_null(diagnostic.position.line)},
-                      {"column", number_or_null(diagnostic.position.column)},
-                      {"severity", to_string(diagnostic.severity)},
-                      {"rule", diagnostic.rule->name},
-                      {"object", null_if_empty(diagnostic.object.title())},
-                      {"message", diagnostic.message},
-                      {"help", diagnostic.help}});
+    return Node::map(
+        {{"file", null_if_empty(diagnostic.position.file)},
+         {"line", number_or_null(diagnostic.position.line)},
+         {"column", number_or_null(diagnostic.position.column)},
+         {"endLine", number_or_null(diagnostic.position.line)},
+         {"endColumn", number_or_null(diagnostic.position.line > 0 ? diagnostic.position.end_column() : 0)},
+         {"severity", to_string(diagnostic.severity)},
+         {"rule", diagnostic.rule->name},
+         {"object", null_if_empty(diagnostic.object.title())},
+         {"message", diagnostic.message},
+         {"help", diagnostic.help},
+         {"fix", diagnostic.fix ? Node(diagnostic.fix->description) : Node::null()}});
 }
 
 Node to_node(const verdict::QueuePlace& queue) {
@@ -73,7 +78,9 @@ std::string to_json(const Report& report) {
     root.set("summary", Node::map({{"files", Node::number(std::ssize(report.files))},
                                    {"documents", Node::number(report.documents)},
                                    {"errors", count(Severity::Error)},
-                                   {"warnings", count(Severity::Warning)}}));
+                                   {"warnings", count(Severity::Warning)},
+                                   {"skipped", Node::number(report.skipped)},
+                                   {"baselined", Node::number(report.baselined)}}));
     return document::to_json(root);
 }
 

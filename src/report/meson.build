@@ -1,5 +1,6 @@
 sources += files(
   'github.cpp',
+  'identity.cpp',
   'json.cpp',
   'junit.cpp',
   'sarif.cpp',

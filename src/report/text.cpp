@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats.hpp"
+#include "gpuspec/document/fix.hpp"
 #include "gpuspec/report/terminal.hpp"
 
 namespace gpuspec::report {
@@ -89,8 +90,10 @@ std::string summary_line(const Report& report) {
     if (report.waiting) {
         subjects.push_back(count_of(*report.waiting, "waiting workload"));
     }
-    return fmt::format("{}{}{}, {}\n", join(subjects, " and "), subjects.empty() ? "" : ": ",
-                       count(Severity::Error), count(Severity::Warning));
+    return fmt::format(
+        "{}{}{}, {}{}\n", join(subjects, " and "), subjects.empty() ? "" : ": ", count(Severity::Error),
+        count(Severity::Warning),
+        report.baselined > 0 ? fmt::format(", beside {} in the baseline", report.baselined) : "");
 }
 
 std::string to_text(const Diagnostics& diagnostics, const Style& style) {
@@ -112,6 +115,11 @@ std::string to_text(const Diagnostics& diagnostics, const Style& style) {
                                paint("^", color, style));
         }
         out += fmt::format("  {}: {}\n", paint("help", "1", style), printable(diagnostic.help));
+        // Only `validate` says which document a fix is for, and no other command can make it.
+        if (diagnostic.fix && diagnostic.fix->source) {
+            out +=
+                fmt::format("  {}: {}\n", paint("--fix", "1", style), printable(diagnostic.fix->description));
+        }
     }
     return out;
 }

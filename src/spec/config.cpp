@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/core/suggest.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "gpuspec/spec/values.hpp"
 
@@ -26,10 +27,14 @@ public:
                                      "and change them with --template");
             root = Node::map();
         }
-        keep_known(root,
-                   {"apiVersion", "target", "accelerators", "resources", "pools", "workloads", "rules"});
+        keep_known(root, {"apiVersion", "target", "accelerators", "resources", "pools", "workloads", "rules",
+                          "exclude", "strict"});
         for (Entry& section : root.entries()) {
-            check_section(section.key, section.value);
+            if (section.key == "exclude" || section.key == "strict") {
+                check_shape(section, section.key == "strict" ? Shape::Switch : Shape::List);
+            } else {
+                check_section(section.key, section.value);
+            }
         }
     }
 
@@ -51,11 +56,49 @@ private:
                 check_accelerator(entry);
             }
         } else if (name == "rules" && expect(section, name, document::Kind::Map)) {
-            keep_known(section, {"ignore"});
-            for (Entry& field : section.entries()) {
+            check_rules(section);
+        }
+    }
+
+    void check_rules(Node& rules) {
+        keep_known(rules, {"ignore", "severity", "paths"});
+        for (Entry& field : rules.entries()) {
+            if (field.key == "ignore") {
                 check_shape(field, Shape::List);
+            } else if (field.key == "severity" && expect(field.value, field.key, document::Kind::Map)) {
+                std::erase_if(field.value.entries(), [&](const Entry& grade) { return !check_grade(grade); });
+            } else if (field.key == "paths" && expect(field.value, field.key, document::Kind::List)) {
+                std::erase_if(field.value.items(), [&](Node& entry) { return !check_path_entry(entry); });
             }
         }
+    }
+
+    bool check_grade(const Entry& grade) {
+        const std::string& word = grade.value.text();
+        if (!severities.find(word)) {
+            report(grade.value.is_set() ? grade.value : Node(document::Kind::Null, "", grade.offset),
+                   fmt::format("{} is no severity", grade.value.is_scalar() ? quote(word) : "this"),
+                   did_you_mean(
+                       word, severities.all(),
+                       fmt::format("give {}; rules.ignore silences a rule", enumerate(severities.all()))));
+        }
+        return severities.find(word).has_value();
+    }
+
+    bool check_path_entry(Node& entry) {
+        const std::size_t faults = diagnostics_.size();
+        if (!expect(entry, "an entry of paths", document::Kind::Map)) {
+            return false;
+        }
+        keep_known(entry, {"glob", "ignore"});
+        for (Entry& field : entry.entries()) {
+            check_shape(field, field.key == "glob" ? Shape::Text : Shape::List);
+        }
+        if (diagnostics_.size() == faults && (entry["glob"].text().empty() || !entry.has("ignore"))) {
+            report(entry, "an entry of paths needs both glob and ignore",
+                   "write it as in {glob: \"legacy/**\", ignore: [unused-claim]}");
+        }
+        return diagnostics_.size() == faults;
     }
 
     void check_accelerator(Entry& accelerator) {

@@ -50,14 +50,13 @@ Site Site::without_overrides() const {
     return bare;
 }
 
-std::vector<Value> Site::ignored_rules() const {
-    std::vector<Value> names;
+std::vector<const Config*> Site::configs() const {
+    std::vector<const Config*> all;
+    all.reserve(files_.size());
     for (const File& file : files_) {
-        for (const Node& name : file.config->root["rules"]["ignore"].items()) {
-            names.push_back({.node = &name, .layer = &file.target});
-        }
+        all.push_back(file.config.get());
     }
-    return names;
+    return all;
 }
 
 std::vector<ConfigEntry> Site::entries(Section section, Rank rank) const {

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/core/slips.hpp"
 #include "gpuspec/core/suggest.hpp"
+#include "gpuspec/document/fix.hpp"
 #include "gpuspec/spec/rules.hpp"
 
 namespace gpuspec::spec {
@@ -18,6 +20,7 @@ const Rule unknown_config_key({
                "workloads: [{quantiy: 2}]\n",
     .passing = "apiVersion: gpuspec/v1\n"
                "workloads: [{quantity: 2}]\n",
+    .fix = "Corrects a setting's key with one near match, except in the project's own `.gpuspec.yaml`.",
 });
 
 /// "--cpu '1:x'" for the whole value, "'x' in --cpu" for a part.
@@ -263,8 +266,10 @@ std::vector<Value> items_in(Faults& faults, const Value& value) {
 }
 
 Diagnostic diagnose_unknown_key(const Source& source, const document::Entry& entry, const Strings& known) {
-    return diagnose(unknown_config_key, source.position(entry.offset), "unknown key " + quote(entry.key),
-                    help_for_key(entry.key, known));
+    Diagnostic finding = diagnose(unknown_config_key, source.position(entry.offset),
+                                  "unknown key " + quote(entry.key), help_for_key(entry.key, known));
+    finding.fix = document::respelling(entry, sole_near_name(entry.key, known));
+    return finding;
 }
 
 }  // namespace gpuspec::spec

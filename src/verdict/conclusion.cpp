@@ -11,8 +11,10 @@ const Rule never_schedulable({
         "all run at once. Nodes are grouped by the reason that they fail, the nearest miss first.",
     .source = "Kubernetes' scheduler",
     .snapshot = one_gpu_node,
-    .failing = "resources: {limits: {nvidia.com/gpu: 2}}\n",
+    .failing = "resources: {limits: {nvidia.com/gpu.shared: 1}}\n",
     .passing = "resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .fix = "Where a pod asks for one GPU, and the nodes that it selects advertise that only with `.shared` "
+           "or only without, writes their key.",
 });
 
 const Rule cluster_busy({

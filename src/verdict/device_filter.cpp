@@ -274,10 +274,17 @@ Shortage DeviceFilter::shortage(const Miss& miss, const Usage& usage, std::size_
         const kube::ClaimKey& claim = allocation.claim;
         if (allocation.users.empty()) {
             shortage.held.holders.push_back(fmt::format("the claim {}/{}", claim.namespace_name, claim.name));
+            shortage.held.unused_claims.push_back(claim.namespace_name + "/" + claim.name);
         } else if (const auto* user = cluster_.find_pod(claim.namespace_name, allocation.users.front())) {
             shortage.held.blame(*user);
         } else {
             shortage.held.holders.push_back(claim.namespace_name + "/" + allocation.users.front());
+        }
+        // The first user stands for the claim, but any of them keeps it.
+        for (std::size_t index = 1; index < allocation.users.size(); ++index) {
+            if (const auto* user = cluster_.find_pod(claim.namespace_name, allocation.users[index])) {
+                shortage.held.occupants.push_back(user);
+            }
         }
     }
     return shortage;

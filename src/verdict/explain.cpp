@@ -37,38 +37,15 @@ std::string subject_of(const Cluster& cluster, const Usage& usage, const Hosts& 
                       : fmt::format("{} nodes ({}, ...) have", count, name);
 }
 
-/// All that a host is short of. Waiting frees it only if it frees each thing.
-Shortage shortage_on(const Filters& filters, std::size_t host, Strings& lacking) {
-    Shortage sum;
-    for (const Miss& miss : filters.misses(host)) {
-        Shortage shortage = miss.filter->shortage(miss, filters.usage, host);
-        Occupancy& held = shortage.held;
-        append_unique(lacking, std::move(shortage.what));
-        sum.held.needs_more =
-            sum.held.needs_more || (!held.holders.empty() && !held.frees_itself(filters.setting.workload));
-        std::ranges::move(held.holders, std::back_inserter(sum.held.holders));
-        std::ranges::copy(held.occupants, std::back_inserter(sum.held.occupants));
-        sum.remark = sum.remark.reason.empty() ? shortage.remark : sum.remark;
-    }
-    return sum;
-}
-
-/// Names what the first few hosts are short of. Waiting helps if it frees any of all.
+/// What the first few hosts are short of.
 Shortage sum_shortages(const Filters& filters, const Hosts& capable) {
     Strings lacking;
-    Shortage sum{.held = {.needs_more = true}};
-    for (std::size_t at = 0; at < capable.size() && (at < most_names || sum.held.needs_more); ++at) {
-        Strings unnamed;
-        Shortage own = shortage_on(filters, capable[at], at < most_names ? lacking : unnamed);
-        const bool is_freed = own.held.frees_itself(filters.setting.workload);
-        sum.held.needs_more = sum.held.needs_more && !is_freed;
-        if (at < most_names || is_freed) {
-            std::ranges::copy(own.held.occupants, std::back_inserter(sum.held.occupants));
-        }
-        if (at < most_names) {
-            for (std::string& holder : own.held.holders) {
-                append_unique(sum.held.holders, std::move(holder));
-            }
+    Shortage sum;
+    for (const std::size_t host : std::span(capable).first(std::min(capable.size(), most_names))) {
+        for (const Miss& miss : filters.misses(host)) {
+            Shortage own = miss.filter->shortage(miss, filters.usage, host);
+            append_unique(lacking, std::move(own.what));
+            sum.held.add(std::move(own.held));
             sum.remark = sum.remark.reason.empty() ? own.remark : sum.remark;
         }
     }
@@ -127,7 +104,7 @@ Explanation explain_busy(const Filters& filters, const Crowding& crowding) {
         why.reason += fmt::format(", held by {}{}", first_few(holders),
                                   crowding.capable.size() > most_names ? ", among others" : "");
     }
-    if (const std::string freeing = crowding.is_too_many ? "" : shortage.held.cure(filters.setting.workload);
+    if (const std::string freeing = crowding.cure(shortage.held, filters.setting.workload);
         !freeing.empty()) {
         why.cure = either(freeing, "add nodes") +
                    (filters.pod.priority ? "" : "; the pod's priority may also preempt them");

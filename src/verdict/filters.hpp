@@ -95,6 +95,12 @@ struct Crowding {
     Hosts capable;                                ///< Those that could take the pod if they were empty.
     bool is_too_many = false;                     ///< Not even the emptied cluster holds them all.
     std::optional<std::int64_t> most_when_empty;  ///< How many it then holds, if that is certain.
+    Ending relief = Ending::Never;                ///< Whether waiting makes room for them.
+
+    /// What those who hold the room could do to free it; may be empty.
+    [[nodiscard]] std::string cure(const Occupancy& held, const Workload& workload) const {
+        return is_too_many || held.holders.empty() ? "" : held.cure(relief, workload);
+    }
 };
 
 /// What is lacking there, and who holds it.

@@ -15,6 +15,7 @@ using kube::Quantities;
 
 constexpr std::string_view queue_title = "KAI queue";
 constexpr std::string_view parent_field = "parentQueue";
+constexpr std::string_view preemptibility_label = "kai.scheduler/preemptibility";
 constexpr std::int64_t least_non_preemptible = 100;
 constexpr std::pair<std::string_view, std::int64_t> stock_priorities[] = {
     {"train", 50}, {"build-preemptible", 75}, {"build", 100}, {"inference", 125}};
@@ -60,6 +61,16 @@ std::string queue_of(const Workload& workload, const PodSet& pod_set) {
 
 std::string title_of(const Lookup& queue) {
     return fmt::format("the {} {}", queue_title, queue.name);
+}
+
+/// Whether a running pod shows itself to be non-preemptible. A service without a class is taken to be, as a
+/// Deployment is by default.
+bool is_protected(const cluster::RunningPod& pod) {
+    if (const std::string_view stated = kube::value_of(pod.labels, preemptibility_label); !stated.empty()) {
+        return stated == "non-preemptible";
+    }
+    return pod.priority >= least_non_preemptible ||
+           (pod.quota_traits.priority_class.empty() && pod.is_service());
 }
 
 class Kai final : public Ledger {
@@ -154,7 +165,7 @@ private:
     /// The class that keeps the workload from being preempted, as "the priority class build"; else empty.
     [[nodiscard]] std::string find_protection(const Workload& workload, const PodSet& pod_set,
                                               StageResult& result) const {
-        if (const std::string_view stated = find_label(workload, pod_set, "kai.scheduler/preemptibility");
+        if (const std::string_view stated = find_label(workload, pod_set, preemptibility_label);
             stated == "preemptible" || stated == "non-preemptible") {
             return stated == "preemptible" ? "" : "its label kai.scheduler/preemptibility";
         }
@@ -234,11 +245,13 @@ private:
 
     [[nodiscard]] QueueLimit limit_of(const Lookup& queue, std::string_view field, std::string_view resource,
                                       Quantity most, const Arrival& arrival) const {
-        const auto holders = [this, name = queue.name, resource, &arrival] {
-            Occupancy found;
+        const auto holders = [this, name = queue.name, field, resource, &arrival](const Workload& workload) {
+            QueueHolders found;
             for (const cluster::RunningPod* pod : pods_in(name, arrival)) {
                 if (const Quantity held = held_by({pod}, resource); !held.is_zero()) {
-                    found.blame(*pod, kube::show_amount(resource, held));
+                    found.held.blame(*pod, kube::show_amount(resource, held));
+                    found.tally.add(ending_of(*pod, workload),
+                                    field == "allocated" || is_protected(*pod) ? held : Quantity());
                 }
             }
             return found;

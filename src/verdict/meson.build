@@ -45,6 +45,7 @@ sources += files(
   'quota_usage.cpp',
   'read_pod.cpp',
   'rejoin.cpp',
+  'relief.cpp',
   'resource_filter.cpp',
   'runtime_class.cpp',
   'scheduler.cpp',

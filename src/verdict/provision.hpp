@@ -74,6 +74,11 @@ private:
 void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t wanted,
                        const Trouble& trouble, Scheduled& scheduled);
 
+/// Whether the replicas from `placed` up to `wanted` get a node once other work has ended by itself.
+/// `capable` is as in `Crowding`, and `pools` is null if none would start a node.
+Ending weigh_waiting(const Filters& filters, Provisioning* pools, const Hosts& capable, std::int64_t placed,
+                     std::int64_t wanted);
+
 /// A machine to start, and the replicas to start it for.
 struct Choice {
     const Option* option = nullptr;  ///< Null if none can start.

@@ -71,7 +71,7 @@ bool preempts_by_priority(const Pod& pod) {
 const Node* find_wanted(const KnownObjects& objects, const Wanted& wanted, StageResult& result) {
     const Lookup found = objects.find(wanted.kind, wanted.name, wanted.namespace_name);
     const std::string subject = fmt::format("the {} {}", wanted.title, wanted.name);
-    if (kube::is_placeholder(wanted.name)) {
+    if (kube::is_placeholder_name(wanted.name)) {
         result.unknowns.push_back(
             fmt::format("the {} {}, which is a placeholder", wanted.title, quote(wanted.name)));
         return nullptr;

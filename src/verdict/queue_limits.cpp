@@ -107,16 +107,35 @@ private:
         return count;
     }
 
-    [[nodiscard]] Explanation explain(const QueueLimit& limit, Quantity needed) const {
-        const Occupancy held = limit.holders ? limit.holders() : Occupancy();
-        const Strings& holders = held.holders;
-        const std::string freeing =
-            holders.empty() ? "wait for that work to end" : held.cure(queued_.workload);
-        return {
-            fmt::format("{} has {} of {} {} free{}, and it needs {}{}", limit.title, show(limit, left(limit)),
-                        show(limit, limit.most), limit.resource, limit.scope, show(limit, needed),
-                        holders.empty() ? "" : "; the quota is held by " + first_few(holders)),
-            either(left(limit) < limit.most && needed <= limit.most ? freeing : "", limit.cure)};
+    /// A limit that has less left than all the pods need.
+    struct Shortage {
+        const QueueLimit* limit;
+        Quantity needed;
+        Occupancy held;
+        Ending relief;
+    };
+
+    [[nodiscard]] Shortage shortage_of(const QueueLimit& limit, Quantity needed) const {
+        QueueHolders found = limit.holders(queued_.workload);
+        found.tally.add_rest(found.of_rest, limit.used);
+        const Ending relief = needed > limit.most
+                                  ? Ending::Never
+                                  : found.tally.frees(needed - (limit.most - limit.used - charged(limit)));
+        return {&limit, needed, std::move(found.held), relief};
+    }
+
+    /// Tells of the first, and advises what also gets the pods past the others.
+    [[nodiscard]] Explanation explain(const std::vector<Shortage>& shortages) const {
+        const QueueLimit& limit = *shortages.front().limit;
+        const Strings& holders = shortages.front().held.holders;
+        const Shortage& worst = *std::ranges::max_element(shortages, {}, &Shortage::relief);
+        const bool is_too_many = std::ranges::any_of(
+            shortages, [](const Shortage& each) { return each.needed > each.limit->most; });
+        return {fmt::format("{} has {} of {} {} free{}, and it needs {}{}", limit.title,
+                            show(limit, left(limit)), show(limit, limit.most), limit.resource, limit.scope,
+                            show(limit, shortages.front().needed),
+                            holders.empty() ? "" : "; the quota is held by " + first_few(holders)),
+                either(is_too_many ? "" : worst.held.cure(worst.relief, queued_.workload), limit.cure)};
     }
 
     /// How many whole groups the certain limits hold.
@@ -146,7 +165,7 @@ private:
     }
 
     void admit(StageResult& result) {
-        std::optional<Explanation> shortage;
+        std::vector<Shortage> shortages;
         bool starts = true;
         for (const QueueLimit& limit : pods_.limits) {
             const std::vector<Quantity> costs = costs_of(limit);
@@ -158,20 +177,21 @@ private:
             if (needed > left(limit) && !limit.doubt.empty()) {
                 append_unique(result.unknowns, limit.doubt);
             } else if (needed > left(limit)) {
-                shortage = shortage ? shortage : explain(limit, needed);
+                shortages.push_back(shortage_of(limit, needed));
                 starts = starts && least_cost(limit) <= left(limit);
             }
         }
+        const Explanation why = shortages.empty() ? Explanation() : explain(shortages);
         const std::vector<std::int64_t> counts =
             starts ? take_all() : std::vector<std::int64_t>(members_.size());
-        if (!shortage) {
+        if (shortages.empty()) {
             return;
         }
         for (std::size_t member = 0; member < counts.size(); ++member) {
             queued_.tickets[indices_[member]].admitted = counts[member];
         }
         result.stop = {Verdict::Busy,
-                       starts ? "only some of its pods are admitted now" : "it waits for quota", *shortage};
+                       starts ? "only some of its pods are admitted now" : "it waits for quota", why};
     }
 
     const LimitedPods& pods_;

@@ -8,6 +8,13 @@
 // What the queues of Volcano and KAI share: plain limits on what their pods hold.
 namespace gpuspec::verdict {
 
+/// Who holds what a limit counts.
+struct QueueHolders {
+    Occupancy held;
+    Tally tally;
+    Ending of_rest = Ending::Possible;  ///< Of what is used beyond the tally.
+};
+
 struct QueueLimit {
     std::string title;  ///< "the KAI queue team"
     std::string scope;  ///< Follows the amount: " by its capability".
@@ -16,7 +23,7 @@ struct QueueLimit {
     Quantity used;  ///< By others, at the time of the snapshot.
     std::string cure;
     std::string doubt;  ///< What decides whether it binds at all; empty if it does.
-    std::function<Occupancy()> holders;
+    std::function<QueueHolders(const Workload&)> holders;
 };
 
 /// Pod sets that go to one queue.

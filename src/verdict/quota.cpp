@@ -87,27 +87,32 @@ Quantity used_before(const Setting& setting, const Lookup& quota, const std::str
     return used;
 }
 
-/// `lacking` is what the pods need beyond what is left.
-Occupancy holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const Usage& usage,
-                     Quantity lacking) {
+struct QuotaHolders {
     Occupancy held;
+    Ending relief = Ending::Never;
+};
+
+/// `lacking` is what the pods need beyond what is left.
+QuotaHolders holders_of(const Setting& setting, const QuotaClaim::Limit& limit, const Usage& usage,
+                        Quantity lacking) {
+    Occupancy held;
+    Tally tally;
     for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
-        if (held.holders.size() > most_names && lacking <= Quantity()) {
+        if (held.holders.size() > most_names && tally.frees(lacking) == Ending::Certain) {
             break;
         }
         const Quantity own =
             quantity_in(usage_under(*limit.quota.object, pod, setting.cluster), limit.resource);
         if (!own.is_zero() && usage.counts(pod)) {
             held.blame(pod, show(own, limit.hard));
-            lacking -= may_end(pod, setting.workload) ? own : Quantity();
+            tally.add(ending_of(pod, setting.workload), own);
         }
     }
-    held.needs_more = lacking > Quantity();
     if (held.holders.size() > most_names) {
         held.holders.resize(most_names);
         held.holders.emplace_back("others");
     }
-    return held;
+    return {std::move(held), tally.frees(lacking)};
 }
 
 }  // namespace
@@ -171,11 +176,15 @@ void QuotaClaim::add_quota(const Lookup& quota, const Pod& pod, bool is_new) {
     }
 }
 
-Quantity QuotaClaim::left(const Limit& limit, const Usage& usage) const {
+Quantity QuotaClaim::balance(const Limit& limit, const Usage& usage) const {
     const auto charges = usage.quota_charges.find(setting_.namespace_name() + "/" + limit.quota.name);
     const Quantity since =
         charges == usage.quota_charges.end() ? Quantity() : quantity_in(charges->second, limit.resource);
-    return std::clamp(limit.hard - limit.used - since, Quantity(), limit.hard);
+    return limit.hard - limit.used - since;
+}
+
+Quantity QuotaClaim::left(const Limit& limit, const Usage& usage) const {
+    return std::clamp(balance(limit, usage), Quantity(), limit.hard);
 }
 
 std::int64_t QuotaClaim::allowance(const Limit& limit, const Usage& usage) const {
@@ -194,6 +203,27 @@ std::int64_t QuotaClaim::allowance(const Usage& usage) const {
     return pods;
 }
 
+std::string QuotaClaim::find_cure(std::int64_t replicas, const Usage& usage) const {
+    // A Job that waits for its own pods needs room for only one more.
+    const bool runs_in_waves =
+        setting_.workload.progress == Progress::Creating && setting_.workload.submission.kind.makes_batch_job;
+    std::optional<QuotaHolders> worst;
+    for (const Limit& limit : limits_) {
+        if (allowance(limit, usage) >= replicas) {
+            continue;
+        }
+        const Quantity needed = runs_in_waves ? limit.each : limit.each * replicas + limit.once;
+        if (needed > limit.hard) {
+            return "";
+        }
+        QuotaHolders own = holders_of(setting_, limit, usage, needed - balance(limit, usage));
+        if (!worst || own.relief > worst->relief) {
+            worst = std::move(own);
+        }
+    }
+    return worst && !worst->held.holders.empty() ? worst->held.cure(worst->relief, setting_.workload) : "";
+}
+
 StageResult QuotaClaim::charge(std::int64_t replicas, Usage& usage) const {
     StageResult result = outlook_;
     const std::int64_t admitted = std::min(replicas, allowance(usage));
@@ -201,13 +231,8 @@ StageResult QuotaClaim::charge(std::int64_t replicas, Usage& usage) const {
         const Limit& limit =
             *std::ranges::min_element(limits_, {}, [&](const Limit& each) { return allowance(each, usage); });
         const Quantity needed = limit.each * replicas + limit.once;
-        // A Job that waits for its own pods needs room for only one more.
-        const bool runs_in_waves = setting_.workload.progress == Progress::Creating &&
-                                   setting_.workload.submission.kind.makes_batch_job;
-        const Occupancy held =
-            holders_of(setting_, limit, usage, (runs_in_waves ? limit.each : needed) - left(limit, usage));
-        const Strings& holders = held.holders;
-        const std::string freeing = needed > limit.hard && !runs_in_waves ? "" : held.cure(setting_.workload);
+        const Strings holders = holders_of(setting_, limit, usage, Quantity()).held.holders;
+        const std::string freeing = find_cure(replicas, usage);
         result.stop = {
             Verdict::Busy,
             admitted == 0 ? "no replica is admitted now"

@@ -31,8 +31,12 @@ public:
 
 private:
     void add_quota(const Lookup& quota, const Pod& pod, bool is_new);
+    /// Below 0 if more is used than the limit allows.
+    [[nodiscard]] Quantity balance(const Limit& limit, const Usage& usage) const;
     [[nodiscard]] Quantity left(const Limit& limit, const Usage& usage) const;
     [[nodiscard]] std::int64_t allowance(const Limit& limit, const Usage& usage) const;
+    /// What would make room for the replicas under every limit; may be empty.
+    [[nodiscard]] std::string find_cure(std::int64_t replicas, const Usage& usage) const;
 
     const Setting& setting_;
     std::vector<Limit> limits_;

@@ -1,5 +1,6 @@
 #include "quota_usage.hpp"
 
+#include "gpuspec/platform/dra.hpp"
 #include "volumes.hpp"
 
 namespace gpuspec::verdict {
@@ -46,7 +47,7 @@ kube::Quantities device_claim_usage(const kube::ClaimSpec& claim) {
         // Any alternative may be chosen, so each class is charged for its largest.
         kube::Quantities largest;
         for (const kube::DeviceRequest& request : alternatives) {
-            Quantity& count = largest[request.device_class + ".deviceclass.resource.k8s.io/devices"];
+            Quantity& count = largest[request.device_class + std::string(platform::class_quota_suffix)];
             count = std::max(count, Quantity::of(request.count.value_or(kube::most_claim_devices)));
         }
         kube::add(usage, largest);

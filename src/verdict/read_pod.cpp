@@ -58,7 +58,7 @@ void read_amounts(const kube::PodView& view, std::string_view default_key, Pod& 
         pod.implied_requests.push_back(implied_requests(container));
         for (const char* field : {"limits", "requests"}) {
             for (const document::Entry& entry : container.resources()[field].entries()) {
-                if (!entry.value.quantity() || kube::is_placeholder(entry.key)) {
+                if (!entry.value.quantity() || kube::is_placeholder_name(entry.key)) {
                     pod.unreadable = fmt::format("the amount of {}", unreadable_keys.emplace_back(entry.key));
                 }
             }
@@ -97,8 +97,7 @@ void read_volumes(const kube::PodView& view, Pod& pod) {
 
 void note_placeholders(const kube::Term& term, Pod& pod) {
     for (const kube::Requirement& requirement : term) {
-        if (kube::is_placeholder(requirement.key) ||
-            std::ranges::any_of(requirement.values, kube::is_placeholder)) {
+        if (kube::is_placeholder(requirement.key) || requirement.has_placeholder()) {
             pod.unreadable = "the placeholder in the selector " + requirement.key;
         }
     }

@@ -94,9 +94,10 @@ void weigh_against_emptied(std::deque<Journey>& journeys, const std::deque<Journ
                 stop.verdict = Verdict::Busy;
                 stop.headline = waits ? "some replicas would hang with the flavor that they get"
                                       : "it would hang with the flavor that is free now";
-                stop.why.cure =
-                    fmt::format("select the nodes of the flavor {}, so that it waits for that quota",
-                                enumerate(later.usable_flavors, "and"));
+                stop.why.cure = fmt::format(
+                    "select the nodes of the flavor {}, so that it gets no other; gpuspec then "
+                    "says what would free that quota",
+                    enumerate(later.usable_flavors, "and"));
             }
         });
     }

@@ -40,7 +40,7 @@ Explanation explain_absent_key(const std::string& key, const Strings& instead) {
 }  // namespace
 
 ResourceFilter::ResourceFilter(const Setting& setting, const Pod& pod, const DeviceFilter& devices)
-    : cluster_(setting.cluster), workload_(setting.workload), devices_(devices) {
+    : cluster_(setting.cluster), devices_(devices) {
     for (auto request = pod.requests.rbegin(); request != pod.requests.rend(); ++request) {
         const auto& [name, amount] = *request;
         Need need{name, cluster_.find_resource(name), amount, platform::allocator_of_key(name)};
@@ -77,6 +77,19 @@ std::int64_t ResourceFilter::room(const Usage& usage, std::size_t host) const {
         pods = std::min(pods, room_for(*need, usage, host));
     }
     return pods;
+}
+
+bool ResourceFilter::may_gain_from(const std::function<bool(const cluster::RunningPod&)>& leaves,
+                                   const Usage& usage, std::size_t host) const {
+    return std::ranges::all_of(needs_, [&](const Need& need) {
+        const auto frees_it = [&](const cluster::RunningPod* pod) {
+            const bool holds_it =
+                need.name == "pods" || pod->share ||
+                std::ranges::count(pod->requests, need.name, &cluster::AmountList::value_type::first) > 0;
+            return holds_it && leaves(*pod);
+        };
+        return room_for(need, usage, host) > 0 || std::ranges::any_of(cluster_.pods_on(host), frees_it);
+    });
 }
 
 void ResourceFilter::book(Usage& usage, std::size_t host, std::int64_t pods) const {
@@ -246,18 +259,13 @@ Explanation ResourceFilter::explain(const Miss& miss, const Usage& usage, const 
 Shortage ResourceFilter::shortage(const Miss& miss, const Usage& usage, std::size_t host) const {
     const Need& need = needs_[miss.index];
     Shortage shortage{need.name};
-    std::int64_t free_later = need.resource ? cluster_.allocatable(usage[host].node, *need.resource) -
-                                                  usage.amount(host, *need.resource)
-                                            : 0;
     for (const cluster::RunningPod* pod : cluster_.pods_on(host)) {
         for (const auto& [resource, amount] : pod->requests) {
             if (resource == need.name && pod->tenure == cluster::Tenure::Passing && usage.counts(*pod)) {
                 shortage.held.blame(*pod, kube::show_amount(resource, amount));
-                free_later += free_later < need.amount && may_end(*pod, workload_) ? amount : 0;
             }
         }
     }
-    shortage.held.needs_more = !shortage.held.holders.empty() && free_later < need.amount;
     return shortage;
 }
 

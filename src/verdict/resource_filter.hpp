@@ -17,6 +17,9 @@ public:
 
     /// How many more pods each node of the host has room for.
     [[nodiscard]] std::int64_t room(const Usage& usage, std::size_t host) const;
+    /// False if the host lacks something of which the pods that leave hold nothing.
+    [[nodiscard]] bool may_gain_from(const std::function<bool(const cluster::RunningPod&)>& leaves,
+                                     const Usage& usage, std::size_t host) const;
     void book(Usage& usage, std::size_t host, std::int64_t pods) const;
     [[nodiscard]] bool is_about_accelerator(const Miss& miss) const;
 
@@ -50,7 +53,6 @@ private:
     [[nodiscard]] Miss miss_of(std::size_t index, std::size_t node) const;
 
     const Cluster& cluster_;
-    const Workload& workload_;
     const DeviceFilter& devices_;
     std::vector<Need> needs_;
 };

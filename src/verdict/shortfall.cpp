@@ -36,13 +36,17 @@ std::string busy_headline(const Scheduled& scheduled) {
 /// The replicas of the template that have a node already, and need their room too.
 std::int64_t count_siblings(const Setting& setting) {
     const auto is_sibling = [&](const cluster::RunningPod& pod) {
-        return !pod.node.empty() && !pod.is_terminating &&
-               is_among(setting.workload.object.title(), pod.owners) && !setting.workload.is_replacing(pod) &&
-               kube::role_of(pod.labels) == setting.pod_set.role;
+        return !pod.node.empty() && !pod.is_terminating && is_own(pod, setting.workload) &&
+               !setting.workload.is_replacing(pod) && kube::role_of(pod.labels) == setting.pod_set.role;
     };
     return setting.workload.progress == Progress::Unapplied
                ? 0
                : std::ranges::count_if(setting.cluster.pods_in(setting.namespace_name()), is_sibling);
+}
+
+/// A Job's pods make room for each other as they end.
+bool runs_in_waves(const Workload& workload) {
+    return is_among(workload.object.kind, std::array{"Job", "CronJob"});
 }
 
 /// Places the replicas on the emptied cluster, to see whether waiting could help them all.
@@ -50,9 +54,8 @@ void try_when_empty(Filters& on_empty, const Survey& survey, Provisioning& pools
                     std::int64_t wanted, Crowding& crowding) {
     const Setting& setting = on_empty.setting;
     wanted += count_siblings(setting);
-    // A Job's pods make room for each other as they end.
     if (wanted < 2 || setting.pod_set.runs_on_every_node || of_pools.hidden != nullptr ||
-        is_among(setting.workload.object.kind, std::array{"Job", "CronJob"})) {
+        runs_in_waves(setting.workload)) {
         return;
     }
     Placement placement = place(on_empty, survey, wanted);
@@ -66,6 +69,19 @@ void try_when_empty(Filters& on_empty, const Survey& survey, Provisioning& pools
     if (crowding.is_too_many && !may_grow) {
         crowding.most_when_empty = placement.placed;
     }
+}
+
+/// Whether waiting gets all replicas a node, or of those that run in waves enough to go on.
+Ending find_relief(const Filters& filters, Provisioning& pools, const Prospect& of_pools,
+                   const Crowding& crowding, std::int64_t placed, std::int64_t wanted) {
+    if (crowding.is_too_many) {
+        return Ending::Never;
+    }
+    if (runs_in_waves(filters.setting.workload)) {
+        wanted = std::min(placed + least_gain(filters.setting.pod_set, placed), wanted);
+    }
+    return weigh_waiting(filters, of_pools.kind == Prospect::Kind::None ? nullptr : &pools, crowding.capable,
+                         placed, wanted);
 }
 
 /// An open question if a node that the pod could use may yet advertise its devices; else empty.
@@ -162,8 +178,8 @@ void stop_for_now(const Filters& filters, const Crowding& crowding, Stop stop, P
             return node.origin || is_among(node.name, of_pools.nodes);
         };
         const bool has_other_nodes = !std::ranges::all_of(crowding.capable, is_named);
-        const std::string freeing = crowding.is_too_many ? "" : of_pools.held.cure(filters.setting.workload);
-        of_pools.why.cure = freeing.empty() ? of_pools.why.cure : either(of_pools.why.cure, freeing);
+        const std::string freeing = crowding.cure(of_pools.held, filters.setting.workload);
+        of_pools.why.cure = either(of_pools.why.cure, freeing);
         lead_with_pool(std::move(of_pools), has_other_nodes, stop);
         result.stage = Stage::Autoscaler;
     } else if (of_pools.distance < Objection::far && !of_pools.why.reason.empty()) {
@@ -221,6 +237,7 @@ void explain_shortfall(const Filters& filters, Provisioning& pools, std::int64_t
                                         "check what the replicas demand of each other"};
         Crowding crowding{left.eligible, capable};
         try_when_empty(on_empty, when_empty, pools, prospect, wanted, crowding);
+        crowding.relief = find_relief(filters, pools, prospect, crowding, scheduled.placed, wanted);
         stop_for_now(filters, crowding,
                      capable.empty() ? Stop{Verdict::Busy, busy_headline(scheduled), without_nodes}
                                      : busy(filters, scheduled, wanted, crowding, trouble),

@@ -217,23 +217,46 @@ private:
         return names;
     }
 
-    [[nodiscard]] Occupancy holders_of(const std::string& queue, const std::string& resource,
-                                       const Others& others) const {
-        Occupancy found;
+    [[nodiscard]] QueueHolders holders_of(const std::string& queue, const std::string& resource,
+                                          const Others& others, const Workload& workload) const {
+        QueueHolders found;
+        std::set<std::string> counted;
         for (const cluster::RunningPod* pod :
              pods_labelled(scene_.cluster, kube::volcano_queue_label, {queue}, others.arrival)) {
             if (const Quantity held = held_by({pod}, resource); !held.is_zero()) {
-                found.blame(*pod, kube::show_amount(resource, held));
+                found.held.blame(*pod, kube::show_amount(resource, held));
+                found.tally.add(ending_of(*pod, workload), held);
+            }
+            counted.insert(pod->namespace_name + "/Pod/" + pod->name);
+            for (const std::string& owner : pod->owners) {
+                counted.insert(pod->namespace_name + "/" + owner);
             }
         }
-        const bool has_labelled_pods = !found.holders.empty();
+        const bool has_labelled_pods = !found.held.holders.empty();
+        std::set<Ending> endings;
         for (const Node* group : others.pod_groups) {
-            if (!has_labelled_pods && (*group)["spec"]["queue"].text() == queue &&
-                (*group)["status"]["phase"].text() == "Running") {
-                found.holders.push_back(
-                    fmt::format("the PodGroup {}/{}", kube::namespace_of(*group), kube::name_of(*group)));
+            const std::string& phase = (*group)["status"]["phase"].text();
+            if ((*group)["spec"]["queue"].text() != queue || (phase != "Running" && phase != "Inqueue")) {
+                continue;
             }
+            const std::string prefix = kube::namespace_of(*group) + "/";
+            if (!has_labelled_pods && phase == "Running") {
+                found.held.holders.push_back("the PodGroup " + prefix + kube::name_of(*group));
+            }
+            const Quantities least = kube::read_quantities((*group)["spec"]["minResources"]);
+            const Strings owners = kube::owners_of((*group)["metadata"]);
+            if ((!least.empty() && !least.contains(resource)) ||
+                (phase == "Running" && !owners.empty() && counted.contains(prefix + owners.front()))) {
+                continue;
+            }
+            Work& work = found.held.other_work.emplace_back(work_of(*group, scene_.cluster));
+            // A group that has not started may never do so.
+            work.ending = phase == "Running" ? work.ending : std::max(work.ending, Ending::Possible);
+            found.tally.add(work.ending, kube::quantity_in(least, resource));
+            endings.insert(work.ending);
         }
+        // A group tells only the least that it holds.
+        found.of_rest = endings.size() == 1 ? *endings.begin() : Ending::Possible;
         return found;
     }
 
@@ -256,8 +279,8 @@ private:
                 .resource = resource,
                 .most = most,
                 .used = used,
-                .holders = [this, name = queue.name, resource, &others] {
-                    return holders_of(name, resource, others);
+                .holders = [this, name = queue.name, resource, &others](const Workload& workload) {
+                    return holders_of(name, resource, others, workload);
                 }};
     }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "gpuspec/core/suggest.hpp"
+#include "occupants.hpp"
 
 namespace gpuspec::verdict {
 namespace {
@@ -230,6 +231,20 @@ std::string storage_class_of(const Node& claim_spec, const KnownObjects& objects
     return newest.second;
 }
 
+/// A deleted claim stays for as long as a pod on a node uses it.
+std::string cure_deletion(const Setting& setting, const std::string& claim) {
+    Strings users;
+    for (const cluster::RunningPod& pod : setting.cluster.pods_in(setting.namespace_name())) {
+        if (!pod.node.empty() && is_among(claim, pod.volume_claims) &&
+            ending_of(pod, setting.workload) != Ending::Certain) {
+            users.push_back(pod.title());
+        }
+    }
+    return users.empty() ? "wait until it is gone, and make it anew"
+                         : fmt::format("stop {}, whose use of it holds up the deletion, and make it anew",
+                                       first_few(users));
+}
+
 Binding find_binding(const Setting& setting, const VolumeUse& use, std::int64_t replica) {
     const Lookup claim = find_claim(setting, use, replica);
     Binding binding{.claim = claim_name(setting, use, replica),
@@ -255,9 +270,9 @@ Binding find_binding(const Setting& setting, const VolumeUse& use, std::int64_t 
     binding.is_exclusive = binding.is_shared && is_among("ReadWriteOncePod", spec["accessModes"].texts());
     if (object != nullptr && (*object)["metadata"].has("deletionTimestamp")) {
         binding.failure = {fmt::format("the claim {} is being deleted", binding.claim),
-                           "wait until it is gone, and make it anew"};
-    } else if (kube::is_placeholder(spec["storageClassName"].text()) ||
-               kube::is_placeholder(spec["volumeName"].text())) {
+                           cure_deletion(setting, binding.claim)};
+    } else if (kube::is_placeholder_name(spec["storageClassName"].text()) ||
+               kube::is_placeholder_name(spec["volumeName"].text())) {
         binding.doubt = "the placeholder in the claim " + binding.claim;
     } else if (!spec["volumeName"].is_empty()) {
         bind_to_named(setting, spec["volumeName"].text(), binding);

@@ -141,8 +141,7 @@ public:
             Workload alone = read(pod, workload.object, Progress::Queued);
             for (PodSet& pod_set : alone.pod_sets) {
                 pod_set.role = sets.size() > 1 ? set["name"].text() : "";
-                pod_set.replicas = kube::Count::of(
-                    std::clamp<std::int64_t>(set["count"].integer().value_or(1), 0, INT32_MAX));
+                pod_set.replicas = kube::Count::of(cluster::count_in(set["count"], 1));
                 pod_set.reported = message_of_kueue(object);
                 workload.pod_sets.push_back(std::move(pod_set));
             }
@@ -176,8 +175,7 @@ public:
             }
             pod_set.role = kube::role_of(pod_set.pod.labels);
             pod_set.replicas = kube::Count::of(cluster::count_missing_pods(kind, object));
-            pod_set.first_ordinal +=
-                std::clamp<std::int64_t>(object["status"]["replicas"].integer().value_or(0), 0, INT32_MAX);
+            pod_set.first_ordinal += cluster::count_in(object["status"]["replicas"], 0);
             pod_set.gang.reset();
             pod_set.reported = message_of(object, {"ReplicaFailure"}, "True");
         }
@@ -197,8 +195,7 @@ public:
             covered_.contains({owner.namespace_name, kube::title_of(group)})) {
             return;
         }
-        const std::int64_t pods =
-            std::clamp<std::int64_t>(group["spec"]["minMember"].integer().value_or(1), 1, INT32_MAX);
+        const std::int64_t pods = std::max<std::int64_t>(cluster::count_in(group["spec"]["minMember"], 1), 1);
         Node limits = Node::map();
         for (const auto& [resource, amount] : kube::read_amounts(group["spec"]["minResources"])) {
             limits.set(resource, catalog::mentions_accelerator(resource) && !resource.starts_with("requests.")

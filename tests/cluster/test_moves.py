@@ -1,11 +1,13 @@
-"""A Job that --template moves binds to the right node, and changes only in its GPU part."""
+"""What --template moves binds to the right node, and changes only in its GPU part."""
 
 import copy
 import shlex
+from pathlib import Path
 
 from cluster_case import ClusterCase, node, nodes_of, render
-from control_plane import Object, gpuspec
+from control_plane import DRA, Object, gpuspec
 
+INPUTS = Path(__file__).parents[1] / "golden" / "data" / "moves"
 JOB = """
 apiVersion: batch/v1
 kind: Job
@@ -117,3 +119,65 @@ class Moves(ClusterCase):
                 for flags in steps:
                     moved = gpuspec("render", "--template", "-", *shlex.split(flags), stdin=moved).stdout
                 self.assertEqual(self.run_job(moved, node_name), original)
+
+
+def moved(name: str, flags: str) -> list[Object]:
+    return render(f"--template - {flags}", (INPUTS / f"{name}.yaml").read_text())
+
+
+class Meanings(ClusterCase):
+    def test_each_term_keeps_its_model(self):
+        for flags in ("--platform gke", "--platform eks", "--allocator dra", "--allocator dra --platform gke"):
+            with self.subTest(flags):
+                self.plane.reset()
+                for model, product in (("T4", "Tesla-T4"), ("L4", "NVIDIA-L4")):
+                    # The manifest relies on GPU Feature Discovery, which a pool for DRA does not assume.
+                    pool = flags + (f" --label nvidia.com/gpu.product={product}" if "platform" not in flags else "")
+                    for zone in "ab":
+                        self.add_pool(f"{pool} --gpu {model} --name {model.lower()}{zone} --label zone={zone}")
+                pods = self.place(moved("paired-terms", flags), bound=2, pending=1)
+                self.assertEqual(nodes_of(pods), ["l4b-0", "t4a-0"])
+
+    def test_a_board_stays_that_board(self):
+        for flags in ("--shm 8Gi", "--allocator dra"):
+            with self.subTest(flags):
+                self.plane.reset()
+                for board in ("SXM", "PCIe"):
+                    self.add_pool(f"--gpu H100-{board}:8 --name {board.lower()} {flags if 'dra' in flags else ''}")
+                items = moved("exact-board", f"{flags} --toleration nvidia.com/gpu")
+                self.assertEqual(nodes_of(self.place(items, bound=1, pending=1)), ["sxm-0"])
+
+    def test_the_nic_stays_beside_its_gpu(self):
+        def device_slice(driver: str, host: str, root: str, **attributes: str) -> Object:
+            facts = {key: {"string": value}
+                     for key, value in (attributes | {"resource.kubernetes.io/pcieRoot": root}).items()}
+            return {"apiVersion": DRA, "kind": "ResourceSlice", "metadata": {"name": f"{host}-{driver}"},
+                    "spec": {"driver": driver, "nodeName": host, "pool": {"name": host, "resourceSliceCount": 1},
+                             "devices": [{"name": driver[:3], "attributes": facts}]}}
+
+        items = [{"apiVersion": DRA, "kind": "DeviceClass", "metadata": {"name": name},
+                  "spec": {"selectors": [{"cel": {"expression": f"device.driver == '{name}'"}}]}}
+                 for name in ("gpu.nvidia.com", "dranet")]
+        for host, product, nic_root in (("near", "NVIDIA H100 PCIe", "a"), ("far", "NVIDIA H100 PCIe", "b"),
+                                        ("other", "Tesla T4", "a")):
+            items += [device_slice("gpu.nvidia.com", host, "a", productName=product),
+                      device_slice("dranet", host, nic_root), node(host, {}, {})]
+        self.add_hardware(items)
+        pods = self.place(moved("claim-nic", "--gpu H100"), bound=1, pending=1)
+        [bound] = [each for each in pods if "nodeName" in each["spec"]]
+        self.assertEqual((nodes_of(pods), self.devices_of(bound)), (["near"], ["dra", "gpu"]))
+
+    def test_the_server_takes_a_move_over_the_original(self):
+        """A claim template's spec cannot change, so each new one needs a new name."""
+        for name, flags in (("claim-nic", "--gpu H100:3 --gpu-memory 4Gi --distinct"), ("claim-nic", "--quantity 2"),
+                            ("claim-extras", "--gpu A100 --partition 1g.5gb"), ("efa", "--gpu A100"),
+                            ("placeholder", "--gpu H100:8 --device vpc.amazonaws.com/efa=32"),
+                            ("hami-deny-list", "--gpu-memory 4Gi")):
+            with self.subTest(f"{name} {flags}"):
+                self.plane.reset()
+                items = moved(name, flags)
+                for item in moved(name, "")[:-1]:
+                    self.plane.create(item)
+                for item in items:
+                    self.plane.create(item)
+                self.assertEqual(self.names_of(items[-1]), [items[-1]["metadata"]["name"]])

@@ -1,7 +1,9 @@
 """Each rule that claims the API server's refusal is proved by its two examples."""
 
 import json
+import tempfile
 import unittest
+from pathlib import Path
 
 from cluster_case import ClusterCase
 from control_plane import Completed, gpuspec
@@ -11,8 +13,8 @@ REASONS = {
     "fractional-device-count": 'limits[nvidia.com/gpu]: Invalid value: "500m": must be an integer',
     "invalid-cel": "compilation failed: ERROR: <input>:1:42: Syntax error",
     "invalid-quantity": "quantities must match the regular expression",
-    "invalid-resource-key": 'limits[gpu]: Invalid value: "gpu": must be a standard resource type or fully qualified',
-    "invalid-selector": 'spec.nodeSelector: Invalid value: "Tesla T4": a valid label must be',
+    "invalid-resource-key": 'Invalid value: "NVIDIA.com/gpu": prefix part a lowercase RFC 1123 subdomain',
+    "invalid-selector": 'operator: Invalid value: "in": not a valid selector operator',
     "malformed-dra-object": 'unknown field "spec.devices.requests[0].deviceClassName"',
     "misplaced-device-amount": 'unknown field "spec.containers[0].limits"',
     "misplaced-scheduling-field": 'unknown field "spec.containers[0].nodeSelector"',
@@ -20,7 +22,7 @@ REASONS = {
     "request-unequal-to-limit": "must be equal to nvidia.com/gpu limit",
     "request-without-limit": "Limit must be set for non overcommitable resources",
     "slice-over-limit": "the total number of shared counters must not exceed 32",
-    "undeclared-claim": "must be one of the names in pod.spec.resourceClaims",
+    "undeclared-claim": 'unknown field "spec.resourceClaims[0].source"',
     "undeclared-counter": "must reference a counterSet defined in the ResourceSlice sharedCounters",
     # kubectl refuses these two itself: it cannot parse the one, and the server does not list the other's version.
     "syntax-error": "error parsing STDIN",
@@ -28,9 +30,28 @@ REASONS = {
 }
 
 
+def rules_with(field: str) -> list[dict]:
+    return [rule for rule in json.loads(gpuspec("list-resources", "rules", "-o", "json").stdout) if rule[field]]
+
+
 def rejected_rules() -> list[dict]:
-    return [rule for rule in json.loads(gpuspec("list-resources", "rules", "-o", "json").stdout)
-            if rule["rejectedByApiServer"]]
+    return rules_with("rejectedByApiServer")
+
+
+def is_built_in(example: str) -> bool:
+    """The server has no definition of other kinds, and a patch or a config file is no object."""
+    return example.partition("\n")[0] in [f"apiVersion: {api}" for api in ("v1", "batch/v1", "apps/v1")] \
+        or example.startswith("apiVersion: resource.k8s.io/")
+
+
+def fixed_example(rule: dict) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        manifest, snapshot = Path(scratch, "input.yaml"), Path(scratch, "cluster.yaml")
+        manifest.write_text(rule["failing"])
+        snapshot.write_text(rule["snapshot"] or "")
+        gpuspec("validate", str(manifest), "--fix", *(rule["flags"] or "").split(),
+                *(["--cluster", str(snapshot)] if rule["snapshot"] else []))
+        return manifest.read_text()
 
 
 class Reasons(unittest.TestCase):
@@ -52,3 +73,12 @@ class Rules(ClusterCase):
                 self.assertEqual(passing.returncode, 0, passing.stderr)
                 self.assertNotEqual(failing.returncode, 0, failing.stdout)
                 self.assertIn(REASONS[rule["name"]], failing.stderr)
+
+    def test_the_server_accepts_the_failing_example_once_it_is_fixed(self):
+        rules = [rule for rule in rules_with("fix") if rule["rejectedByApiServer"] or is_built_in(rule["failing"])]
+        self.assertTrue(rules)
+        for rule, fixed in zip(rules, map(fixed_example, rules)):
+            with self.subTest(rule["name"]):
+                self.assertNotEqual(rule["failing"], fixed)
+                answer = self.submit(fixed)
+                self.assertEqual(answer.returncode, 0, answer.stderr)

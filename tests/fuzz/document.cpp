@@ -28,6 +28,7 @@ void check_reader(std::string_view input) {
 void validate(std::string_view input, Node flags) {
     commands::Invocation invocation = piping(input, std::move(flags));
     invocation.operands = {"-"};
+    invocation.skips_unrelated = input.size() % 8 >= 4;
     const Strings formats = report::formats.all();
     invocation.output = formats[stable_hash(input) % formats.size()];
     require(find_invalid_utf8(commands::validate(invocation).output) == std::string::npos,

@@ -62,6 +62,8 @@ $ gpuspec list-resources rules unknown-resource-key
 |
 | Source: The device plugins of each vendor
 |
+| --fix: Writes the real key, if only one is near.
+|
 | Fails:
 |
 |     apiVersion: v1
@@ -214,3 +216,7 @@ $ gpuspec list-resources machines g6f.large -o json
 |     "standing": "usual"
 |   }
 | ]
+
+# The example of a ClusterPolicy has the sections that the Operator's CRD requires.
+$ gpuspec list-resources rules invalid-mig-strategy | sed -n 's/: {}$//p' | sort | uniq -c | xargs
+| 2 daemonsets 2 dcgm 2 dcgmExporter 2 devicePlugin 2 driver 2 gfd 2 nodeStatusExporter 2 operator 2 toolkit

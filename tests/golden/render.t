@@ -330,7 +330,7 @@ $ gpuspec __complete render --arg --platform --ima | cut -f1
 $ gpuspec render --image i -o xml -o json --jobs 0 --jobs 1000 | head -n 1
 | {
 $ gpuspec render -o json -o xml
-! gpuspec: --output takes yaml, json, hcl, tfvars, gcloud or az, not 'xml'
+! gpuspec: --output takes yaml, json, diff, hcl, tfvars, gcloud or az, not 'xml'
 ? 2
 $ gpuspec render --color=
 ! gpuspec: --color takes auto, always or never, not ''

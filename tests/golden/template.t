@@ -7,27 +7,18 @@ $ gpuspec render --template job.yaml --platform gke
 | ---
 | apiVersion: batch/v1
 | kind: Job
-| metadata:
-|   name: train
-|   namespace: research
+| metadata: {name: train, namespace: research}
 | spec:
 |   template:
 |     spec:
 |       restartPolicy: Never
-|       nodeSelector:
-|         team: red
-|         cloud.google.com/gke-accelerator: nvidia-tesla-a100
+|       nodeSelector: {team: red, cloud.google.com/gke-accelerator: nvidia-tesla-a100}
 |       containers:
-|       - name: logs
-|         image: example.com/logs:1
+|       - {name: logs, image: example.com/logs:1}
 |       - name: trainer
 |         image: example.com/train:1
 |         resources:
-|           limits:
-|             cpu: 2
-|             nvidia.com/gpu: "2"
-|           requests:
-|             nvidia.com/gpu: "2"
+|           limits: {cpu: 2, nvidia.com/gpu: 2}
 |       affinity:
 |         nodeAffinity:
 |           requiredDuringSchedulingIgnoredDuringExecution:
@@ -72,38 +63,33 @@ $ gpuspec render --template job.yaml --allocator dra | tee dra.yaml
 | ---
 | apiVersion: batch/v1
 | kind: Job
-| metadata:
-|   name: train
-|   namespace: research
+| metadata: {name: train, namespace: research}
 | spec:
 |   template:
 |     spec:
 |       restartPolicy: Never
-|       nodeSelector:
-|         team: red
+|       nodeSelector: {team: red}
 |       containers:
-|       - name: logs
-|         image: example.com/logs:1
+|       - {name: logs, image: example.com/logs:1}
 |       - name: trainer
 |         image: example.com/train:1
 |         resources:
-|           limits:
-|             cpu: 2
+|           limits: {cpu: 2}
 |           claims:
 |           - name: gpu
-|       resourceClaims:
-|       - name: gpu
-|         resourceClaimTemplateName: train-927663b0
 |       tolerations:
 |       - key: nvidia.com/gpu
 |         operator: Exists
 |         effect: NoSchedule
+|       resourceClaims:
+|       - name: gpu
+|         resourceClaimTemplateName: train-927663b0
 
 # The move back removes it, unless something else uses it.
 $ gpuspec render --template dra.yaml --allocator device-plugin | grep ^kind
 | kind: ConfigMap
 | kind: Job
-$ { cat dra.yaml; echo ---; sed -n '/^apiVersion: batch/,$p' dra.yaml | sed 's/name: train$/name: other/'; } > two.yaml
+$ { cat dra.yaml; echo ---; sed -n '/^apiVersion: batch/,$p' dra.yaml | sed 's/name: train,/name: other,/'; } > two.yaml
 $ gpuspec render --template two.yaml --select job/train --allocator device-plugin | grep ^kind
 | kind: ConfigMap
 | kind: ResourceClaimTemplate
@@ -112,25 +98,18 @@ $ gpuspec render --template two.yaml --select job/train --allocator device-plugi
 
 # Flags override what was read, and the key is decided as for a new pod.
 $ gpuspec render --template job.yaml --gpu H100-NVL | grep -i nvidia
-|             nvidia.com/gpu: "2"
-|             nvidia.com/gpu: "2"
+|           limits: {cpu: 2, nvidia.com/gpu: 2}
 |               - key: nvidia.com/gpu.product
 |                 values: [NVIDIA-H100-NVL, NVIDIA-H100]
 |       - key: nvidia.com/gpu
-$ gpuspec render --template job.yaml --quantity 1 --partition 1g.5gb | grep '^ *nvidia.com/'
-|             nvidia.com/mig-1g.5gb: "1"
-|             nvidia.com/mig-1g.5gb: "1"
-$ gpuspec render --template job.yaml --default-key example.com/gpu | grep '^ *[a-z.]*/gpu:'
-|             example.com/gpu: "2"
-|             example.com/gpu: "2"
+$ gpuspec render --template job.yaml --quantity 1 --partition 1g.5gb | grep limits
+|           limits: {cpu: 2, nvidia.com/mig-1g.5gb: 1}
+$ gpuspec render --template job.yaml --default-key example.com/gpu | grep limits
+|           limits: {cpu: 2, example.com/gpu: 2}
 $ gpuspec render --template job.yaml --resource gcp_a2-highgpu-8g_4 | grep 'gpu\|cpu\|memory'
-|         node.kubernetes.io/instance-type: a2-highgpu-8g
-|             cpu: 47595m
-|             nvidia.com/gpu: "4"
-|             memory: 311061Mi
-|             cpu: 47595m
-|             memory: 311061Mi
-|             nvidia.com/gpu: "4"
+|       nodeSelector: {team: red, cloud.google.com/gke-accelerator: nvidia-tesla-a100, node.kubernetes.io/instance-type: a2-highgpu-8g}
+|           limits: {cpu: 47595m, nvidia.com/gpu: 4, memory: 311061Mi}
+|           requests: {cpu: 47595m, memory: 311061Mi}
 |               - key: cloud.google.com/gke-gpu-partition-size
 |               - key: cloud.google.com/gke-gpu-sharing-strategy
 |       - key: nvidia.com/gpu
@@ -140,8 +119,8 @@ $ gpuspec render --template job.yaml --resource gcp_a2-highgpu-8g_4 | grep 'gpu\
 # A config entry can have a template.
 $ echo '{apiVersion: gpuspec/v1, workloads: [{name: tune, template: job.yaml, gpu: T4}]}' > entry.yaml
 $ gpuspec render -f entry.yaml | grep 'tune\|T4'
-|   name: tune
-|         nvidia.com/gpu.product: Tesla-T4
+| metadata: {name: tune, namespace: research}
+|       nodeSelector: {team: red, nvidia.com/gpu.product: Tesla-T4}
 
 # The user's own terms stay, and each gets the new requirement. Other values keep their types.
 $ gpuspec render --template - --gpu L4,T4 --platform gke --sharing time-slicing <<'END'
@@ -152,7 +131,7 @@ $ gpuspec render --template - --gpu L4,T4 --platform gke --sharing time-slicing 
 >   labels: &labels {debug: "on", scale: "1e3"}
 >   annotations: {<<: *labels, script: "one\ntwo\n"}
 > spec:
->   containers: [{name: main, image: lab}]  # lost
+>   containers: [{name: main, image: lab}]  # kept
 >   volumes: [{name: keys, secret: {secretName: keys, defaultMode: 0755}}]
 >   affinity:
 >     nodeAffinity:
@@ -165,46 +144,17 @@ $ gpuspec render --template - --gpu L4,T4 --platform gke --sharing time-slicing 
 | kind: Pod
 | metadata:
 |   name: lab
-|   labels:
-|     debug: "on"
-|     scale: "1e3"
-|   annotations:
-|     debug: "on"
-|     scale: "1e3"
-|     script: |
-|       one
-|       two
+|   labels: &labels {debug: "on", scale: "1e3"}
+|   annotations: {<<: *labels, script: "one\ntwo\n"}
 | spec:
-|   containers:
-|   - name: main
-|     image: lab
-|     resources:
-|       requests:
-|         nvidia.com/gpu: "1"
-|       limits:
-|         nvidia.com/gpu: "1"
-|   volumes:
-|   - name: keys
-|     secret:
-|       secretName: keys
-|       defaultMode: 0755
+|   containers: [{name: main, image: lab, resources: {requests: {nvidia.com/gpu: "1"}, limits: {nvidia.com/gpu: "1"}}}]  # kept
+|   volumes: [{name: keys, secret: {secretName: keys, defaultMode: 0755}}]
 |   affinity:
 |     nodeAffinity:
 |       requiredDuringSchedulingIgnoredDuringExecution:
 |         nodeSelectorTerms:
-|         - matchExpressions:
-|           - key: rack
-|             operator: In
-|             values: ["1"]
-|           - key: cloud.google.com/gke-accelerator
-|             operator: In
-|             values: [nvidia-l4, nvidia-tesla-t4]
-|           - key: cloud.google.com/gke-gpu-partition-size
-|             operator: DoesNotExist
-|         - matchFields:
-|           - key: metadata.name
-|             operator: In
-|             values: [spare]
+|         - matchExpressions: [{key: rack, operator: In, values: ["1"]}, {key: cloud.google.com/gke-accelerator, operator: In, values: [nvidia-l4, nvidia-tesla-t4]}, {key: cloud.google.com/gke-gpu-partition-size, operator: DoesNotExist}]
+|         - matchFields: [{key: metadata.name, operator: In, values: [spare]}]
 |           matchExpressions:
 |           - key: cloud.google.com/gke-accelerator
 |             operator: In
@@ -217,15 +167,13 @@ $ gpuspec render --template - --gpu L4,T4 --platform gke --sharing time-slicing 
 |   - key: nvidia.com/gpu
 |     operator: Exists
 |     effect: NoSchedule
-! <stdin>: note: comments are not kept in the documents that changed [assumption]
-!   help: the other documents are copied byte for byte
 
 # Every kind moves, and a second run changes nothing.
-$ gpuspec render --template kinds.yaml --platform generic 2> /dev/null | grep -o 'NVIDIA-L4\|gke-accelerator' | uniq -c | tr -s ' '
+$ gpuspec render --template kinds.yaml --platform generic -o json 2> /dev/null | grep -o 'NVIDIA-L4\|gke-accelerator' | uniq -c | tr -s ' '
 |  23 NVIDIA-L4
 $ gpuspec render --template kinds.yaml --allocator dra 2> /dev/null > kinds-dra.yaml
-$ grep -o 'resourceClaimTemplateName\|kind: ResourceClaimTemplate\|nvidia.com/gpu:' kinds-dra.yaml | sort | uniq -c | tr -s ' '
-|  1 kind: ResourceClaimTemplate
+$ gpuspec render --template kinds-dra.yaml -o json | grep -o 'resourceClaimTemplateName\|"ResourceClaimTemplate"\|nvidia.com/gpu":' | sort | uniq -c | tr -s ' '
+|  1 "ResourceClaimTemplate"
 |  23 resourceClaimTemplateName
 $ gpuspec render --template kinds-dra.yaml --allocator dra | cmp - kinds-dra.yaml
 
@@ -234,12 +182,15 @@ $ gpuspec render --template - --gpu T4 <<'END'
 > apiVersion: trainer.kubeflow.org/v1alpha1
 > kind: TrainJob
 > metadata: {name: train}
-> spec: {runtimeRef: {name: torch}, trainer: {numNodes: 2}}
+> spec:
+>   runtimeRef:
+>     name: torch
+>   trainer:
+>     numNodes: 2
 > END
 | apiVersion: trainer.kubeflow.org/v1alpha1
 | kind: TrainJob
-| metadata:
-|   name: train
+| metadata: {name: train}
 | spec:
 |   runtimeRef:
 |     name: torch
@@ -284,15 +235,11 @@ $ cat > workflow.yaml <<'END'
 >   nodeSelector: {cloud.google.com/gke-accelerator: nvidia-l4}
 >   templates: [{name: train, container: {image: app, resources: {limits: {nvidia.com/gpu: 1}}}}]
 > END
-$ gpuspec render --template workflow.yaml --platform eks | grep 'gke\|g6.xlarge'
-|               values: [g6.xlarge, g6.2xlarge, g6.4xlarge, gr6.4xlarge, g6.8xlarge, gr6.8xlarge,
-|                 g6.16xlarge, g6.12xlarge, g6.24xlarge, g6.48xlarge, ml.g6.xlarge, ml.g6.2xlarge,
-$ gpuspec render --template workflow.yaml --platform eks --container main | grep -A1 nodeSelector:
-|   nodeSelector:
-|     cloud.google.com/gke-accelerator: nvidia-l4
-| --
-|     nodeSelector:
-|       kubernetes.io/os: linux
+$ gpuspec render --template workflow.yaml --platform eks | grep -o 'gke\|\[g6.xlarge'
+| [g6.xlarge
+$ gpuspec render --template workflow.yaml --platform eks --container main | grep -o 'nodeSelector: {[^}]*}'
+| nodeSelector: {cloud.google.com/gke-accelerator: nvidia-l4}
+| nodeSelector: {kubernetes.io/os: linux}
 
 # What stays, but may not hold on the new nodes.
 $ sed 's|team: red|node.kubernetes.io/instance-type: x9.large, eks.amazonaws.com/nodegroup: a|; s/restartPolicy: Never/runtimeClassName: nvidia/' job.yaml | gpuspec render --template - --platform gke > /dev/null
@@ -339,15 +286,17 @@ $ gpuspec render --template - --gpu T4 --platform eks <<'END' | grep -o 'key: ra
 # A machine that the user chose stays for as long as it serves, and a TPU's topology sets the count.
 $ sed 's|nvidia.com/gpu.product: [^}]*|node.kubernetes.io/instance-type: g5.12xlarge|' job.yaml > machine.yaml
 $ gpuspec render --template machine.yaml --quantity 4 | grep 'g5\.'
-|         node.kubernetes.io/instance-type: g5.12xlarge
+|       nodeSelector: {team: red, node.kubernetes.io/instance-type: g5.12xlarge}
 $ gpuspec render --template machine.yaml --quantity 8 | grep -o g5.48xlarge
 | g5.48xlarge
 | g5.48xlarge
+! machine.yaml:13:33: warning: Job/train: the machines of node.kubernetes.io/instance-type=g5.12xlarge have too few GPUs, so the pod may now take any with that model [unreadable-request]
+!    13 |       nodeSelector: {team: red, node.kubernetes.io/instance-type: g5.12xlarge}
+!       |                                 ^
+!   help: choose one with --machine
 $ gpuspec render --template job.yaml --gpu V6E --partition 2x2 | grep 'tpu\|nvidia'
-|         cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice
-|         cloud.google.com/gke-tpu-topology: 2x2
-|             google.com/tpu: "4"
-|             google.com/tpu: "4"
+|       nodeSelector: {team: red, cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice, cloud.google.com/gke-tpu-topology: 2x2}
+|           limits: {cpu: 2, google.com/tpu: 4}
 |       - key: google.com/tpu
 
 # Which container is meant.
@@ -357,11 +306,11 @@ $ gpuspec render --template cpu.yaml --gpu T4
 !   help: choose with --select Job/train --container logs or --select Job/train --container trainer
 ? 1
 $ gpuspec render --template cpu.yaml --gpu T4 --container trainer | grep 'name: [lt]\|nvidia.com/gpu:'
-|   name: train
-|       - name: logs
+| metadata: {name: train, namespace: research}
+|       - {name: logs, image: example.com/logs:1}
 |       - name: trainer
-|             nvidia.com/gpu: "1"
-|             nvidia.com/gpu: "1"
+|           limits: {cpu: 2, nvidia.com/gpu: "1"}
+|           requests: {nvidia.com/gpu: "1"}
 $ gpuspec render --template job.yaml --gpu T4 --select job/trian
 ! job.yaml: error: no container of the template matches the choice [ambiguous-target]
 !   help: choose with --select Job/train --container logs or --select Job/train --container trainer
@@ -393,8 +342,8 @@ $ sed "s/\.productName == .*/.architecture == 'Ampere'/" dra.yaml | gpuspec rend
 !   help: give the whole request with --gpu and its flags, or change the manifest
 ? 1
 $ sed -n '/^apiVersion: batch/,$p' dra.yaml | gpuspec render --template - --allocator device-plugin
-! <stdin>:23:9: error: Job/train: cannot read back a claim that is not in the input, so it cannot be carried over [unreadable-request]
-!    23 |       - name: gpu
+! <stdin>:22:9: error: Job/train: cannot read back a claim that is not in the input, so it cannot be carried over [unreadable-request]
+!    22 |       - name: gpu
 !       |         ^
 !   help: give the whole request with --gpu and its flags, or change the manifest
 ? 1

@@ -63,7 +63,7 @@ class Generated(unittest.TestCase):
                 owner = list(maps_in(changed))[index]
                 owner["zzz"] = copy.deepcopy(next(iter(owner.values()), 1))
                 report = gpuspec("validate", "-", "--no-config", stdin=json.dumps(changed), cwd=ROOT / "docs/examples")
-                is_unknown = "unknown key 'zzz'" in report.stdout
+                is_unknown = "unknown key 'zzz'" in report.stdout or "unknown rule 'zzz'" in report.stdout
                 rejected += is_unknown
                 with self.subTest(json.dumps(changed)):
                     self.assertEqual(is_unknown, not self.validator.is_valid(changed))

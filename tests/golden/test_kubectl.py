@@ -13,6 +13,7 @@ import unittest
 from pathlib import Path
 
 from binary import BINARY, environment
+from repository import pod_text
 from test_pending import waiting
 from test_verdicts import job, node
 
@@ -110,6 +111,14 @@ class Kubectl(unittest.TestCase):
         for text in says:
             self.assertIn(text, errors)
         return errors
+
+    def test_fixes_list_the_cluster_once_however_many_passes_they_take(self):
+        manifest = self.folder / "a.yaml"
+        manifest.write_text(pod_text("nvidia.com/gpus: 1").replace("limits", "requests"))
+        self.run_live("validate", "a.yaml")
+        plain = len(self.calls())
+        self.assertIn("fixed 2 findings", self.run_live("validate", "a.yaml", "--fix")[2])
+        self.assertEqual(2 * plain, len(self.calls()))
 
     def test_it_only_reads_what_verdicts_use_and_the_cluster_serves(self):
         self.assertEqual(1, self.run_live("validate", "--pending")[0])

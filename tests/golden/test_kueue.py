@@ -99,7 +99,7 @@ class Answers(QueueCase):
                    cluster_queue({"a": 2, "b": 2}, used={"a": 2, "b": 2})]
         self.expect("never", [deployment(2)], cluster, "gives it the flavor a")
         self.expect("busy", [deployment(3)], cluster, "some replicas would hang", "gives it the flavor a",
-                    "select the nodes of the flavor b, so")
+                    "select the nodes of the flavor b, so that it gets no other")
 
 
 class Kinds(QueueCase):

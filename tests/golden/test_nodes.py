@@ -1,12 +1,14 @@
 """Nodes that do not offer their GPUs, pods that would start without one, cures, and the listings of nodes."""
 import json
 
-from autoscaled import TYPE, ZONE
-from queued import GPU, QueueCase, cluster_queue, flavor, gpu_node, in_kueue, kueue_object, local_queue
-from test_admission import cluster_object, labelled, quota
-from test_findings import GKE, kind, pod, pod_spec
+from autoscaled import REQUIRED, TYPE, ZONE
+from queued import GPU, QueueCase, cluster_queue, flavor, gpu_node, in_kueue, kueue_object, local_queue, with_metadata
+from test_admission import cluster_object, labelled, quota, volume_claim
+from test_batch_schedulers import in_kai, kai_job, kai_queue, volcano_queue
+from test_findings import GKE, claim, kind, pod, pod_spec
+from test_gangs import volcano_job
 from test_ignores import placed_in, stream
-from test_karpenter import G6, POOL, pool
+from test_karpenter import G6, POOL, member, pool
 from test_node_groups import gke_pool
 from test_pending import owned, running, waiting
 from test_rules import report, run, trim
@@ -166,7 +168,28 @@ class Runtime(QueueCase):
         self.assertTrue(self.warns(named_class, running("x", 0, host="g")))
 
 
+def kueue_holder(owner, gpus=1, queue="research"):
+    usage = [{"flavors": {GPU: "a"}, "resourceUsage": {GPU: gpus}}]
+    admission = {"clusterQueue": queue, "podSetAssignments": usage}
+    return owned(kueue_object("Workload", owner.split("/")[1], {}, status={"admission": admission}), owner)
+
+
+def pod_group(owner, gpus=None, phase="Running"):
+    spec = {"queue": "research"} | ({"minResources": {GPU: gpus}} if gpus else {})
+    made = named(owner.split("/")[1], kind("scheduling.volcano.sh/v1beta1", "PodGroup", spec))
+    return owned(made, owner) | {"status": {"phase": phase}}
+
+
 class Cures(QueueCase):
+    BATCH, SERVICE = "Job/other", "ReplicaSet/web-1"
+
+    def advice(self, objects, cluster):
+        """What the cure says of waiting: "wait", "perhaps" or "no"."""
+        cure = self.cure(objects, cluster)
+        if "wait if you know" in cure:
+            return "perhaps"
+        return "wait" if "wait" in cure else "no"
+
     def cure(self, objects, cluster):
         [finding] = [each for each in report(stream(*objects), snapshot=stream(*cluster))["diagnostics"]
                      if each["rule"] in ("cluster-busy", "never-schedulable")]
@@ -222,11 +245,8 @@ class Cures(QueueCase):
         self.assertRegex(self.cure([job("a", 1)], [gpu_node("n", 1), notebook]), "^stop or scale down Pod/lab")
 
     def test_a_service_does_not_give_a_queue_its_quota_back(self):
-        usage = [{"flavors": {GPU: "a"}, "resourceUsage": {GPU: 1}}]
-        held = kueue_object("Workload", "w", {}, status={"admission": {"clusterQueue": "research",
-                                                                       "podSetAssignments": usage}})
         cluster = [gpu_node("n", pool="a"), flavor("a"), local_queue(), cluster_queue({"a": 1}, used={"a": 1}),
-                   owned(held, "Pod/x")]
+                   kueue_holder("Pod/x")]
         for owner, cure in (("Job/other", "^wait for"), ("ReplicaSet/web-1", "^stop or scale down")):
             self.assertRegex(self.cure([in_kueue(job("a", 1))], [*cluster, running("x", 1, owner)]), cure)
 
@@ -251,6 +271,156 @@ class Cures(QueueCase):
         for submit, limits in ((dict, [quota({f"requests.{GPU}": 2})]), (in_kueue, queues), (in_volcano, [volcano])):
             self.assertIn("wait", self.cure([submit(service(2))], roomy + limits))
             self.assertNotIn("wait", self.cure([submit(service(3))], roomy + limits))
+
+    def test_whether_a_holder_ends_follows_from_its_kind(self):
+        for owner, labels, expected in [
+                ("Job/j", {}, "wait"), ("XGBoostJob/j", {}, "wait"), ("Workflow/w", {}, "wait"), (None, {}, "wait"),
+                ("RayCluster/r", {}, "perhaps"), ("SparkApplication/s", {}, "perhaps"),
+                (None, {"component": "singleuser-server"}, "perhaps"),
+                ("RayCluster/r", {"ray.io/serve": "true"}, "no"), ("Notebook/lab", {}, "no"),
+                ("VirtualMachineInstance/vm", {}, "no"), ("StatefulSet/lab", {}, "no"),
+                ("Custom/c", {"serving.kserve.io/inferenceservice": "m"}, "no"),
+                ("Custom/c", {"serving.knative.dev/service": "m"}, "no")]:
+            holder = with_metadata(running("x", 1, owner), "labels", labels)
+            for cluster in ([gpu_node("n", 1)], [gpu_node("n"), quota({f"requests.{GPU}": 1})]):
+                self.assertEqual(expected, self.advice([job("a", 1)], [*cluster, holder]), (owner, labels))
+
+    def test_a_holder_that_may_end_is_named_only_if_it_is_needed(self):
+        cluster = [gpu_node("n", 2), running("x", 1, self.BATCH), running("y", 1, "RayCluster/r")]
+        self.assertEqual("wait", self.advice([job("a", 1)], cluster))
+        self.assertEqual("stop or scale down RayCluster/r, or wait if you know that it ends by itself, or add nodes",
+                         self.cure([job("a", 1, {GPU: 2})], cluster))
+
+    def test_a_deadline_ends_a_pod_that_always_restarts(self):
+        for spec, expected in (({}, "no"), ({"activeDeadlineSeconds": 60}, "wait")):
+            holder = named("lab", pod(nodeName="n", restartPolicy="Always", **spec))
+            self.assertEqual(expected, self.advice([job("a", 1)], [gpu_node("n", 1), holder]))
+
+    def test_all_that_must_run_together_need_room(self):
+        names = [f"n{index:02}" for index in range(12)]
+        for batches, expected in ((1, "no"), (2, "wait")):
+            cluster = [gpu_node(name, 1) for name in names] + [
+                running(name, 1, self.BATCH if name in names[-batches:] else self.SERVICE, name) for name in names]
+            self.assertEqual(expected, self.advice([service(2)], cluster))
+            self.assertEqual(expected, self.advice([volcano_job(2)], cluster))
+            self.assertEqual("wait", self.advice([job("a", 2)], cluster))
+
+    def test_a_daemon_set_needs_room_on_each_node(self):
+        agent = service(1) | {"kind": "DaemonSet"}
+        del agent["spec"]["replicas"]
+        for owner, expected in ((self.SERVICE, "no"), (self.BATCH, "wait")):
+            cluster = [gpu_node("m", 2), gpu_node("n", 1), running("x", 1, self.BATCH, "m"), running("y", 1, owner)]
+            self.assertEqual(expected, self.advice([agent], cluster))
+
+    def test_every_pod_that_repels_it_must_end(self):
+        term = {"labelSelector": {"matchLabels": {"app": "x"}}, "topologyKey": ZONE}
+        asker = job("a", 1, affinity={"podAntiAffinity": {REQUIRED: [term]}})
+        nodes = [gpu_node("n", **{ZONE: "z"}), gpu_node("cpu", 0, **{ZONE: "z"})]
+        for owner, expected in ((self.SERVICE, "no"), (self.BATCH, "wait")):
+            others = [with_metadata(each, "labels", {"app": "x"})
+                      for each in (running("x", 0, self.BATCH), running("y", 0, owner, "cpu"))]
+            self.assertEqual(expected, self.advice([asker], nodes + others))
+
+    def test_the_shares_that_end_must_free_enough_of_a_card(self):
+        card = {"id": "c", "count": 10, "devmem": 16000, "devcore": 100, "type": "NVIDIA-T4", "health": True}
+        cluster = [gpu_node("n", 10, {"hami.io/node-nvidia-register": json.dumps([card])})] + [
+            with_metadata(running(name, 1, owner), "annotations",
+                          {"hami.io/vgpu-devices-allocated": "c,NVIDIA,8000,0:;"})
+            for name, owner in (("x", self.BATCH), ("y", self.SERVICE))]
+        for mib, expected in ((8000, "wait"), (9000, "no")):
+            self.assertEqual(expected, self.advice([job("a", 1, {GPU: 1, "nvidia.com/gpumem": mib})], cluster))
+
+    def test_a_claim_keeps_its_device_until_its_last_user_ends(self):
+        driver = "gpu.nvidia.com"
+        devices = {"driver": driver, "nodeName": "n", "pool": {"name": "n", "generation": 1, "resourceSliceCount": 1},
+                   "devices": [{"name": "d"}]}
+        cluster = [gpu_node("n", 0), kind("resource.k8s.io/v1", "ResourceSlice", devices),
+                   named(driver, kind("resource.k8s.io/v1", "DeviceClass", {})),
+                   running("x", 0, self.BATCH), running("y", 0, self.SERVICE)]
+        asker = [claim("true"), pod({}, resourceClaims=[{"name": "c", "resourceClaimName": "a"}],
+                                    container={"resources": {"claims": [{"name": "c"}]}})]
+        for users, cure in (([], "^delete the claim default/old, which no pod uses, or add"), (["x"], "^wait for"),
+                            (["x", "y"], "^stop or scale down Deployment/web, whose"), (["unseen"], "wait if you")):
+            held = named("old", claim("true")) | {"status": {
+                "allocation": {"devices": {"results": [{"driver": driver, "pool": "n", "device": "d"}]}},
+                "reservedFor": [{"name": name} for name in users]}}
+            self.assertRegex(self.cure(asker, [*cluster, held]), cure)
+
+    def test_a_deleted_volume_claim_stays_while_a_pod_uses_it(self):
+        volumes = [{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}]
+        deleted = named("data", volume_claim("data"), deletionTimestamp="2026-01-01T00:00:00Z")
+        for owner, cure in ((self.BATCH, "^wait until it is gone"), (self.SERVICE, "^stop default/x")):
+            user = owned(named("x", pod(nodeName="n", volumes=volumes)), owner)
+            self.assertRegex(self.cure([job("a", 1, volumes=volumes)], [gpu_node("n"), deleted, user]), cure)
+
+    def test_the_pods_that_end_must_free_enough_under_a_pools_limit(self):
+        host = gpu_node("n", 2, **{GKE + "nodepool": "a", ZONE: "z1"})
+        full = gke_pool(machine="g2-standard-24", scaling={"enabled": True, "maxNodeCount": 1},
+                        gpus={"acceleratorCount": "2"})
+        cluster = [full, host, running("x", 1, self.BATCH), running("y", 1, self.SERVICE)]
+        self.assertRegex(self.cure([job("a", 1)], cluster), "or wait for those pods to end$")
+        self.assertRegex(self.cure([job("a", 1, {GPU: 2})], cluster), "or stop or scale down Deployment/web")
+
+    def test_a_node_gives_a_pools_limit_back_once_all_its_work_has_ended(self):
+        names = "klmn"
+        for owner, expected in ((self.BATCH, "wait"), ("RayCluster/r", "perhaps"), (self.SERVICE, "no")):
+            cluster = [pool(G6, limits={GPU: 4}), *(member(name) for name in names), running("dns", 0, self.SERVICE),
+                       *(running(name, 1, owner if name == "n" else self.BATCH, name) for name in names)]
+            self.assertEqual(expected, self.advice([job("a", 1, {GPU: 4})], cluster))
+
+    def test_the_pods_that_end_must_free_enough_in_volcano_and_kai(self):
+        def holders(label, queue):
+            return [with_metadata(running(name, gpus, owner), "labels", {label: queue})
+                    for name, gpus, owner in (("x", 1, self.BATCH), ("y", 1, "RayCluster/r"), ("z", 2, self.SERVICE))]
+
+        for gpus, limit, expected in ((1, 4, "wait"), (2, 4, "perhaps"), (3, 4, "no"), (1, 2, "no")):
+            volcano = [gpu_node("n"), volcano_queue(gpus=limit), *holders("volcano.sh/queue-name", "research")]
+            self.assertEqual(expected, self.advice([volcano_job(gpus, queue="research")], volcano))
+            kai = [gpu_node("n"), kai_queue(limit=limit), *holders("kai.scheduler/queue", "team")]
+            self.assertEqual(expected, self.advice([kai_job(1, {GPU: gpus})], kai))
+
+    def test_preemptible_work_frees_none_of_kais_quota_for_the_rest(self):
+        def marked(manifest, value):
+            return in_kai(manifest, **{"kai.scheduler/preemptibility": value})
+
+        queue = kai_queue(quota=1, status={"allocated": {GPU: 2}, "allocatedNonPreemptible": {GPU: 1}})
+        for protected, other, expected in ((self.BATCH, self.SERVICE, "wait"), (self.SERVICE, self.BATCH, "no")):
+            cluster = [gpu_node("n"), queue, marked(running("x", 1, protected), "non-preemptible"),
+                       marked(running("y", 1, other), "preemptible")]
+            self.assertEqual(expected, self.advice([marked(kai_job(1), "non-preemptible")], cluster))
+
+    def test_a_pod_group_ends_as_its_owner_does(self):
+        cluster = [gpu_node("n"), volcano_queue(gpus=2, status={"allocated": {GPU: 2}}), running("x", 2, self.SERVICE)]
+        for groups, expected in [
+                ([pod_group("PyTorchJob/t")], "wait"), ([pod_group(self.SERVICE)], "no"), ([pod_group("Pod/x")], "no"),
+                ([pod_group("RayCluster/r")], "perhaps"), ([], "perhaps"),
+                ([pod_group("PyTorchJob/t", 1), pod_group(self.SERVICE, 1)], "no"),
+                ([pod_group("PyTorchJob/t"), pod_group(self.SERVICE)], "perhaps")]:
+            self.assertEqual(expected, self.advice([volcano_job(2, queue="research")], cluster + groups), groups)
+
+    def test_a_workload_of_kueue_ends_as_its_owner_does(self):
+        cluster = [gpu_node("n", pool="a"), flavor("a"), local_queue()]
+        alone = [cluster_queue({"a": 1}, used={"a": 1})]
+        lent = [cluster_queue({"a": 0}, cohortName="all"), cluster_queue({"a": 1}, "rich", {"a": 1}, cohortName="all")]
+        for owner, expected in (("RayJob/r", "wait"), ("RayCluster/r", "perhaps"), ("RayService/r", "no")):
+            for queues, name in ((alone, "research"), (lent, "rich")):
+                self.assertEqual(expected, self.advice([in_kueue(job("a", 1))],
+                                                       [*cluster, *queues, kueue_holder(owner, queue=name)]))
+        self.assertEqual("perhaps", self.advice([in_kueue(job("a", 1))], cluster + alone))
+
+    def test_waiting_must_get_it_past_every_limit(self):
+        def holder(name, limits, owner):
+            return owned(named(name, pod(limits, nodeName="n"), labels={"kai.scheduler/queue": "team"}), owner)
+
+        queue = kai_queue(limit=1)
+        queue["spec"]["resources"]["cpu"]["limit"] = 1000
+        needs = {GPU: 1, "cpu": 1}
+        for owner, expected in ((self.BATCH, "wait"), (self.SERVICE, "no")):
+            for first, second in ((GPU, "cpu"), ("cpu", GPU)):
+                cluster = [gpu_node("n"), holder("x", {first: 1}, self.BATCH), holder("y", {second: 1}, owner)]
+                self.assertEqual(expected, self.advice([kai_job(1, needs)], [*cluster, queue]))
+                limits = quota({f"requests.{GPU}": 1, "requests.cpu": 1})
+                self.assertEqual(expected, self.advice([job("a", 1, needs)], [*cluster, limits]))
 
 
 class Listings(QueueCase):

@@ -14,6 +14,8 @@ CASES = Path(__file__).parent / "cases"
 
 def run(manifest: str, *arguments: str, snapshot: str | None = None) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as scratch:
+        if "." in arguments:
+            (Path(scratch) / "input.yaml").write_text(manifest)
         if snapshot:
             (Path(scratch) / "cluster.yaml").write_text(snapshot)
             arguments += ("--cluster", "cluster.yaml", "--ignore", "usage-unknown")

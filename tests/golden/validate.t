@@ -3,6 +3,7 @@ $ gpuspec validate faulty.yaml
 |    14 |             nvidia.com/gpus: 1
 |       |             ^
 |   help: did you mean nvidia.com/gpu?
+|   --fix: write nvidia.com/gpu in place of nvidia.com/gpus
 | faulty.yaml:17:53: warning: Job/train: NVIDIA_VISIBLE_DEVICES=all bypasses allocation: the container sees GPUs that may belong to other pods [visible-devices-override]
 |    17 |         env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]
 |       |                                                     ^
@@ -16,21 +17,27 @@ $ gpuspec validate faulty.yaml -o json
 |       "file": "faulty.yaml",
 |       "line": 14,
 |       "column": 13,
+|       "endLine": 14,
+|       "endColumn": 28,
 |       "severity": "error",
 |       "rule": "unknown-resource-key",
 |       "object": "Job/train",
 |       "message": "no device plugin advertises nvidia.com/gpus",
-|       "help": "did you mean nvidia.com/gpu?"
+|       "help": "did you mean nvidia.com/gpu?",
+|       "fix": "write nvidia.com/gpu in place of nvidia.com/gpus"
 |     },
 |     {
 |       "file": "faulty.yaml",
 |       "line": 17,
 |       "column": 53,
+|       "endLine": 17,
+|       "endColumn": 56,
 |       "severity": "warning",
 |       "rule": "visible-devices-override",
 |       "object": "Job/train",
 |       "message": "NVIDIA_VISIBLE_DEVICES=all bypasses allocation: the container sees GPUs that may belong to other pods",
-|       "help": "remove the variable, and ask for nvidia.com/gpu"
+|       "help": "remove the variable, and ask for nvidia.com/gpu",
+|       "fix": null
 |     }
 |   ],
 |   "workloads": [],
@@ -38,7 +45,9 @@ $ gpuspec validate faulty.yaml -o json
 |     "files": 1,
 |     "documents": 1,
 |     "errors": 1,
-|     "warnings": 1
+|     "warnings": 1,
+|     "skipped": 0,
+|     "baselined": 0
 |   }
 | }
 ? 1
@@ -80,6 +89,9 @@ $ gpuspec validate '<a&b>.yaml' -o sarif --ignore visible-devices-override | gre
 |               "fullDescription": {
 |                 "text": "The API server accepts any well-formed key, and the pod then waits for a node that advertises it. Keys of vendors that gpuspec does not know are left alone, as are the default key and the keys that a snapshot advertises."
 |               },
+|               "help": {
+|                 "text": "The API server accepts any well-formed key, and the pod then waits for a node that advertises it. Keys of vendors that gpuspec does not know are left alone, as are the default key and the keys that a snapshot advertises.\n\n'gpuspec list-resources rules unknown-resource-key' shows a failing and a passing example."
+|               },
 |               "defaultConfiguration": {
 |                 "level": "error"
 |               }
@@ -104,9 +116,41 @@ $ gpuspec validate '<a&b>.yaml' -o sarif --ignore visible-devices-override | gre
 |                 },
 |                 "region": {
 |                   "startLine": 14,
-|                   "startColumn": 13
+|                   "startColumn": 13,
+|                   "endLine": 14,
+|                   "endColumn": 28
 |                 }
 |               }
+|             }
+|           ],
+|           "partialFingerprints": {
+|             "primaryLocationLineHash": "c09172d0ae5b22ea:1"
+|           },
+|           "fixes": [
+|             {
+|               "description": {
+|                 "text": "write nvidia.com/gpu in place of nvidia.com/gpus"
+|               },
+|               "artifactChanges": [
+|                 {
+|                   "artifactLocation": {
+|                     "uri": "%3Ca%26b%3E.yaml"
+|                   },
+|                   "replacements": [
+|                     {
+|                       "deletedRegion": {
+|                         "startLine": 14,
+|                         "startColumn": 13,
+|                         "endLine": 14,
+|                         "endColumn": 28
+|                       },
+|                       "insertedContent": {
+|                         "text": "nvidia.com/gpu"
+|                       }
+|                     }
+|                   ]
+|                 }
+|               ]
 |             }
 |           ]
 |         }
@@ -140,14 +184,8 @@ $ gpuspec validate faulty.yaml --ignore unknown-resource-keys
 $ mkdir -p tree/charts tree/.git && cd tree && cp ../lab.yaml LAB.YML && cp ../faulty.yaml .git/ && cp ../faulty.yaml charts/ &&
 >   ln -s . loop && mkfifo pipe.yaml && echo 'replicas: 2' > values.yaml && echo '{/* c */ "a": [' > tsconfig.json &&
 >   printf 'apiVersion: v1\nkind: Pod\n{{- if .Values.gpu }}\n' > template.yaml && gpuspec validate . --exclude charts
-| template.yaml:3:1: note: this is an unrendered template [unrendered-template]
-|     3 | {{- if .Values.gpu }}
-|       | ^
-|   help: render it first and pipe the result in: helm template CHART | gpuspec ...
-| tsconfig.json: note: no Kubernetes object here, so the file was not checked [not-a-manifest]
-|   help: an object has apiVersion and kind; --exclude skips a path
-| values.yaml: note: no Kubernetes object here, so the file was not checked [not-a-manifest]
-|   help: an object has apiVersion and kind; --exclude skips a path
+| note: 1 file could be checked only in part, for templates or placeholders [partly-checked]
+|   help: --explain lists them; for a full check, pipe in what helm template or envsubst makes of them
 | 1 document in 4 files: 0 errors, 0 warnings
 $ : | gpuspec validate -
 | error: no Kubernetes object or config file was found [no-objects]
@@ -184,6 +222,7 @@ $ gpuspec render --gpu T4 --image i | gpuspec validate - --cluster nodes.yaml
 |    16 |         nvidia.com/gpu: "1"
 |       |         ^
 |   help: ask for nvidia.com/gpu.shared in place of nvidia.com/gpu
+|   --fix: write nvidia.com/gpu.shared in place of nvidia.com/gpu
 | 1 document in 1 file: 1 error, 0 warnings
 ? 1
 $ gpuspec render --gpu T4 --sharing time-slicing --image i --cluster nodes.yaml | grep -m 1 nvidia.com/gpu

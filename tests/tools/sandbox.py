@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -43,6 +44,19 @@ class SandboxTest(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
+
+    def stand_in(self, program: str, script: str) -> None:
+        path = self.home / "bin" / program
+        path.unlink(missing_ok=True)
+        path.write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
+
+    def parse_yaml(self, text: str) -> Any:
+        try:
+            import yaml
+        except ImportError:
+            self.unavailable("Python lacks the yaml module")
+        return yaml.safe_load(text)
 
     def run_program(self, *command: str | Path, status: int = 0) -> str:
         """Returns standard output, once the exit status is the expected one."""

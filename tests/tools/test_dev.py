@@ -19,11 +19,6 @@ class DevTest(SandboxTest):
         for program in ("bash", "cat", "dirname"):
             (self.home / "bin" / program).symlink_to(shutil.which(program))
 
-    def stand_in(self, program: str, script: str) -> None:
-        path = self.home / "bin" / program
-        path.write_text(f"#!/bin/sh\n{script}\n")
-        path.chmod(0o755)
-
     def test_run_leaves_input_output_directory_and_status_to_gpuspec(self):
         for program in ("c++", "meson", "ninja", "pkg-config", "python3"):
             self.stand_in(program, "cat; echo noise")

@@ -2,6 +2,7 @@ unit_sources = files(
   'main.cpp',
   'core/quantity_test.cpp',
   'core/text_test.cpp',
+  'document/editor_test.cpp',
   'document/hcl_test.cpp',
   'document/reader_test.cpp',
   'document/writer_test.cpp',
@@ -16,6 +17,7 @@ unit_sources = files(
   'verdict/judge_test.cpp',
   'verdict/trial.cpp',
   'report/terminal_test.cpp',
+  'commands/line_diff_test.cpp',
 )
 
 unit_tests = executable('unit-tests', unit_sources,

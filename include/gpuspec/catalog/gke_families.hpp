@@ -19,6 +19,9 @@ struct GkeFamily {
     bool may_lack_on_demand = false;  ///< Suspected to be sold only as spot, flex-start or a reservation.
 };
 
+/// As the node's label has it: `a2` for `a2-highgpu-1g`.
+std::string_view gke_family_name(std::string_view machine);
+
 /// Null for a family that the catalog lacks.
 const GkeFamily* gke_family_of(std::string_view machine);
 

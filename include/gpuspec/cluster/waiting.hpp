@@ -5,6 +5,9 @@
 // What the status of an object says of its progress.
 namespace gpuspec::cluster {
 
+/// A number of pods, brought into the range of the API's.
+std::int64_t count_in(const document::Node& number, std::int64_t otherwise);
+
 /// A pod, a Job or one of Kueue's Workloads that holds nothing any more.
 bool has_ended(ObjectKind kind, const document::Node& object);
 

@@ -22,8 +22,14 @@ struct Invocation {
     std::optional<live::Access> live;
     bool pending = false;
 
+    bool write = false;
+    bool fix = false;
+
     Strings ignored;
     Strings excluded;
+    std::optional<std::string> baseline;
+    std::optional<bool> strict;           ///< Unless it is given, the project file decides.
+    std::optional<bool> skips_unrelated;  ///< Unless it is given, only in files that a directory holds.
     std::string stdin_name = "<stdin>";
     bool no_inline_ignore = false;
     bool allow_empty = false;
@@ -46,6 +52,7 @@ struct Outcome {
     std::string output;
     Diagnostics diagnostics;  ///< For standard error.
     Strings explanation;
+    std::string remark;     ///< A last line for standard error.
     std::string complaint;  ///< Why the command could not run, if no diagnostic says so.
 };
 

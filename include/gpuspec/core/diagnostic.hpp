@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -9,13 +10,20 @@
 
 namespace gpuspec {
 
+/// The severity that a config file gives to a rule.
+struct Grade {
+    const Rule* rule = nullptr;
+    Severity severity = Severity::Error;
+};
+
 /// What a finding is about: an object of a manifest, or an entry of a config file.
 struct ObjectRef {
     std::string kind;  ///< Empty if it is about neither.
     std::string namespace_name;
     std::string name;
     Position position;
-    Strings ignored_rules;  ///< Those that its own annotations, or its own config file, silence.
+    Strings ignored_rules;      ///< Those that its own annotations, or its own config file, silence.
+    std::vector<Grade> grades;  ///< Those of its own config file.
 
     /// "Job/train", or empty.
     [[nodiscard]] std::string title() const { return name.empty() ? kind : kind + "/" + name; }
@@ -24,6 +32,8 @@ struct ObjectRef {
         return std::tuple(position.file, position.line, position.column, kind, namespace_name, name);
     }
 };
+
+struct Fix;
 
 /// One finding. Its texts are raw: each output format escapes them.
 struct Diagnostic {
@@ -35,6 +45,7 @@ struct Diagnostic {
     std::string help;     ///< Gives the cure.
     /// Rules whose findings on the same object already explain this one. It is told only if all are ignored.
     std::vector<const Rule*> causes;
+    std::shared_ptr<const Fix> fix;  ///< Null unless the cure is certain.
 };
 
 using Diagnostics = std::vector<Diagnostic>;

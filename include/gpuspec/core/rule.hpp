@@ -4,13 +4,16 @@
 #include <string_view>
 #include <vector>
 
-#include "gpuspec/core/text.hpp"
+#include "gpuspec/core/choice.hpp"
 
 namespace gpuspec {
 
 enum class Severity { Note, Warning, Error };
+constexpr Choices<Severity, 3> severities{{"note", "warning", "error"}};
 
-std::string_view to_string(Severity severity);
+constexpr std::string_view to_string(Severity severity) {
+    return severities[severity];
+}
 
 /// Who can confirm that a rule's failing example is wrong.
 enum class Proof {
@@ -25,11 +28,12 @@ struct RuleText {
     std::string_view explanation;  ///< What goes wrong, and the cure.
     std::string_view source;       ///< Where the fact comes from.
     Proof proof = Proof::Documented;
-    std::string_view command = "validate -";  ///< Reads an example from standard input.
+    std::string_view command = "validate -";  ///< Reads an example from standard input, or from `.`.
     std::string_view flags;                   ///< What else that command needs.
     std::string_view snapshot;                ///< The `--cluster` file that the examples need, if any.
     std::string_view failing;                 ///< Draws this finding.
     std::string_view passing;                 ///< The same, cured.
+    std::string_view fix;                     ///< What `--fix` does where the cure is certain, if anything.
 };
 
 /// The one home of a kind of finding: a constant beside the code that reports it. Defining one lists it in

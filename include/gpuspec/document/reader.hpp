@@ -18,12 +18,15 @@ constexpr std::size_t deepest_nesting = 200;
 constexpr std::size_t most_alias_nodes = 1'000'000;
 
 struct Decoded {
-    std::shared_ptr<const Source> source;  ///< Null if there is a fault.
+    std::shared_ptr<Source> source;  ///< Null if there is a fault.
     std::optional<Diagnostic> fault;
+    std::shared_ptr<const Source> refused;  ///< With a fault: the bytes, if they were read.
 };
 
 /// Takes UTF-8, and UTF-16 with a byte-order mark.
 Decoded decode(std::string name, std::string bytes);
+/// The bytes that `decode` would read as `text`, in that encoding.
+std::string encode(std::string text, Encoding encoding);
 
 /// A document, or one item of a large `List`.
 struct Piece {
@@ -32,6 +35,10 @@ struct Piece {
     bool is_json = false;
     std::optional<Offset> broken_at;   ///< Where splitting saw a list go wrong or stop short.
     std::shared_ptr<const Node> list;  ///< For an item: its `List`, without the items.
+
+    [[nodiscard]] std::string_view in(const Source& source) const {
+        return source.text().substr(begin, end - begin);
+    }
 };
 
 /// The documents, each with its `---` line. Together they cover the whole text.
@@ -65,6 +72,9 @@ Parsed parse(const Source& source, const Piece& piece);
 /// One document that is held in a string value, such as a ConfigMap's. Missing if it does not parse.
 Node parse_embedded(std::string text);
 
+/// The text of a string of `source`, with positions that lead to its characters there.
+Source source_of(const Source& source, const Node& string);
+
 Diagnostic diagnose_lookalike(const Source& source, const Lookalike& lookalike);
 
 bool is_list_kind(const Node& object);
@@ -72,8 +82,5 @@ bool is_list_kind(const Node& object);
 /// The items of a `List`, of lists within it too, or else the root itself. Items of a typed list get their
 /// kind.
 std::vector<Node> objects_of(Node root);
-
-/// Whether a YAML text has a comment. It may say yes for a `#` inside a block string.
-bool has_comment(std::string_view text);
 
 }  // namespace gpuspec::document

@@ -35,8 +35,12 @@ const Node& find_condition(const Node& object, std::string_view type);
 
 ObjectRef ref_of(const Node& object, const Source& source, std::string_view default_namespace = "default");
 
-/// A `$VAR`, `${VAR}`, `<placeholder>` or `{{ action }}` that some tool has yet to replace.
+/// A `$VAR`, `<name>`, `{name}`, `{{ action }}` or `%s` that some tool has yet to replace.
 bool is_placeholder(std::string_view text);
+/// The same, or `UPPER_CASE_WORDS`. For amounts and names, which never look like that.
+bool is_placeholder_name(std::string_view text);
+/// For a label's value, where such words may be real: they count only where the label names hardware.
+bool is_placeholder_of_label(std::string_view label, std::string_view value);
 
 /// A Kubernetes release: 1.34 is {1, 34}.
 struct Version {

@@ -89,7 +89,7 @@ struct PodView {
     std::string default_scheduler;  ///< What its controller puts in `schedulerName`.
     /// Names that list entries on `path` need if they have to be created.
     std::vector<std::pair<Path, std::string>> scaffold;
-    std::shared_ptr<const Node> owned;  ///< The parsed text of a Patch.
+    std::shared_ptr<const Node> owned;  ///< What `spec` points into, if not the object.
 
     [[nodiscard]] const Node& field(std::string_view name) const;
     [[nodiscard]] const Node& annotations() const { return (*metadata)["annotations"]; }

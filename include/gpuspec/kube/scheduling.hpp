@@ -33,6 +33,8 @@ struct Requirement {
 
     /// `value` is null for a node without the label.
     [[nodiscard]] bool accepts(const std::string* value) const;
+    /// Among its values.
+    [[nodiscard]] bool has_placeholder() const;
     /// "pool=gpu", "pool in (a, b)", "no label pool"...
     [[nodiscard]] std::string to_string() const;
     bool operator==(const Requirement&) const = default;

@@ -7,6 +7,7 @@
 namespace gpuspec::platform {
 
 constexpr std::string_view product_label = "nvidia.com/gpu.product";
+constexpr std::string_view gpu_present_label = "nvidia.com/gpu.present";
 constexpr std::string_view gpu_count_label = "nvidia.com/gpu.count";
 constexpr std::string_view gpu_memory_label = "nvidia.com/gpu.memory";
 constexpr std::string_view strategy_label = "nvidia.com/mig.strategy";

@@ -6,8 +6,15 @@
 
 namespace gpuspec::render {
 
-struct TemplateRequest {
+extern const Rule template_passed_over;
+
+struct TemplateFile {
     std::shared_ptr<const Source> source;
+    bool was_named = true;  ///< And not found in a directory.
+};
+
+struct TemplateRequest {
+    std::vector<TemplateFile> files;
     const catalog::Catalog& catalog;
     const spec::Workload& workload;
     /// Resolves the stated settings together with layers that were read from a manifest. Nothing after an
@@ -15,15 +22,20 @@ struct TemplateRequest {
     std::function<std::optional<platform::Resolution>(std::vector<spec::Layer> layers,
                                                       const ObjectRef& object)>
         resolve;
+    bool is_live = false;  ///< The target is a cluster that no setting names.
 };
 
 struct Rewritten {
     Objects objects;
-    std::string yaml;  ///< Documents that did not change keep their bytes.
+    std::string yaml;  ///< All the files as one stream, with JSON turned into YAML.
+    Strings texts;     ///< Of each file, in its own format.
 };
 
 /// Puts a request into existing manifests. The result is meaningless if it adds an error to `diagnostics`,
 /// which are also those of `faults`.
 Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, Diagnostics& diagnostics);
+
+/// One YAML stream with the documents of all. A single one stays as it is.
+std::string join_streams(const Strings& streams);
 
 }  // namespace gpuspec::render

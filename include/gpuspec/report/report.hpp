@@ -11,6 +11,8 @@ struct Report {
     std::vector<verdict::Judgement> workloads;
     Strings files;
     std::int64_t documents = 0;
+    std::int64_t skipped = 0;             ///< The documents that were passed over as unrelated.
+    std::int64_t baselined = 0;           ///< The findings that a baseline already had.
     std::optional<std::int64_t> waiting;  ///< How many of the cluster's own objects wait, if that was asked.
 };
 

@@ -37,8 +37,8 @@ public:
 
     [[nodiscard]] const catalog::Catalog& catalog() const { return catalog_; }
     [[nodiscard]] const NamedResources& resources() const { return resources_; }
-    /// The rule names under every file's `rules.ignore`.
-    [[nodiscard]] std::vector<Value> ignored_rules() const;
+    /// The later ones win.
+    [[nodiscard]] std::vector<const Config*> configs() const;
     /// Of the files of that rank.
     [[nodiscard]] std::vector<ConfigEntry> entries(Section section, Rank rank) const;
 

@@ -33,20 +33,32 @@ std::string join_few(Strings parts) {
     return join(parts, "; ");
 }
 
-/// Adds to `lasting` what services hold.
-Strings list_holders(const ClusterQueue& queue, const Shortfall& shortfall, const Holders& holders,
-                     Quantity& lasting) {
+/// Who holds the quota of one shortfall.
+struct Held {
+    Strings names;
+    Ending relief = Ending::Never;
+    bool has_services = false;
+};
+
+Held find_holders(const ClusterQueue& queue, const Shortfall& shortfall, const Holders& holders) {
     std::map<std::string, Quantity> unnamed;
     for (const std::string& name : holders.tree.neighbours(queue.in_tree)) {
         unnamed[name] = holders.tree.used(holders.tree.find(name), shortfall.account, holders.books);
     }
     std::vector<const Holder*> named;
+    Tally in_cohort;
+    Tally in_queue;
+    const auto count = [&](const std::string& name, Ending ending, Quantity amount) {
+        in_cohort.add(ending, amount);
+        in_queue.add(ending, name == queue.name ? amount : Quantity());
+    };
+    const Quantity used = unnamed[queue.name];
     for (const Holder& holder : holders.workloads.all()) {
         const auto held = holder.holdings.find(shortfall.account);
         if (held != holder.holdings.end() && !held->second.is_zero() &&
             unnamed.contains(holder.cluster_queue) && !holders.own.contains(&holder)) {
             named.push_back(&holder);
-            lasting += holder.is_service && holder.cluster_queue == queue.name ? held->second : Quantity();
+            count(holder.cluster_queue, holder.ending, held->second);
             unnamed[holder.cluster_queue] -= held->second;
         }
     }
@@ -61,9 +73,37 @@ Strings list_holders(const ClusterQueue& queue, const Shortfall& shortfall, cons
     for (const auto& [name, amount] : unnamed) {
         if (amount > Quantity()) {
             names.push_back(fmt::format("other work in ClusterQueue {} ({})", name, show(shortfall, amount)));
+            count(name, Ending::Possible, amount);
         }
     }
-    return names;
+    // What other queues give back does not raise what this one may borrow.
+    return {std::move(names),
+            std::max(in_cohort.frees(shortfall.needed - shortfall.room.free),
+                     in_queue.frees(shortfall.needed + used - shortfall.room.ceiling)),
+            std::ranges::count(named, Ending::Never, &Holder::ending) > 0};
+}
+
+/// What would free the quota of some flavor; may be empty.
+std::string find_cure(const ClusterQueue& queue, const std::vector<Shortfall>& shortfalls,
+                      const Holders& holders) {
+    std::map<std::string, Ending> by_flavor;
+    bool has_services = false;
+    for (const Shortfall& each : shortfalls) {
+        const Held held = find_holders(queue, each, holders);
+        Ending& relief = by_flavor.try_emplace(each.account.flavor, held.relief).first->second;
+        relief = std::max(relief, held.relief);
+        has_services = has_services || held.has_services;
+    }
+    Ending best = Ending::Never;
+    for (const auto& flavor : by_flavor) {
+        best = std::min(best, flavor.second);
+    }
+    if (best == Ending::Never) {
+        return has_services
+                   ? "stop or scale down the services among that work, which do not end by themselves"
+                   : "";
+    }
+    return best == Ending::Certain ? "wait for that work to end" : stop_or_wait("that work");
 }
 
 std::string show_labels(const kube::Labels& labels) {
@@ -137,30 +177,25 @@ Explanation explain_wait(const ClusterQueue& queue, const Assignment& failed, st
     prefer(shortfalls, [&](const Shortfall& each) { return !too_small.contains(each.account.flavor); });
     Strings reasons;
     Strings names;
-    bool may_be_freed = false;
     for (const Shortfall& each : one_for_each_flavor(std::move(shortfalls))) {
         reasons.push_back(fmt::format("{}{} of {} {} of flavor {} free, and {} needs {}",
                                       reasons.empty() ? queue.title() + " has " : "",
                                       show(each, each.room.free), show(each, each.room.ceiling),
                                       each.account.resource, each.account.flavor, subject,
                                       show(each, each.needed)));
-        Quantity lasting;
-        Strings own = list_holders(queue, each, holders, lasting);
-        may_be_freed = may_be_freed || each.needed <= each.room.ceiling - lasting;
+        Strings own = find_holders(queue, each, holders).names;
         own.resize(reasons.size() <= most_flavors ? own.size() : 0);
         for (std::string& name : own) {
             append_unique(names, std::move(name));
         }
     }
     const std::string freeing =
-        may_be_freed ? "wait for that work to end"
-                     : "stop or scale down the services among that work, which do not end by themselves";
+        names.empty() || holders.is_too_many ? "" : find_cure(queue, failed.shortfalls, holders);
     const std::string lead = holders.has_admitted_part ? "beside its other replicas, " : "";
     return {lead + join_few(std::move(reasons)) +
                 (names.empty() ? "" : "; the quota is held by " + first_few(names)),
-            names.empty() || holders.is_too_many
-                ? "lower the replicas or the request, or have the quota raised"
-                : freeing + ", ask for less, or have the quota raised"};
+            freeing.empty() ? "lower the replicas or the request, or have the quota raised"
+                            : freeing + ", ask for less, or have the quota raised"};
 }
 
 Explanation explain_flavors(const ClusterQueue& queue, const Demand& demand, const Flavors& flavors) {

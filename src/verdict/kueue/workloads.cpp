@@ -23,11 +23,7 @@ Workloads::Workloads(const KnownObjects& objects, const Cluster& cluster) {
         const Node& admission = (*object)["status"]["admission"];
         const std::string& name = owners.empty() ? kube::name_of(*object) : owners.front();
         Holder holder{prefix + name.substr(name.find('/') + 1), admission["clusterQueue"].text()};
-        const cluster::RunningPod* pod = name.starts_with("Pod/")
-                                             ? cluster.find_pod(kube::namespace_of(*object), name.substr(4))
-                                             : nullptr;
-        holder.is_service =
-            pod != nullptr ? pod->is_service() : std::ranges::any_of(owners, kube::keeps_its_pods);
+        holder.ending = work_of(*object, cluster).ending;
         for (const Node& assignment : admission["podSetAssignments"].items()) {
             for (const auto& [resource, amount] : kube::read_quantities(assignment["resourceUsage"])) {
                 holder.holdings[{assignment["flavors"][resource].text(), resource}] += amount;

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "../stages.hpp"
+#include "../occupants.hpp"
 
 namespace gpuspec::verdict::kueue {
 
@@ -21,7 +21,7 @@ struct Holder {
     std::string title;          ///< Of its owner, with the namespace.
     std::string cluster_queue;  ///< Empty while it waits.
     Holdings holdings;
-    bool is_service = false;  ///< It does not end by itself.
+    Ending ending = Ending::Possible;
 };
 
 /// The Workloads of the snapshot.

@@ -1,0 +1,5 @@
+server:
+  replicas: 2
+  resources:
+    limits:
+      nvida.com/gpu: 1

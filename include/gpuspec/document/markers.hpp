@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+
+#include "gpuspec/core/text.hpp"
+
+// The lines that part the documents of a YAML text.
+namespace gpuspec::document {
+
+/// Where the line after the one at `at` starts, or else the text ends.
+inline std::size_t next_line(std::string_view text, std::size_t at) {
+    return std::min(text.find('\n', at), text.size() - 1) + 1;
+}
+
+/// To the parser, a lone carriage return is text, so it ends no word but the last.
+inline bool has_word_at(std::string_view text, std::size_t at, std::string_view word) {
+    if (!text.substr(at).starts_with(word)) {
+        return false;
+    }
+    const std::string_view rest = text.substr(at + word.size());
+    const std::string_view next = rest.substr(rest.starts_with('\r') ? 1 : 0);
+    return next.empty() || next.front() == '\n' || rest.front() == ' ' || rest.front() == '\t';
+}
+
+inline bool has_start_marker(std::string_view text) {
+    return has_word_at(text, 0, "---");
+}
+
+/// The last line of a text if it is the marker `...`, and else nothing.
+inline std::string_view end_marker(std::string_view text) {
+    const std::string_view last = text.substr(text.rfind('\n', text.size() - 2) + 1);
+    return has_word_at(last, 0, "...") ? last : "";
+}
+
+}  // namespace gpuspec::document

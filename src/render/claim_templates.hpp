@@ -1,0 +1,57 @@
+#pragma once
+
+#include <set>
+
+#include "gpuspec/kube/dra.hpp"
+#include "gpuspec/kube/pod.hpp"
+#include "manifests.hpp"
+
+namespace gpuspec::render {
+
+/// Claims and claim templates, as a `platform::Reading` needs them.
+struct KnownClaims {
+    kube::Claims specs;
+    std::map<kube::ClaimKey, const Node*> objects;
+};
+
+/// A claim template that a workload has come to use.
+struct NewTemplate {
+    Node object;
+    const Node* forerunner = nullptr;  ///< The one of the input that it was made from, if any.
+};
+
+/// Keeps the claim templates of the input in step with its pods.
+class ClaimTemplates {
+public:
+    explicit ClaimTemplates(Manifests& manifests);
+
+    /// The first of each name.
+    [[nodiscard]] KnownClaims all() const;
+    /// Those that a pod of that workload refers to. One of another file has the position of the reference.
+    [[nodiscard]] KnownClaims of(const kube::PodView& pod, const Node& workload, const Source& source) const;
+
+    void add(NewTemplate made, const Manifest& user) { additions_.push_back({std::move(made), user}); }
+
+    /// A new template takes the place of a forerunner that nothing uses any more, or else goes in front of
+    /// its user, so that each file can be applied alone. One that has lost its last user goes. It ends the
+    /// life of all pointers to objects.
+    void settle();
+
+private:
+    struct Addition {
+        NewTemplate made;
+        Manifest user;
+    };
+    using Place = std::pair<const Source*, kube::ClaimKey>;
+
+    /// That of the same file, or else that of the others unless they disagree. May be null.
+    [[nodiscard]] const Manifest* find(const kube::ClaimKey& key, const Source& source) const;
+    [[nodiscard]] std::set<const Node*> find_used() const;
+
+    Manifests& manifests_;
+    std::map<kube::ClaimKey, std::vector<Manifest>> claims_;
+    std::set<const Node*> used_before_;
+    std::vector<Addition> additions_;
+};
+
+}  // namespace gpuspec::render
