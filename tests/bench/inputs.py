@@ -6,11 +6,10 @@ import textwrap
 from pathlib import Path
 from typing import Any, Iterator
 
+from pods import MODELS, pod
+
 Object = dict[str, Any]
 
-# Product label, memory in MiB, GPUs on a node.
-MODELS = [("NVIDIA-A100-SXM4-40GB", 40960, 8), ("NVIDIA-A100-SXM4-80GB", 81920, 8),
-          ("NVIDIA-H100-80GB-HBM3", 81559, 8), ("NVIDIA-L4", 23034, 4), ("Tesla-T4", 15360, 4)]
 # EC2's families, and Karpenter's name for their GPU.
 FAMILIES = [(("g4dn",), "t4"), (("g5",), "a10g"), (("g6", "gr6"), "l4"), (("g6e",), "l40s"), (("p5",), "h100")]
 TOLERATION = {"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedule"}
@@ -29,44 +28,6 @@ def anti_affinity(seed: str, app: str) -> Object:
     return {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
 
 
-def pod(index: int, affinity: Object | None = None) -> str:
-    """One of 480 different demands, under a name of its own."""
-    extra = f"  affinity: {json.dumps(affinity)}\n" if affinity else ""
-    choose = random.Random(index).choice
-    cpu, memory = choose(range(1, 9)), choose((8, 16, 32, 64))
-    return f"""\
-apiVersion: v1
-kind: Pod
-metadata:
-  name: train-{index}
-  namespace: team-{index % 40}
-  labels:
-    app.kubernetes.io/name: train-{index}
-spec:
-  restartPolicy: Never
-{extra}  nodeSelector:
-    nvidia.com/gpu.product: {choose(MODELS)[0]}
-  tolerations:
-  - key: nvidia.com/gpu
-    operator: Exists
-    effect: NoSchedule
-  containers:
-  - name: main
-    image: example.com/train:{index % 100}
-    command: [python, train.py]
-    env:
-    - name: SEED
-      value: "{index}"
-    resources:
-      requests:
-        cpu: {cpu}
-        memory: {memory}Gi
-      limits:
-        memory: {memory}Gi
-        nvidia.com/gpu: {choose((1, 2, 4))}
-"""
-
-
 def write_stream(path: Path, pods: int) -> Path:
     path.write_text("---\n".join(pod(index) for index in range(pods)))
     return path
@@ -83,8 +44,8 @@ def write_workloads(path: Path, pods: int) -> Path:
 
 
 def write_list(path: Path, pods: int) -> Path:
-    """In the layout of `kubectl get -o yaml`, where the kind follows the items."""
-    items = "".join("- " + textwrap.indent(pod(index), "  ")[2:] for index in range(pods))
+    """In the layout of `kubectl get -o yaml`, where the kind follows the items and nothing has an anchor."""
+    items = "".join("- " + textwrap.indent(pod(index, may_have_anchors=False), "  ")[2:] for index in range(pods))
     path.write_text(f"apiVersion: v1\nitems:\n{items}kind: List\n")
     return path
 
