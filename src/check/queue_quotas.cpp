@@ -53,7 +53,6 @@ const Rule quota_escaped_by_claims({
 
 constexpr std::string_view claims_escape =
     "claims escape this quota: it counts only nvidia.com/gpu, which they do not request";
-constexpr std::string_view class_suffix = ".deviceclass.resource.k8s.io/devices";
 
 std::optional<spec::Objection> object_to_quota(const Context& context, const Entry& quota) {
     const std::optional<catalog::KeyInfo> key = catalog::describe_key(quota.key);
@@ -104,10 +103,10 @@ void check_claims_in_quota(const Context& context) {
     const Node& hard = context.object["spec"]["hard"];
     const Entry* of_plugin = hard.find(fmt::format("requests.{}", catalog::nvidia_key));
     if (of_plugin != nullptr && std::ranges::none_of(hard.entries(), [](const Entry& entry) {
-            return entry.key.ends_with(class_suffix);
+            return entry.key.ends_with(platform::class_quota_suffix);
         })) {
         context.report(quota_escaped_by_claims, of_plugin->offset, std::string(claims_escape),
-                       fmt::format("add {}{}", platform::gpu_class, class_suffix));
+                       fmt::format("add {}{}", platform::gpu_class, platform::class_quota_suffix));
     }
 }
 

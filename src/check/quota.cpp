@@ -5,6 +5,7 @@
 #include "fixes.hpp"
 #include "gpuspec/kube/queues.hpp"
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/dra.hpp"
 
 namespace gpuspec::check {
 namespace {
@@ -79,12 +80,11 @@ void check_resource_quota(const Context& context) {
                            fmt::format("write requests.{}", key),
                            certain ? respelling(entry, "requests." + *certain) : nullptr);
         }
-        if (contains(entry.key, ".deviceclass.") &&
-            !entry.key.ends_with(".deviceclass.resource.k8s.io/devices") &&
+        if (contains(entry.key, ".deviceclass.") && !entry.key.ends_with(platform::class_quota_suffix) &&
             catalog::mentions_accelerator(entry.key)) {
             context.report(ineffective_quota, entry.offset,
                            fmt::format("Kubernetes counts nothing under {}", entry.key),
-                           "write CLASS.deviceclass.resource.k8s.io/devices");
+                           fmt::format("write CLASS{}", platform::class_quota_suffix));
         }
     }
 }

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/document/markers.hpp"
+
 namespace gpuspec::commands {
 namespace {
 
@@ -30,7 +32,7 @@ struct Point {
 Lines lines_of(std::string_view text) {
     Lines lines;
     while (!text.empty()) {
-        lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+        lines.push_back(text.substr(0, document::next_line(text, 0)));
         text.remove_prefix(lines.back().size());
     }
     return lines;

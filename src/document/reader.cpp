@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/document/markers.hpp"
 #include "gpuspec/document/templates.hpp"
 #include "tree_builder.hpp"
 
@@ -47,10 +48,6 @@ const Rule lookalike_character({
 });
 
 constexpr auto npos = std::string_view::npos;
-
-std::size_t line_start(std::string_view text, std::size_t at) {
-    return at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
-}
 
 /// A parser reports these characters by their effects; the user needs the cause.
 void name_invisible_cause(std::string_view text, Offset base, Refusal& refusal) {

@@ -96,12 +96,16 @@ std::string in_quotes(std::string_view text, char preferred) {
     return out + '"';
 }
 
-std::string block_string(std::string_view text, std::size_t indent) {
-    std::string out = text.ends_with('\n') ? "|\n" : "|-\n";
+std::string indent_lines(std::string_view text, std::string_view indentation) {
+    std::string lines;
     for (const std::string_view line : split(text.substr(0, text.find_last_not_of('\n') + 1), '\n')) {
-        out.append(line.empty() ? 0 : indent, ' ').append(line) += '\n';
+        lines.append(line.empty() ? "" : indentation).append(line) += '\n';
     }
-    return out;
+    return lines;
+}
+
+std::string block_string(std::string_view text, std::size_t indent) {
+    return (text.ends_with('\n') ? "|\n" : "|-\n") + indent_lines(text, std::string(indent, ' '));
 }
 
 std::string fill_lines(const Strings& items, std::size_t column, std::size_t indent) {

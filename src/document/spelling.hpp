@@ -15,6 +15,8 @@ bool reads_best_as_block(std::string_view text);
 
 /// On one line, and in the preferred quotes unless the others save escapes.
 std::string in_quotes(std::string_view text, char preferred = '"');
+/// Empty lines stay empty, and those at the end go.
+std::string indent_lines(std::string_view text, std::string_view indentation);
 /// From the `|` to the last newline.
 std::string block_string(std::string_view text, std::size_t indent);
 

@@ -37,6 +37,10 @@ bool is_own(const cluster::RunningPod& pod, const Workload& workload) {
            is_among(workload.object.title(), pod.owners);
 }
 
+bool runs_in_waves(const Workload& workload) {
+    return is_among(workload.object.kind, std::array{"Job", "CronJob"});
+}
+
 Ending ending_of(const cluster::RunningPod& pod) {
     if (pod.tenure != cluster::Tenure::Passing) {
         return Ending::Never;
@@ -60,8 +64,7 @@ Ending ending_of(const cluster::RunningPod& pod, const Workload& workload) {
         return ending_of(pod);
     }
     // A Job runs in waves, unless its pods are numbered and so may wait for each other.
-    return is_among(workload.object.kind, std::array{"Job", "CronJob"}) &&
-                   !pod.labels.contains("batch.kubernetes.io/job-completion-index")
+    return runs_in_waves(workload) && !pod.labels.contains("batch.kubernetes.io/job-completion-index")
                ? Ending::Certain
                : Ending::Never;
 }

@@ -10,6 +10,8 @@ using kube::Ending;
 using Occupants = std::vector<const cluster::RunningPod*>;
 
 bool is_own(const cluster::RunningPod& pod, const Workload& workload);
+/// A Job's pods make room for each other as they end.
+bool runs_in_waves(const Workload& workload);
 
 Ending ending_of(const cluster::RunningPod& pod);
 /// While the workload waits, which keeps most of its own pods from ending.

@@ -44,11 +44,6 @@ std::int64_t count_siblings(const Setting& setting) {
                : std::ranges::count_if(setting.cluster.pods_in(setting.namespace_name()), is_sibling);
 }
 
-/// A Job's pods make room for each other as they end.
-bool runs_in_waves(const Workload& workload) {
-    return is_among(workload.object.kind, std::array{"Job", "CronJob"});
-}
-
 /// Places the replicas on the emptied cluster, to see whether waiting could help them all.
 void try_when_empty(Filters& on_empty, const Survey& survey, Provisioning& pools, const Prospect& of_pools,
                     std::int64_t wanted, Crowding& crowding) {

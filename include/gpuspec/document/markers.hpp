@@ -7,6 +7,10 @@
 // The lines that part the documents of a YAML text.
 namespace gpuspec::document {
 
+inline std::size_t line_start(std::string_view text, std::size_t at) {
+    return at == 0 ? 0 : text.rfind('\n', at - 1) + 1;
+}
+
 /// Where the line after the one at `at` starts, or else the text ends.
 inline std::size_t next_line(std::string_view text, std::size_t at) {
     return std::min(text.find('\n', at), text.size() - 1) + 1;

@@ -276,7 +276,7 @@ std::span<const Span> Layout::comments_in(Span span) const {
 }
 
 std::size_t Layout::line_start(std::size_t at) const {
-    return at == 0 ? 0 : text_.rfind('\n', at - 1) + 1;
+    return document::line_start(text_, at);
 }
 
 std::size_t Layout::line_end(std::size_t at) const {

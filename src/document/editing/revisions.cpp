@@ -1,4 +1,5 @@
 // Edits of a file: its documents change, come and go.
+#include "../spelling.hpp"
 #include "gpuspec/document/editor.hpp"
 #include "gpuspec/document/markers.hpp"
 #include "gpuspec/document/writer.hpp"
@@ -86,7 +87,7 @@ public:
         const std::string written = piece.is_json ? to_json(whole) : to_yaml(whole);
         const std::string indentation(
             piece.list && !piece.is_json ? source_.text().find('-', begin) - begin : 0, ' ');
-        lines += indent(written, indentation);
+        lines += indent_lines(written, indentation);
         add({begin, piece.end - static_cast<Offset>(end_marker(text).size()), with_newlines(lines)});
     }
 
@@ -150,19 +151,11 @@ public:
         const std::size_t line = list.rfind('\n', place) + 1;
         const bool is_spread = line > 0 && trim(list.substr(line, place - line)).empty();
         const std::string indentation = is_spread ? list.substr(line, place - line) : "";
-        list.replace(place, 1, trim(indent(join(items, is_spread ? ",\n" : ","), indentation)));
+        list.replace(place, 1, trim(indent_lines(join(items, is_spread ? ",\n" : ","), indentation)));
         add({piece.begin, piece.end, with_newlines(list)});
     }
 
 private:
-    static std::string indent(std::string_view text, const std::string& indentation) {
-        std::string lines;
-        for (const std::string_view line : split(text.substr(0, text.find_last_not_of('\n') + 1), '\n')) {
-            lines.append(line.empty() ? "" : indentation).append(line) += '\n';
-        }
-        return lines;
-    }
-
     /// A removal may have taken the marker with which the next revision starts.
     void add(Replacement replacement) {
         const Offset done = edit.empty() ? 0 : edit.back().end;
