@@ -29,6 +29,21 @@ REASONS = {
     "unserved-dra-version": 'no matches for kind "ResourceClaim" in version "resource.k8s.io/v1alpha3"',
 }
 
+# A rule's example shows a fault that it can fix. These it cannot: resources, pod fields and the server's refusal.
+OTHER_FAULTS = {
+    "invalid-resource-key": ({"limits": {"gpu": 1}}, {},
+                             'limits[gpu]: Invalid value: "gpu": must be a standard resource type or fully qualified'),
+    "invalid-selector": ({"limits": {"nvidia.com/gpu": 1}}, {"nodeSelector": {"nvidia.com/gpu.product": "Tesla T4"}},
+                         'spec.nodeSelector: Invalid value: "Tesla T4": a valid label must be'),
+    "undeclared-claim": ({"claims": [{"name": "gpu"}]}, {}, "must be one of the names in pod.spec.resourceClaims"),
+}
+
+
+def pod_with(resources: dict, fields: dict) -> str:
+    container = {"name": "main", "image": "example.com/train:1", "resources": resources}
+    return json.dumps({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "train"},
+                       "spec": {"containers": [container]} | fields})
+
 
 def rules_with(field: str) -> list[dict]:
     return [rule for rule in json.loads(gpuspec("list-resources", "rules", "-o", "json").stdout) if rule[field]]
@@ -82,3 +97,20 @@ class Rules(ClusterCase):
                 self.assertNotEqual(rule["failing"], fixed)
                 answer = self.submit(fixed)
                 self.assertEqual(answer.returncode, 0, answer.stderr)
+
+    def test_the_server_rejects_the_faults_that_have_no_fix(self):
+        for name, (resources, fields, reason) in OTHER_FAULTS.items():
+            with self.subTest(name):
+                pod = pod_with(resources, fields)
+                self.assertIn(reason, self.submit(pod).stderr)
+                self.assertIn(f"[{name}]", gpuspec("validate", "-", stdin=pod, check=False).stdout)
+
+    def test_the_server_accepts_what_a_fixed_patch_makes(self):
+        [rule] = [rule for rule in rules_with("fix") if rule["name"] == "unescaped-patch-path"]
+        failing, fixed = (self.plane.kubectl("patch", "--local", "-f", "-", "--type=json", "-p", patch, "-o", "json",
+                                             stdin=pod_with({"limits": {"cpu": 1}}, {}), check=False)
+                          for patch in (rule["failing"], fixed_example(rule)))
+        self.assertNotEqual(failing.returncode, 0, failing.stdout)
+        self.assertIn("nvidia.com/gpu", fixed.stdout)
+        answer = self.submit(fixed.stdout)
+        self.assertEqual(answer.returncode, 0, answer.stderr)
