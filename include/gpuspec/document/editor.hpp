@@ -22,7 +22,7 @@ struct Revision {
 };
 
 /// `revisions` are in the order of the text. A document that cannot be edited in place is written anew, with
-/// a warning.
+/// a warning. The edit must not be used after an error, which says that the file does not read back.
 Edit edit_file(const Source& source, const std::vector<Revision>& revisions, Diagnostics& diagnostics);
 
 }  // namespace gpuspec::document

@@ -14,7 +14,8 @@ const Rule written_anew({
     .summary = "A document could not be edited in place",
     .explanation =
         "Every edit is read back and compared with what was meant. This one differed, so the whole document "
-        "is written anew. Its values are right, but its layout and the comments within it are lost.",
+        "is written anew. Its values are right, but its layout and the comments within it are lost. Where "
+        "adding or removing a document fails that check, it is an error, and nothing is written.",
     .source = "gpuspec itself",
     .command = "render --template -",
     .flags = "--gpu T4",
@@ -236,9 +237,7 @@ bool adds_to_lone_json(const Source& source, const std::vector<Revision>& revisi
            !has_tail(source, piece);
 }
 
-}  // namespace
-
-Edit edit_file(const Source& source, const std::vector<Revision>& revisions, Diagnostics& diagnostics) {
+Edit revise(const Source& source, const std::vector<Revision>& revisions, Diagnostics& diagnostics) {
     Reviser reviser(source, diagnostics);
     if (adds_to_lone_json(source, revisions)) {
         reviser.gather_in_list(revisions.front().piece, revisions);
@@ -258,6 +257,46 @@ Edit edit_file(const Source& source, const std::vector<Revision>& revisions, Dia
         }
     }
     return std::move(reviser.edit);
+}
+
+/// The objects that a file is to have after the revisions.
+std::vector<Node> objects_after(const Source& source, const std::vector<Revision>& revisions) {
+    std::vector<Node> objects;
+    const auto add = [&](Node root) {
+        std::ranges::move(objects_of(std::move(root)), std::back_inserter(objects));
+    };
+    auto revision = revisions.begin();
+    for (const Piece& piece : split_documents(source)) {
+        bool stays = true;
+        for (; revision != revisions.end() && revision->piece.begin == piece.begin; ++revision) {
+            stays = stays && revision->action == Action::InsertBefore;
+            if (revision->action != Action::Remove) {
+                add(revision->root);
+            }
+        }
+        if (stays) {
+            add(parse(source, piece).root);
+        }
+    }
+    return objects;
+}
+
+}  // namespace
+
+Edit edit_file(const Source& source, const std::vector<Revision>& revisions, Diagnostics& diagnostics) {
+    Edit edit = revise(source, revisions, diagnostics);
+    // An update is read back alone. A document that comes or goes may also change its neighbours.
+    const auto first =
+        std::ranges::find_if(revisions, [](const Revision& each) { return each.action != Action::Update; });
+    if (first != revisions.end() &&
+        objects_after(Source("", apply_edit(source.text(), edit)), {}) != objects_after(source, revisions)) {
+        Diagnostic refusal = diagnose(written_anew, source.position(first->piece.begin),
+                                      "the file would not read as meant once a document is added or removed",
+                                      "check that kubectl reads the file, or make this change by hand");
+        refusal.severity = Severity::Error;
+        diagnostics.push_back(std::move(refusal));
+    }
+    return edit;
 }
 
 }  // namespace gpuspec::document

@@ -240,6 +240,19 @@ TEST_CASE("an edit that does not read back gives way to a new document, with a w
           "# top\na: x\nwritten-anew");
 }
 
+TEST_CASE("a file that gains a document is read back whole") {
+    const auto faults_of = [](const std::string& text) {
+        const Source source("a.yaml", text);
+        Diagnostics diagnostics;
+        edit_file(source, {{Action::InsertBefore, split_documents(source).front(), Node::map({{"b", "x"}})}},
+                  diagnostics);
+        return count_severity(diagnostics, Severity::Error);
+    };
+    CHECK(faults_of("# top\na: 1\n") == 0);
+    // A directive may stand without a marker only at the start of a file.
+    CHECK(faults_of("%Dv\n\"\": ") == 1);
+}
+
 TEST_CASE("the items of a large List are edited one by one") {
     const std::string item = "  - metadata: {name: a} # " + std::string(1000, 'x') + "\n";
     std::string text = "apiVersion: v1\nkind: PodList\nitems:\n";
