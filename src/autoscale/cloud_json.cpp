@@ -8,6 +8,7 @@
 #include "gpuspec/document/mask.hpp"
 #include "gpuspec/platform/aks.hpp"
 #include "gpuspec/platform/description.hpp"
+#include "gpuspec/platform/karpenter.hpp"
 
 namespace gpuspec::autoscale {
 namespace {
@@ -150,7 +151,7 @@ NodeGroup read_eks_group(const Node& owner, ShapeCheck& check) {
     }
     Pool& pool = group.pool;
     add_taints(owner["taints"], check, pool.common.taints);
-    pool.common.labels.emplace("eks.amazonaws.com/capacityType",
+    pool.common.labels.emplace(platform::node_group_capacity_label,
                                owner.has("capacityType") ? owner["capacityType"].text() : "ON_DEMAND");
     const Strings types = owner["instanceTypes"].texts();
     Shape& shape = pool.shapes.emplace_back(shape_of(Platform::Eks, types.empty() ? "" : types.front()));

@@ -1,6 +1,7 @@
 sources += files(
   'accelerators.cpp',
   'boards.cpp',
+  'chips.cpp',
   'ec2_table.cpp',
   'gke_families.cpp',
   'keys.cpp',

@@ -171,7 +171,9 @@ void check_object(const Subject& subject, const Premises& premises, Diagnostics&
     for (const kube::PodView& pod : subject.pods) {
         check_pod(context, pod);
     }
+    check_launching(subject, premises, diagnostics, links);
     check_hidden_keys(context);
+    note_claim(subject.object, context.namespace_name(), links);
     check_dra_object(context);
     check_quota(context);
     check_queue_quotas(context);
@@ -183,6 +185,15 @@ void check_object(const Subject& subject, const Premises& premises, Diagnostics&
     if (!kube::queueing_of(subject.object).is_known) {
         note_taints(context);
     }
+}
+
+void check_launching(const Subject& subject, const Premises& premises, Diagnostics& diagnostics,
+                     Links& links) {
+    const Context context(subject, premises, diagnostics, links);
+    for (const kube::PodView& pod : subject.pods) {
+        check_fabric(context, pod);
+    }
+    note_launches(context);
 }
 
 void check_fragments(const Subject& subject, const Premises& premises, Diagnostics& diagnostics,

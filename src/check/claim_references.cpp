@@ -5,6 +5,7 @@
 
 #include "fixes.hpp"
 #include "gpuspec/core/suggest.hpp"
+#include "gpuspec/platform/fabric.hpp"
 
 namespace gpuspec::check {
 namespace {
@@ -172,7 +173,7 @@ void check_use(const Links& links, const std::set<kube::ClaimKey>& unused, const
         }
         return;
     }
-    if (!use.request.empty()) {
+    if (!use.request.empty() || links.channel_templates.contains(use.claim)) {
         return;
     }
     if (const kube::ClaimKey other{!use.claim.is_template, use.claim.namespace_name, use.claim.name};
@@ -257,6 +258,15 @@ void check_claim_references(const Context& context, const kube::PodView& pod) {
     }
     if (all_are_declared && !pod.is_partial) {
         check_unused(context, pod, sound, used);
+    }
+}
+
+void note_claim(const Node& object, const std::string& namespace_name, Links& links) {
+    if ((kube::is_claim(object) || kube::is_claim_template(object)) &&
+        kube::dra_apis.find(object["apiVersion"].text())) {
+        links.define_claim(kube::claim_key(object, namespace_name), {object});
+    } else if (const std::string name = platform::channel_template_of(object); !name.empty()) {
+        links.channel_templates.insert({true, namespace_name, name});
     }
 }
 

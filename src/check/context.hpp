@@ -170,6 +170,10 @@ void check_kai(const Context& context, const GpuPod& pod);
 void check_isolation(const Context& context, const GpuPod& pod);
 void check_claim_references(const Context& context, const kube::PodView& pod);
 
+void check_fabric(const Context& context, const kube::PodView& pod);
+/// They are judged by `settle_launches`, since a claim in another document may count their GPUs.
+void note_launches(const Context& context);
+
 void check_hidden_keys(const Context& context);
 void check_dra_object(const Context& context);
 void check_driver_claim(const Context& context, const kube::ClaimSpec& claim);
@@ -188,6 +192,7 @@ void check_resource_flavor(const Context& context);
 
 // The parts of `check_links`.
 void check_claim_links(const Links& links, Diagnostics& diagnostics);
+void settle_launches(const Links& links, Diagnostics& diagnostics);
 void check_queue_references(const Links& links, const cluster::KnownObjects& objects,
                             Diagnostics& diagnostics);
 void settle_toleration_slips(const Links& links, const cluster::Cluster* cluster, Diagnostics& diagnostics);

@@ -301,10 +301,6 @@ void check_dra_object(const Context& context) {
         !(is_claim || kind == "ResourceSlice" || kind == "DeviceClass")) {
         return;
     }
-    if (is_claim && kube::dra_apis.find(context.object["apiVersion"].text())) {
-        context.links.define_claim(kube::claim_key(context.object, context.namespace_name()),
-                                   {context.object});
-    }
     if (!is_accelerator_dra_object(context.object)) {
         return;
     }

@@ -7,6 +7,8 @@ void Links::append(Links other) {
     for (auto& [key, claim] : other.claims) {
         define_claim(key, std::move(claim));
     }
+    channel_templates.merge(other.channel_templates);
+    std::ranges::move(other.launches, std::back_inserter(launches));
     std::ranges::move(other.uses, std::back_inserter(uses));
     std::ranges::move(other.flavors, std::back_inserter(flavors));
     std::ranges::move(other.cohort_parents, std::back_inserter(cohort_parents));
@@ -31,6 +33,7 @@ void check_links(const Links& links, const cluster::Cluster* cluster, const clus
     const cluster::Objects none;
     const cluster::KnownObjects objects(cluster != nullptr ? cluster->snapshot().objects : none, input);
     check_claim_links(links, diagnostics);
+    settle_launches(links, diagnostics);
     for (const Links::MpsAsk& ask : links.mps_asks) {
         diagnostics.push_back(links.allows_several_mps_replicas ? ask.if_allowed : ask.if_refused);
     }

@@ -13,6 +13,7 @@ constexpr std::string_view resolve_examples[] = {
     "gpuspec resolve --resource aws_p5.48xlarge_2 --explain -o json"};
 constexpr std::string_view render_examples[] = {
     "gpuspec render --gpu H100:8 --image example.com/train:1 -- python train.py | kubectl apply -f -",
+    "gpuspec render --gpu H100:8 --nodes 4 --platform eks --image example.com/train:1 -- torchrun train.py",
     "gpuspec render --template job.yaml --platform gke",
     "gpuspec render --template k8s/ --allocator dra --write",
     "gpuspec render --kind node-pool --platform gke --gpu A100 --partition 1g.5gb",
@@ -31,7 +32,8 @@ constexpr Command command_rows[] = {
      "go with it.",
      resolve_examples, commands::resolve},
     {Render, "render", "Print manifests for a workload or a pool, or change existing ones", "[-- COMMAND...]",
-     "Prints a Pod, Job or Deployment that lands on the requested hardware. With a pool kind it prints the "
+     "Prints a Pod, Job or other workload that lands on the requested hardware. With --nodes, its pods find "
+     "each other. With a pool kind it prints the "
      "node side instead, and with --template it changes the GPU part of existing manifests, and --write puts "
      "them back in their files. The kind snapshot saves a cluster for --cluster. After an error it prints "
      "nothing on standard output, and changes no file.",

@@ -206,6 +206,11 @@ spec::SeenNodes summarise(const Providers& providers) {
         }
         if (!machine_of(*provider->node).empty()) {
             append_unique(seen.machines, machine_of(*provider->node));
+            const std::int64_t interfaces = std::max(amount_in(provider->node->capacity, catalog::efa_key),
+                                                     provider->node->amount_of(catalog::efa_key));
+            std::int64_t& fewest =
+                seen.efa_interfaces.emplace(machine_of(*provider->node), interfaces).first->second;
+            fewest = std::min(fewest, interfaces);
         }
     }
     return seen;

@@ -1,5 +1,7 @@
 #include "rendering.hpp"
 
+#include "output_checks.hpp"
+#include "pod_spec_files.hpp"
 #include "template_files.hpp"
 
 namespace gpuspec::commands {
@@ -30,6 +32,7 @@ Rendered apply_template(Resolver& resolver, const Invocation& invocation, const 
         {files, resolver.site().catalog(), workload, resolve, invocation.live.has_value()}, whole.faults,
         found);
     if (!has_errors(found)) {
+        check_rewritten(result, resolver, whole);
         rendered.objects = std::move(result.objects);
         rendered.yaml = std::move(result.yaml);
         for (std::size_t index = 0; index < result.texts.size(); ++index) {
@@ -43,14 +46,21 @@ Rendered apply_template(Resolver& resolver, const Invocation& invocation, const 
 }  // namespace
 
 Rendered render_workload(Resolver& resolver, const Invocation& invocation, Task& task) {
-    const spec::Workload workload = spec::read_workload(task.faults);
+    spec::Workload workload = spec::read_workload(task.faults);
+    workload.pod_specs = read_pod_specs(invocation, task);
     if (task.settings.has(Field::Template)) {
         return apply_template(resolver, invocation, workload, task);
     }
     std::optional<platform::Resolution> resolution = resolver.resolve(task);
-    return resolution ? Rendered{render::render_workload(*resolution, workload, task.faults), "",
-                                 resolution->explanation}
-                      : Rendered();
+    if (!resolution) {
+        return {};
+    }
+    render::NewWorkload made = render::render_workload(*resolution, workload, task.faults);
+    if (!task.faults.any()) {
+        check_new_workload(made.objects, resolver, task);
+    }
+    std::ranges::move(made.explanation, std::back_inserter(resolution->explanation));
+    return {std::move(made.objects), "", std::move(resolution->explanation)};
 }
 
 std::unique_ptr<verdict::Judge> make_judge(const cluster::Cluster* cluster, const Invocation& invocation) {

@@ -16,8 +16,10 @@ void check_could_fit(verdict::Judge& judge, const catalog::Catalog& catalog,
     spec::Workload one = workload;
     one.kind = resolution.request.hosts > 1 ? spec::Kind::Job : spec::Kind::Pod;
     one.replicas.reset();
+    one.nodes.reset();
+    one.fabric.reset();
     one.image = "any";
-    judge_rendered(&judge, catalog, render::render_workload(resolution, one, trial.faults), trial);
+    judge_rendered(&judge, catalog, render::render_workload(resolution, one, trial.faults).objects, trial);
     std::erase_if(found, [](const Diagnostic& d) { return d.rule != &verdict::never_schedulable; });
     append(task.diagnostics, std::move(found));
 }

@@ -15,6 +15,7 @@ public:
           cluster_(cluster != nullptr && !cluster->snapshot().lacks_nodes() ? cluster : nullptr) {}
 
     [[nodiscard]] const spec::Site& site() const { return site_; }
+    [[nodiscard]] bool has_cluster() const { return cluster_ != nullptr; }
 
     /// Nothing if the request or the target is wrong.
     std::optional<platform::Resolution> resolve(Task& task);

@@ -1,5 +1,6 @@
 // The kinds whose pods have roles and work as one. Sources: each project's API types, and KubeRay's
 // controller.
+#include "gpuspec/kube/kind_fields.hpp"
 #include "gpuspec/kube/queues.hpp"
 #include "kind_readers.hpp"
 
@@ -61,6 +62,20 @@ void add_ray_cluster(Pods& pods, const Cursor& object, const Cursor& spec) {
 }
 
 }  // namespace
+
+std::optional<ProcessCount> process_count(const Node& object) {
+    const Node& spec = object["spec"];
+    if (is_kind(object, "kubeflow.org", "PyTorchJob")) {
+        return spec["elasticPolicy"].has("nProcPerNode")
+                   ? ProcessCount{"nProcPerNode", &spec["elasticPolicy"]["nProcPerNode"]}
+                   : ProcessCount{"nprocPerNode", &spec["nprocPerNode"]};
+    }
+    if (group_of(object) == "trainer.kubeflow.org") {
+        const Node& owner = spec.has("mlPolicy") ? spec["mlPolicy"]["torch"] : spec["trainer"];
+        return ProcessCount{"numProcPerNode", &owner["numProcPerNode"]};
+    }
+    return std::nullopt;
+}
 
 void read_job_set(const Cursor& object, Pods& pods) {
     int gang = 0;

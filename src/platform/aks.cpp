@@ -37,6 +37,20 @@ constexpr std::string_view untold_labels[] = {
     "kubernetes.azure.com/role",           "kubernetes.azure.com/node-image-version",
     "kubernetes.azure.com/storageprofile", "kubernetes.azure.com/storagetier"};
 
+constexpr SpotLabel spot_labels[] = {{"kubernetes.azure.com/scalesetpriority", "spot", true}};
+
+/// Azure marks a size with InfiniBand by an `r` after its count of vCPUs, as in Standard_ND96isr_H100_v5.
+std::optional<SiteFabric> site_fabric(const catalog::Machine& machine) {
+    const std::string_view size = machine.name.substr(machine.name.find_first_of("0123456789"));
+    if (!contains(size.substr(0, size.find('_')), "r")) {
+        return std::nullopt;
+    }
+    return SiteFabric{
+        "InfiniBand",
+        "add your Network Operator's devices, as in --device rdma/ib=8, and the capability IPC_LOCK "
+        "with --pod-spec"};
+}
+
 void add_standard_labels(kube::Labels& labels) {
     labels.emplace("agentpool", kube::value_of(labels, pool_label));
     labels.emplace(aks_mode_label, "user");
@@ -74,7 +88,8 @@ extern const Description aks{
     .tolerates_requested_resources = true,
     .taint_value = "present",
     .extra_taint = {"sku", "gpu"},
-    .spot_taint = {"kubernetes.azure.com/scalesetpriority", "spot"},
+    .spot_taint = {spot_labels[0].key, spot_labels[0].value},
+    .spot_labels = spot_labels,
     .pool_label = pool_label,
     .model_label = kube::instance_type_label,
     .labels = node_labels,
@@ -86,6 +101,7 @@ extern const Description aks{
     .select_models = select_models,
     .names_model = names_machine,
     .label_node = label_node,
-    .add_standard_labels = add_standard_labels};
+    .add_standard_labels = add_standard_labels,
+    .site_fabric = site_fabric};
 
 }  // namespace gpuspec::platform

@@ -35,6 +35,8 @@ constexpr std::string_view autoscaler_labels[] = {compute_type_label};
 
 constexpr std::string_view untold_labels[] = {"topology.k8s.aws/zone-id", "k8s.io/cloud-provider-aws"};
 
+constexpr SpotLabel spot_labels[] = {{capacity_type_label, "spot"}, {node_group_capacity_label, "SPOT"}};
+
 bool offers(const catalog::Model& model) {
     return !catalog::machines_with(Platform::Eks, model.name).empty();
 }
@@ -82,6 +84,7 @@ extern const Description eks{
     .fabric_key = catalog::efa_key,
     .version_mark = "-eks-",
     .taint_value = "true",
+    .spot_labels = spot_labels,
     .pool_label = karpenter_pool_label,
     .model_label = kube::instance_type_label,
     .labels = node_labels,

@@ -71,6 +71,35 @@ constexpr std::string_view untold_labels[] = {
     "cloud.google.com/gke-container-runtime", "cloud.google.com/gke-max-pods-per-node",
     "cloud.google.com/gke-logging-variant",   "iam.gke.io/gke-metadata-server-enabled"};
 
+/// GKE taints the spot nodes that it provisions by itself.
+constexpr SpotLabel spot_labels[] = {{gke_spot_label, "true", true}};
+
+// Source: the gpudirect folders of GoogleCloudPlatform/container-engine-accelerators.
+constexpr SiteFabric tcpx{
+    "GPUDirect-TCPX",
+    "list your networks with --annotation networking.gke.io/interfaces=..., and add the "
+    "sidecar tcpx-daemon and its host paths with --pod-spec"};
+constexpr SiteFabric tcpxo{
+    "GPUDirect-TCPXO",
+    "list your networks with --annotation networking.gke.io/interfaces=..., and add the "
+    "sidecar tcpxo-daemon and its host paths with --pod-spec"};
+constexpr SiteFabric rdma{
+    "GPUDirect RDMA",
+    "list your networks with --annotation networking.gke.io/interfaces=..., and mount the "
+    "host's /home/kubernetes/bin/gib with --pod-spec"};
+constexpr std::pair<std::string_view, SiteFabric> fabrics_by_stem[] = {
+    {"a3-highgpu-8g", tcpx}, {"a3-edgegpu-8g", tcpx}, {"a3-megagpu-8g", tcpxo},
+    {"a3-ultragpu-", rdma},  {"a4-", rdma},           {"a4x-", rdma}};
+
+std::optional<SiteFabric> site_fabric(const catalog::Machine& machine) {
+    for (const auto& [stem, fabric] : fabrics_by_stem) {
+        if (machine.name.starts_with(stem)) {
+            return fabric;
+        }
+    }
+    return std::nullopt;
+}
+
 void add_standard_labels(kube::Labels& labels) {
     labels.emplace(provisioning_label, labels.contains(gke_spot_label) ? "spot" : "standard");
     const std::string type(kube::value_of(labels, kube::instance_type_label));
@@ -193,6 +222,7 @@ extern const Description gke{.summary = "Google Kubernetes Engine, with its own 
                              .counts_nodes_by_zone = true,
                              .version_mark = "-gke.",
                              .taint_value = "present",
+                             .spot_labels = spot_labels,
                              .pool_label = pool_label,
                              .model_label = gke_model_label,
                              .labels = node_labels,
@@ -206,6 +236,7 @@ extern const Description gke{.summary = "Google Kubernetes Engine, with its own 
                              .names_model = names_model,
                              .label_node = label_node,
                              .add_standard_labels = add_standard_labels,
-                             .labels_for_allocator = labels_for_allocator};
+                             .labels_for_allocator = labels_for_allocator,
+                             .site_fabric = site_fabric};
 
 }  // namespace gpuspec::platform

@@ -2,6 +2,7 @@
 // the grammar of sizes in Azure/skewer, and the EKS user guide for Auto Mode.
 #include "gpuspec/platform/karpenter.hpp"
 
+#include "gpuspec/catalog/chips.hpp"
 #include "gpuspec/kube/object.hpp"
 
 namespace gpuspec::platform {
@@ -16,9 +17,6 @@ constexpr Choices<Provisioner, 3> stems{
 constexpr std::string_view unlisted_in_auto_mode[] = {"accelerator-name", "accelerator-manufacturer",
                                                       "accelerator-count", "capability-flex",
                                                       "cpu-sustained-clock-speed-mhz"};
-
-constexpr std::pair<std::string_view, int> neuron_cores[] = {
-    {"Inf1", 4}, {"Inf2", 2}, {"Trn1", 2}, {"Trn1n", 2}, {"Trn2", 8}};
 
 /// The labels of one machine type, and the keys whose values are unknown.
 struct Sheet {
@@ -243,10 +241,8 @@ std::map<std::string, std::int64_t, std::less<>> expected_devices(const catalog:
         (machine.divisor == 1 || machine.platform != catalog::Platform::Eks)) {
         devices.emplace(describe(model.vendor).key, machine.count);
     }
-    for (const auto& [chip, cores] : neuron_cores) {
-        if (model.name == chip) {
-            devices.emplace(describe(Vendor::Neuron).other_key, machine.count * cores);
-        }
+    if (const auto cores = catalog::neuron_cores(model)) {
+        devices.emplace(describe(Vendor::Neuron).other_key, machine.count * cores->physical);
     }
     if (machine.efa > 0) {
         devices.emplace(catalog::efa_key, machine.efa);

@@ -7,6 +7,7 @@ sources += files(
   'dra_claim.cpp',
   'dra_devices.cpp',
   'eks.cpp',
+  'fabric.cpp',
   'generic.cpp',
   'gke.cpp',
   'gke_plugin.cpp',

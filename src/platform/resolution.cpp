@@ -153,12 +153,11 @@ void check_size(const Resolver& resolver) {
                                      ? "the machine " + request.machine_type
                                      : fmt::format("the largest node with the {} on {}", request.model_text(),
                                                    catalog::platform_titles[resolver.target.platform]);
-        resolver.faults.add(
-            too_many_devices, resolver.count_field(),
-            fmt::format("the request is for {}, but {} has {}", count_of(request.quantity, "device"), node,
-                        *most),
-            fmt::format("ask for at most {}, and spread the work with {} and {}", *most,
-                        resolver.faults.spell(Field::Kind, "job"), resolver.faults.spell(Field::Replicas)));
+        resolver.faults.add(too_many_devices, resolver.count_field(),
+                            fmt::format("the request is for {}, but {} has {}",
+                                        count_of(request.quantity, "device"), node, *most),
+                            fmt::format("ask for at most {}, and spread the work with {}", *most,
+                                        resolver.faults.spell(Field::Nodes)));
     }
     int memory_mib = 0;
     for (const catalog::Model* model : request.models) {

@@ -4,6 +4,7 @@
 
 #include "gpuspec/platform/allocators.hpp"
 #include "gpuspec/platform/description.hpp"
+#include "gpuspec/platform/fabric.hpp"
 #include "gpuspec/spec/values.hpp"
 #include "in_place.hpp"
 #include "left_behind.hpp"
@@ -82,40 +83,13 @@ bool is_written(const std::string& key, const Change& change) {
 }
 
 /// The machines with the resolution's GPUs that the selection admits, on the cloud that has EFA.
-std::vector<const catalog::Machine*> fabric_machines(const Resolution& resolution,
-                                                     const kube::Terms& selection) {
-    const spec::Request& request = resolution.request;
-    const auto admits = [](const kube::Term& term, const std::string& name) {
-        return std::ranges::all_of(term, [&](const kube::Requirement& requirement) {
-            return !requirement.key.ends_with("kubernetes.io/instance-type") || requirement.accepts(&name);
-        });
-    };
-    std::vector<const catalog::Machine*> machines;
-    for (const catalog::Machine& machine : catalog::machines()) {
-        const auto model = std::ranges::find(request.models, machine.model, &catalog::Model::name);
-        if (platform::describe(machine.platform).fabric_key == catalog::efa_key &&
-            model != request.models.end() && request.boards.takes(**model, machine) &&
-            (machine.count >= request.quantity || request.is_shared() || !request.partition.empty()) &&
-            (selection.empty() || std::ranges::any_of(selection, [&](const kube::Term& term) {
-                 return admits(term, std::string(machine.name));
-             }))) {
-            machines.push_back(&machine);
-        }
-    }
+platform::Machines fabric_machines(const Resolution& resolution, const kube::Terms& selection) {
+    platform::Machines machines = platform::admitted_machines(resolution.request, selection);
+    std::erase_if(machines, [&](const catalog::Machine* machine) {
+        return resolution.request.models.empty() ||
+               platform::describe(machine->platform).fabric_key != catalog::efa_key;
+    });
     return machines;
-}
-
-/// The interfaces that go with that many GPUs on each of the machines that have any; else 0.
-std::int64_t share_of_fabric(const std::vector<const catalog::Machine*>& machines, std::int64_t gpus) {
-    std::int64_t least = 0;
-    for (const catalog::Machine* machine : machines) {
-        if (machine->efa > 0) {
-            const auto share =
-                std::clamp<std::int64_t>(machine->efa * gpus / machine->count, 1, machine->efa);
-            least = least == 0 ? share : std::min(least, share);
-        }
-    }
-    return least;
 }
 
 /// What the container is to have on the new machines; nothing if they are the old ones, or are not known.
@@ -127,9 +101,9 @@ std::optional<std::int64_t> count_interfaces(const PodSite& site, const Change& 
     if (change.extent != Extent::Whole || machines.empty() || machines == old_machines) {
         return std::nullopt;
     }
-    const std::int64_t share = share_of_fabric(machines, change.after.request.quantity);
+    const std::int64_t share = platform::share_of_efa(machines, change.after.request);
     const std::int64_t old_share =
-        change.original ? share_of_fabric(old_machines, change.old()->request.quantity) : 0;
+        change.original ? platform::share_of_efa(old_machines, change.old()->request) : 0;
     if (share == 0 || (old_share > 0 && own >= old_share)) {
         return share;
     }

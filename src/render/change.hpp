@@ -31,6 +31,10 @@ struct Change {
     Extent extent = Extent::Nothing;
 
     [[nodiscard]] const Resolution* old() const { return original ? &original->resolution : nullptr; }
+    /// Where it will run, even if the settings say nothing of accelerators.
+    [[nodiscard]] spec::Platform platform() const {
+        return (extent == Extent::Nothing && original ? original->resolution : after).target.platform;
+    }
 };
 
 /// Whether the owner of a key, an annotation or a scheduler is an allocator that the pod leaves. It may be

@@ -229,6 +229,7 @@ Rewritten Manifests::write(Diagnostics& diagnostics) const {
         for (Node& root : roots) {
             std::ranges::move(document::objects_of(std::move(root)), std::back_inserter(out.objects));
         }
+        out.sources.resize(out.objects.size(), file.source);
     }
     out.yaml = join_streams(streams);
     return out;

@@ -278,6 +278,51 @@ void put_terms(Node& spec, const kube::Terms& terms) {
     });
 }
 
+void require_one_of(Node& spec, const kube::Term& choices) {
+    const auto pinned = std::ranges::find_if(choices, [&](const Requirement& choice) {
+        return choice.values.size() == 1 && (choices.size() == 1 || spec["nodeSelector"].has(choice.key));
+    });
+    const Goes goes = [&](const Requirement& old, Offset /*offset*/) {
+        return std::ranges::count(choices, old.key, &Requirement::key) > 0;
+    };
+    kube::Labels selector;
+    kube::Terms alternatives;
+    if (pinned != choices.end()) {
+        selector.emplace(pinned->key, pinned->values.front());
+        alternatives.emplace_back();
+    } else {
+        std::ranges::transform(choices, std::back_inserter(alternatives),
+                               [](const Requirement& choice) { return kube::Term{choice}; });
+    }
+    move_node_selector(spec, selector, goes);
+    move_terms(spec, [&](const Node& term, std::size_t /*index*/, std::vector<Node>& out) {
+        move_term(term, alternatives, goes, out);
+    });
+}
+
+void require_terms(Node& spec, const std::vector<Node>& terms) {
+    const auto both = [](Node own, const Node& added) {
+        for (const document::Entry& list : added.entries()) {
+            for (const Node& requirement : list.value.items()) {
+                if (!is_among(requirement, own[list.key].items())) {
+                    own.edit(list.key).push(requirement);
+                }
+            }
+        }
+        return own;
+    };
+    if (terms.empty()) {
+        return;
+    }
+    move_terms(spec, [&](const Node& own, std::size_t /*index*/, std::vector<Node>& out) {
+        const bool is_met =
+            std::ranges::any_of(terms, [&](const Node& added) { return both(own, added) == own; });
+        for (const Node& added : terms) {
+            append_unique(out, is_met ? own : both(own, added));
+        }
+    });
+}
+
 void move_selection(Node& spec, const PodSite& site, const std::vector<Change>& changes) {
     const auto goes_for = [&](const Resolution& resolution) {
         return [&site, &resolution](const Requirement& requirement, Offset offset) {

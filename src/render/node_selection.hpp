@@ -14,4 +14,9 @@ void move_selection(Node& spec, const PodSite& site, const std::vector<Change>& 
 /// Removes the old GPU requirements, and reports nothing.
 void strip_selection(Node& spec, const Resolution& resolution, const platform::Reading& reading);
 
+/// Makes a node meet one of the choices, in place of all that the pod required of their labels.
+void require_one_of(Node& spec, const kube::Term& choices);
+/// Makes a node meet one of these `nodeSelectorTerms` too.
+void require_terms(Node& spec, const std::vector<Node>& terms);
+
 }  // namespace gpuspec::render

@@ -31,11 +31,17 @@ constexpr Written written_fields[] = {
     {Field::Ports, Written::Level::Container, "ports", Kind::List},
     {Field::EnvFrom, Written::Level::Container, "envFrom", Kind::List},
     {Field::Env, Written::Level::Container, "env", Kind::List},
+    {Field::SecretEnv, Written::Level::Container, "env", Kind::List},
     {Field::Volumes, Written::Level::Container, "volumeMounts", Kind::List},
     {Field::Shm, Written::Level::Container, "volumeMounts", Kind::List},
     {Field::Volumes, Written::Level::Pod, "volumes", Kind::List},
     {Field::Shm, Written::Level::Pod, "volumes", Kind::List},
     {Field::NodeSelector, Written::Level::Pod, "nodeSelector", Kind::Map},
+    {Field::Spot, Written::Level::Pod, "affinity", Kind::Map},
+    {Field::Spot, Written::Level::Pod, "nodeSelector", Kind::Map},
+    {Field::Spot, Written::Level::Pod, "tolerations", Kind::List},
+    {Field::Zones, Written::Level::Pod, "affinity", Kind::Map},
+    {Field::Zones, Written::Level::Pod, "nodeSelector", Kind::Map},
     {Field::Tolerations, Written::Level::Pod, "tolerations", Kind::List},
     {Field::RuntimeClass, Written::Level::Pod, "runtimeClassName", Kind::Missing},
     {Field::ServiceAccount, Written::Level::Pod, "serviceAccountName", Kind::Missing},
@@ -93,6 +99,12 @@ void check_fields(const PodSite& site, const Change& change) {
                         fmt::format("leave {} out, or change the object that supplies its pod spec",
                                     site.reading.stated.spell(setting)));
         }
+    }
+    if (!site.workload.pod_specs.empty() && site.pod.form != Form::PodSpec) {
+        site.refuse(
+            container.node->offset(),
+            fmt::format("this {} has no whole pod spec to merge into", site.object["kind"].text()),
+            fmt::format("leave {} out, and change the manifest", site.reading.stated.spell(Field::PodSpec)));
     }
     if (site.pod.form == Form::Patch && (writes || changes_tolerations(change))) {
         refuse_for_lack(site, change, "changes inside podSpecPatch, which is text");

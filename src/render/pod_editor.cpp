@@ -5,6 +5,7 @@
 #include "gpuspec/core/names.hpp"
 #include "gpuspec/document/writer.hpp"
 #include "gpuspec/kube/dra.hpp"
+#include "gpuspec/kube/kind_fields.hpp"
 #include "gpuspec/spec/rules.hpp"
 #include "node_selection.hpp"
 
@@ -13,17 +14,22 @@ namespace {
 
 using document::unless_empty;
 
-constexpr std::string_view shm_path = "/dev/shm";
-
 void put_text(Node& owner, std::string_view field, const Node& value) {
     if (!value.is_empty()) {
         update(owner.edit(field), value);
     }
 }
 
+Node to_node(const spec::EnvVariable& variable) {
+    if (!variable.source) {
+        return Node::map({{"name", variable.name}, {"value", variable.value}});
+    }
+    const Node key = Node::map({{"name", variable.source->secret}, {"key", variable.source->key}});
+    return Node::map({{"name", variable.name}, {"valueFrom", Node::map({{"secretKeyRef", key}})}});
+}
+
 bool is_at_shm(const Node& mount) {
-    const std::string& path = mount["mountPath"].text();
-    return path == shm_path || path == std::string(shm_path) + "/";
+    return kube::is_shm_path(mount["mountPath"].text());
 }
 
 void put_shm_volume(Node& spec, const spec::SharedMemory& shm, std::string_view name) {
@@ -125,8 +131,7 @@ void put_container_settings(Node& container, const spec::Workload& workload) {
         }
     }
     for (const spec::EnvVariable& variable : workload.env) {
-        put_item(container.edit("env"), "name",
-                 Node::map({{"name", variable.name}, {"value", variable.value}}));
+        put_item(container.edit("env"), "name", to_node(variable));
     }
 }
 
@@ -170,7 +175,7 @@ void put_mounts(Node& container, const Node& old_volumes, const spec::Workload& 
     Node& mounts = container.edit("volumeMounts");
     const auto own = std::ranges::find_if(mounts.items(), is_at_shm);
     if (own == mounts.items().end()) {
-        mounts.push(Node::map({{"name", shm_volume}, {"mountPath", shm_path}}));
+        mounts.push(Node::map({{"name", shm_volume}, {"mountPath", kube::shm_path}}));
     } else if ((*own)["name"].text() != shm_volume) {
         update(*own, Node::map({{"name", shm_volume}, {"mountPath", (*own)["mountPath"]}}));
     }
@@ -217,6 +222,16 @@ void put_volumes(Node& spec, const Node& old_volumes, const spec::Workload& work
     if (request.shm) {
         put_shm_volume(spec, *request.shm, shm_volume);
     }
+}
+
+bool is_gpu_to_ray(const platform::Resolution& resolution) {
+    return resolution.request.wants_accelerator &&
+           (resolution.request.is_nvidia() || kube::ray_counts(resolution.key));
+}
+
+bool must_tell_ray(const platform::Resolution& resolution) {
+    return is_gpu_to_ray(resolution) &&
+           !(resolution.limits.has(resolution.key) && kube::ray_counts(resolution.key));
 }
 
 kube::Terms selection_of(const platform::Resolution& resolution) {

@@ -39,6 +39,10 @@ void put_toleration(Node& spec, const kube::Toleration& toleration);
 void put_placement(Node& spec, const platform::Resolution& resolution);
 void put_pod_settings(Node& spec, const spec::Workload& workload);
 
+bool is_gpu_to_ray(const platform::Resolution& resolution);
+/// Whether Ray would see none of the request's GPUs unless its group states their count.
+bool must_tell_ray(const platform::Resolution& resolution);
+
 /// Reports a node selector of the user's that no node with the requested hardware can meet.
 void check_node_selector(const kube::Labels& selector, const kube::Terms& required, spec::Faults& faults);
 /// Its node selector and its terms together.

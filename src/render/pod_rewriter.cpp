@@ -6,6 +6,7 @@
 #include "gpuspec/kube/kind_fields.hpp"
 #include "gpuspec/platform/allocators.hpp"
 #include "left_behind.hpp"
+#include "location.hpp"
 #include "node_selection.hpp"
 #include "obstacles.hpp"
 #include "pod_annotations.hpp"
@@ -135,6 +136,7 @@ private:
             spec.erase("hostIPC");
         }
         put_pod_settings(spec, site_.workload);
+        put_location(spec, site_.workload, first_.platform());
         for (const Change& change : changes_) {
             put_volumes(spec, pod_.field("volumes"), site_.workload, change.after.request,
                         shm_volume(change));
@@ -226,12 +228,10 @@ private:
         const Node& stated = path->in(site_.object);
         const Node count = keeps_open_count(change, site_.reading) ? change.before.count.text()
                                                                    : std::to_string(after.request.quantity);
-        const bool is_gpu = after.request.is_nvidia() || kube::ray_counts(after.key);
-        const bool is_counted = after.limits.has(after.key) && kube::ray_counts(after.key);
         const bool followed =
             stated.is_set() && (stated.value() == change.before.count.value() ||
                                 (change.original && stated.integer() == change.old()->request.quantity));
-        if (is_gpu && (followed || (!stated.is_set() && !is_counted))) {
+        if (stated.is_set() ? followed && is_gpu_to_ray(after) : must_tell_ray(after)) {
             update(path->edit(object_), typed_like(count, stated));
         }
     }

@@ -1,6 +1,8 @@
 // Takes the picked containers from their old requests to the new ones, and their objects with them.
 #include "gpuspec/render/template.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "candidates.hpp"
@@ -10,7 +12,9 @@
 #include "gpuspec/spec/rules.hpp"
 #include "gpuspec/spec/values.hpp"
 #include "left_behind.hpp"
+#include "location.hpp"
 #include "pod_editor.hpp"
+#include "pod_overlay.hpp"
 #include "pod_rewriter.hpp"
 #include "submission.hpp"
 
@@ -109,6 +113,11 @@ public:
         }
         for (NewTemplate& made : rewrite_pod(*owner.object, site, changes)) {
             claims_.add(std::move(made), {owner.object, owner.source});
+        }
+        check_location(request_.workload, changes.front().platform(), faults_);
+        if (!request_.workload.pod_specs.empty() && pod.form == kube::Form::PodSpec) {
+            overlay_pod_specs(pod.path.edit(*owner.object), request_.workload,
+                              {changes.front().container->name}, faults_);
         }
     }
 
@@ -209,14 +218,42 @@ void change_objects(const std::vector<Candidate>& picked, Mover& mover, const sp
     }
 }
 
-}  // namespace
-
-Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, Diagnostics& diagnostics) {
-    spec::read_choice(faults, Field::From, catalog::platforms);
+/// These settings shape a new workload.
+void refuse_new_shape(const spec::Workload& workload, spec::Faults& faults) {
     if (faults.settings().has(Field::Kind)) {
         faults.add(spec::conflicting_settings, Field::Kind, "a template keeps the kinds that it has",
                    "leave the kind out");
     }
+    if (workload.nodes) {
+        faults.add(
+            spec::conflicting_settings, Field::Nodes,
+            "a template keeps the way in which its pods find each other",
+            fmt::format("change its count with {}, or render a new workload", faults.spell(Field::Replicas)));
+    }
+    if (workload.fabric == spec::Fabric::Auto) {
+        faults.add(spec::conflicting_settings, Field::Fabric, "a template keeps the fabric that it has",
+                   fmt::format("add devices with {}, or render a new workload",
+                               faults.spell(Field::Devices, "KEY=N")));
+    }
+}
+
+void forget_unpicked(const std::vector<Candidate>& picked, Rewritten& rewritten) {
+    std::set<std::pair<const Source*, Offset>> places;
+    for (const Candidate& candidate : picked) {
+        places.emplace(candidate.owner->source.get(), candidate.owner->before->offset());
+    }
+    for (std::size_t index = 0; index < rewritten.objects.size(); ++index) {
+        if (!places.contains({rewritten.sources[index].get(), rewritten.objects[index].offset()})) {
+            rewritten.sources[index] = nullptr;
+        }
+    }
+}
+
+}  // namespace
+
+Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, Diagnostics& diagnostics) {
+    spec::read_choice(faults, Field::From, catalog::platforms);
+    refuse_new_shape(request.workload, faults);
     Manifests manifests(request.files, diagnostics);
     ClaimTemplates claims(manifests);
     std::vector<Owner> owners;
@@ -231,7 +268,9 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
     const std::vector<Candidate> picked =
         has_errors(diagnostics) ? std::vector<Candidate>() : pick(owners, request, reading, diagnostics);
     if (picked.empty()) {
-        return manifests.write(diagnostics);
+        Rewritten unchanged = manifests.write(diagnostics);
+        forget_unpicked(picked, unchanged);
+        return unchanged;
     }
     if (!request.workload.name.empty() && picked.front().owner != picked.back().owner) {
         faults.add(platform::ambiguous_target, Field::Name,
@@ -242,6 +281,7 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
     const std::vector<Quoted> quoted = quote_new_counts(picked);
     claims.settle();
     Rewritten rewritten = manifests.write(diagnostics);
+    forget_unpicked(picked, rewritten);
     for (const auto& [plain, with_strings] : quoted) {
         std::ranges::replace(rewritten.objects, plain, with_strings);
     }

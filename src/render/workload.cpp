@@ -1,10 +1,14 @@
 #include <fmt/core.h>
 
+#include "fabric.hpp"
+#include "gpuspec/kube/kind_fields.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
+#include "location.hpp"
+#include "peers.hpp"
 #include "pod_editor.hpp"
+#include "pod_overlay.hpp"
 #include "submission.hpp"
-#include "workload_kinds.hpp"
 
 namespace gpuspec::render {
 namespace {
@@ -13,8 +17,8 @@ using document::unless_empty;
 using spec::Field;
 
 constexpr std::string_view smoke_test_image = "nvidia/cuda:12.4.1-base-ubuntu22.04";
+constexpr std::string_view ray_image = "rayproject/ray:2.52.0-gpu";
 constexpr std::string_view name_label = "app.kubernetes.io/name";
-constexpr std::size_t longest_hostname = 63;
 
 void order_keys(Node& map, std::initializer_list<std::string_view> order) {
     const auto rank = [&](const document::Entry& entry) {
@@ -24,9 +28,32 @@ void order_keys(Node& map, std::initializer_list<std::string_view> order) {
                      [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
 }
 
+void order_fields(Node& spec) {
+    order_keys(spec.edit("containers").items().front(),
+               {"name", "image", "command", "args", "ports", "envFrom", "env", "resources", "volumeMounts"});
+    order_keys(spec, {"restartPolicy", "subdomain", "serviceAccountName", "runtimeClassName", "hostIPC",
+                      "schedulerName", "initContainers", "containers", "resourceClaims", "volumes",
+                      "nodeSelector", "affinity", "tolerations"});
+}
+
+bool pod_spec_has_image(const WorkloadKind& kind, const spec::Workload& workload) {
+    return std::ranges::any_of(workload.pod_specs, [&](const spec::Layer& layer) {
+        return std::ranges::any_of(layer.values["containers"].items(), [&](const Node& container) {
+            return container.has("image") &&
+                   (container["name"].text() == kind.container || container["name"].text() == main_container);
+        });
+    });
+}
+
 void choose_image(const WorkloadKind& kind, const spec::Request& request, spec::Workload& workload,
                   spec::Faults& faults) {
-    if (faults.settings().has(Field::Image)) {
+    const bool has_command = !workload.command.empty() || !workload.args.empty();
+    if (kind.runs_ray && has_command) {
+        faults.warn(spec::conflicting_settings, workload.command.empty() ? Field::Args : Field::Command,
+                    "KubeRay runs the command in every pod, and starts Ray only once it has ended",
+                    "keep it for setting up, and hand the work to the cluster with 'ray job submit'");
+    }
+    if (faults.settings().has(Field::Image) || pod_spec_has_image(kind, workload)) {
         return;
     }
     if (!request.is_nvidia() || !request.wants_accelerator) {
@@ -35,62 +62,35 @@ void choose_image(const WorkloadKind& kind, const spec::Request& request, spec::
                    "add " + faults.spell(Field::Image, "IMAGE"));
         return;
     }
-    workload.image = smoke_test_image;
-    const bool is_smoke_test = workload.command.empty() && workload.args.empty();
+    workload.image = kind.runs_ray ? ray_image : smoke_test_image;
+    const bool is_smoke_test = !has_command && !kind.runs_ray;
     if (is_smoke_test) {
         workload.command =
             kind.restarts ? Strings{"sh", "-c", "nvidia-smi && exec sleep infinity"} : Strings{"nvidia-smi"};
     }
     faults.add(platform::assumption, Field::Image,
                fmt::format("no image was given, so this {} in {}",
-                           is_smoke_test ? "is a smoke test that runs nvidia-smi" : "runs", smoke_test_image),
+                           is_smoke_test ? "is a smoke test that runs nvidia-smi" : "runs", workload.image),
                fmt::format("add {} to run your own", faults.spell(Field::Image, "IMAGE")));
 }
 
-bool takes(const WorkloadKind& kind, std::int64_t replicas) {
-    return replicas >= kind.replicas.least && replicas <= kind.replicas.most;
-}
-
-void check_replicas(const WorkloadKind& kind, const spec::Request& request, const std::string& name,
-                    std::int64_t replicas, spec::Faults& faults) {
-    if (request.hosts > 1 && (!kind.has_peers || replicas != request.hosts)) {
-        faults.add(spec::conflicting_settings, kind.has_peers ? Field::Replicas : Field::Partition,
-                   fmt::format("a {} {} has {} hosts, so it needs a Job with one replica for each",
-                               request.partition, request.model_text(), request.hosts),
-                   fmt::format("use {} with {}", faults.spell(Field::Kind, "job"),
-                               faults.spell(Field::Replicas, std::to_string(request.hosts))));
-    } else if (!takes(kind, replicas)) {
-        Strings others;
-        for (const WorkloadKind& other : workload_kinds()) {
-            if (takes(other, replicas)) {
-                others.push_back(faults.spell(Field::Kind, spec::kinds[other.kind]));
-            }
-        }
-        faults.add(spec::conflicting_settings, Field::Replicas,
-                   fmt::format("a {} cannot have {} replicas", kind.title, replicas),
-                   (replicas == 0 ? "give at least 1, or use " : "use ") + enumerate(others));
-    } else if (kind.has_peers && replicas > 1 &&
-               (is_digit(name[0]) || fmt::format("{}-{}", name, replicas - 1).size() > longest_hostname)) {
-        faults.add(spec::invalid_setting, Field::Name,
-                   fmt::format("{} cannot name a {} with several replicas", quote(name), kind.title),
-                   "its Service must start with a letter, and NAME-INDEX has at most 63 characters; choose "
-                   "another with " +
-                       faults.spell(Field::Name));
+/// `container` holds what goes before the workload's own settings.
+Node pod_spec(const WorkloadKind& kind, const WorkloadParts& parts, Node container, const Node& claim) {
+    const spec::Workload& workload = parts.workload;
+    const platform::Resolution& resolution = parts.resolution;
+    spec::Request request = resolution.request;
+    if (parts.peers && !request.shm && !kind.runs_ray &&
+        std::ranges::none_of(workload.volumes, kube::is_shm_path, &spec::Volume::path)) {
+        request.shm.emplace();
     }
-}
-
-Node pod_spec(const WorkloadKind& kind, const platform::Resolution& resolution,
-              const spec::Workload& workload, const Node& claim) {
-    Node container = Node::map({{"name", "main"}});
     put_container_settings(container, workload);
-    put_mounts(container, {}, workload, resolution.request, new_shm_volume);
+    put_mounts(container, {}, workload, request, new_shm_volume);
     put_resources(container.edit("resources"), resolution, claim.is_set() ? "gpu" : "");
     container.set("resources", unless_empty(container["resources"]));
-    order_keys(container,
-               {"name", "image", "command", "args", "ports", "envFrom", "env", "resources", "volumeMounts"});
 
+    const bool has_service = kind.grouping == Grouping::OnRequest && (parts.peers || parts.replicas > 1);
     Node spec = Node::map({{"restartPolicy", kind.restarts ? Node() : "Never"},
-                           {"subdomain", kind.has_peers && workload.replicas > 1 ? workload.name : Node()},
+                           {"subdomain", has_service ? workload.name : Node()},
                            {"containers", Node::list({container})}});
     if (claim.is_set()) {
         spec.edit("resourceClaims")
@@ -98,46 +98,71 @@ Node pod_spec(const WorkloadKind& kind, const platform::Resolution& resolution,
     }
     put_placement(spec, resolution);
     put_pod_settings(spec, workload);
-    put_volumes(spec, {}, workload, resolution.request, new_shm_volume);
-    order_keys(spec, {"restartPolicy", "subdomain", "serviceAccountName", "runtimeClassName", "hostIPC",
-                      "schedulerName", "containers", "resourceClaims", "volumes", "nodeSelector", "affinity",
-                      "tolerations"});
+    put_location(spec, workload, resolution.target.platform);
+    put_volumes(spec, {}, workload, request, new_shm_volume);
     return spec;
+}
+
+/// Returns whether the pod still has its container.
+bool overlay(const WorkloadKind& kind, WorkloadParts& parts) {
+    OverlayTerms terms{std::string(kind.container)};
+    if (parts.peers) {
+        terms.fixed_fields = {"subdomain", "hostname", "hostnameOverride"};
+    }
+    if (parts.resolution.host_ipc) {
+        terms.fixed_fields.emplace_back("hostIPC");
+    }
+    overlay_pod_specs(parts.pod_spec, parts.workload, terms, parts.faults);
+    const std::string& policy = parts.pod_spec["restartPolicy"].text();
+    if (kind.kind != spec::Kind::Pod && kind.restarts != (policy.empty() || policy == "Always")) {
+        parts.faults.add(spec::conflicting_settings, Field::PodSpec,
+                         fmt::format("the pods of a {} take the restartPolicy {}", kind.title,
+                                     kind.restarts ? "Always" : "Never or OnFailure"),
+                         "leave it out of the pod spec");
+    }
+    return !parts.pod_spec["containers"].items().empty();
 }
 
 }  // namespace
 
-Objects render_workload(const platform::Resolution& resolution, spec::Workload workload,
-                        spec::Faults& faults) {
-    if (workload.name.empty()) {
-        workload.name = resolution.request.default_name();
-    }
+NewWorkload render_workload(const platform::Resolution& resolution, spec::Workload workload,
+                            spec::Faults& faults) {
     // A pool's kind has been reported, and is rendered as the first.
     const WorkloadKind& kind =
         workload_kinds()[is_pool_kind(workload.kind) ? 0 : static_cast<std::size_t>(workload.kind)];
-    const std::int64_t replicas = workload.replicas.value_or(kind.has_peers ? resolution.request.hosts : 1);
-    workload.replicas = replicas;
     choose_image(kind, resolution.request, workload, faults);
-    check_replicas(kind, resolution.request, workload.name, replicas, faults);
+    const Headcount count = count_pods(kind, resolution.request, workload, faults);
+    workload.name = choose_name(kind, count, resolution.request, workload, faults);
     check_node_selector(workload.node_selector, selection_of(resolution), faults);
+    check_location(workload, resolution.target.platform, faults);
 
     const Node selector = Node::map(
         {{std::string(name_label), workload.labels.emplace(name_label, workload.name).first->second}});
-    kube::Labels pod_annotations = workload.annotations;
-    pod_annotations.merge(annotations_of(resolution));
+    WorkloadParts parts{workload, resolution, count.replicas, count.peers, selector, workload.annotations,
+                        {},       faults};
+    parts.pod_annotations.merge(annotations_of(resolution));
 
-    Objects objects;
+    NewWorkload out;
     if (resolution.claim.is_set()) {
-        objects.push_back(claim_template(resolution, workload.name, workload.namespace_name));
+        out.objects.push_back(claim_template(resolution, workload.name, workload.namespace_name));
     }
-    const Node spec = pod_spec(kind, resolution, workload, objects.empty() ? Node() : objects.front());
-    kind.add_objects(
-        {workload, replicas, resolution.request.wants_accelerator, selector, pod_annotations, spec}, objects);
+    Node container = Node::map({{"name", kind.container}});
+    if (count.peers) {
+        out.explanation = introduce_peers(kind, *count.peers, workload, container, faults);
+    }
+    parts.pod_spec =
+        pod_spec(kind, parts, std::move(container), out.objects.empty() ? Node() : out.objects.front());
+    if (!overlay(kind, parts)) {
+        return {};
+    }
+    add_fabric(kind, parts, out);
+    order_fields(parts.pod_spec);
+    kind.add_objects(parts, out.objects);
     check_queue(workload, resolution, faults);
     if (workload.queue && !faults.failed(Field::Queue)) {
-        submit(objects.back(), *workload.queue, resolution.scheduler, faults);
+        submit(out.objects.back(), *workload.queue, parts.pod_spec["schedulerName"].text(), faults);
     }
-    return objects;
+    return out;
 }
 
 }  // namespace gpuspec::render

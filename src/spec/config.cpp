@@ -183,6 +183,19 @@ Diagnostic as_error(Diagnostic diagnostic) {
     return diagnostic;
 }
 
+void check_text(const Source& source, const document::Parsed& parsed, Diagnostics& diagnostics) {
+    for (const document::Lookalike& lookalike : parsed.lookalikes) {
+        diagnostics.push_back(as_error(document::diagnose_lookalike(source, lookalike)));
+    }
+    for (const document::HiddenKey& key : parsed.hidden_keys) {
+        diagnostics.push_back(
+            diagnose(duplicate_name, source.position(key.winner_offset),
+                     fmt::format("{} is given twice, here and on line {}", quote(key.hidden.key),
+                                 source.position(key.hidden.offset).line),
+                     "keep one"));
+    }
+}
+
 }  // namespace
 
 bool is_config(const Node& document) {
@@ -190,29 +203,29 @@ bool is_config(const Node& document) {
 }
 
 Config check_config(std::shared_ptr<const Source> source, document::Parsed parsed, Diagnostics& diagnostics) {
-    for (const document::Lookalike& lookalike : parsed.lookalikes) {
-        diagnostics.push_back(as_error(document::diagnose_lookalike(*source, lookalike)));
-    }
-    for (const document::HiddenKey& key : parsed.hidden_keys) {
-        diagnostics.push_back(
-            diagnose(duplicate_name, source->position(key.winner_offset),
-                     fmt::format("{} is given twice, here and on line {}", quote(key.hidden.key),
-                                 source->position(key.hidden.offset).line),
-                     "keep one"));
-    }
+    check_text(*source, parsed, diagnostics);
     Checker(*source, diagnostics).check_root(parsed.root);
     return {std::move(source), std::move(parsed.root)};
 }
 
-std::vector<Config> read_configs(const std::shared_ptr<const Source>& source, Diagnostics& diagnostics) {
-    std::vector<Config> configs;
-    for (const document::Piece& piece : document::split_documents(*source)) {
-        document::Parsed parsed = document::parse(*source, piece);
+std::vector<Node> read_documents(const Source& source, Diagnostics& diagnostics) {
+    std::vector<Node> roots;
+    for (const document::Piece& piece : document::split_documents(source)) {
+        document::Parsed parsed = document::parse(source, piece);
         if (parsed.fault) {
             diagnostics.push_back(as_error(std::move(*parsed.fault)));
         } else if (parsed.root.is_set()) {
-            configs.push_back(check_config(source, std::move(parsed), diagnostics));
+            check_text(source, parsed, diagnostics);
+            roots.push_back(std::move(parsed.root));
         }
+    }
+    return roots;
+}
+
+std::vector<Config> read_configs(const std::shared_ptr<const Source>& source, Diagnostics& diagnostics) {
+    std::vector<Config> configs;
+    for (Node& root : read_documents(*source, diagnostics)) {
+        configs.push_back(check_config(source, {std::move(root)}, diagnostics));
     }
     return configs;
 }

@@ -1,6 +1,7 @@
 #include "gpuspec/spec/fields.hpp"
 
 #include "gpuspec/spec/pool.hpp"
+#include "gpuspec/spec/workload.hpp"
 
 namespace gpuspec::spec {
 namespace {
@@ -65,8 +66,9 @@ constexpr FieldInfo field_rows[] = {
     {Field::Cluster, "cluster", "--cluster", Shape::List, Group::Target, InTarget, "FILE",
      "Saved output of kubectl, gcloud, az or aws, or a config file with pools"},
     {Field::Kind, "kind", "--kind", Shape::Text, Group::Workload, InWorkload, "KIND",
-     "pod (default), job, deployment; for a pool: node-pool, compute-class, node-overlay, queue, "
-     "device-plugin-config, mig-config, resource-slice, node; of a cluster: snapshot"},
+     "pod (default), job (default with --nodes), deployment, jobset, lws, raycluster, pytorchjob, trainjob; "
+     "for a pool: node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, "
+     "resource-slice, node; of a cluster: snapshot"},
     {Field::Name, "name", "--name", Shape::Text, Group::Workload, InWorkload | InPool, "NAME",
      "The name. Default: the named resource, or the model and partition"},
     {Field::Namespace, "namespace", "--namespace", Shape::Text, Group::Workload, InWorkload | InPool, "NAME",
@@ -74,7 +76,11 @@ constexpr FieldInfo field_rows[] = {
     {Field::Labels, "labels", "--label", Shape::Pairs, Group::Workload, InWorkload | InPool, "KEY=VALUE",
      "A label for the object and its pods, or for a pool's nodes"},
     {Field::Replicas, "replicas", "--replicas", Shape::Text, Group::Workload, InWorkload, "N",
-     "Pods of a Job or a Deployment"},
+     "Pods of a Job or a Deployment, or groups of a LeaderWorkerSet"},
+    {Field::Nodes, "nodes", "--nodes", Shape::Text, Group::Workload, InWorkload | InPool, "N",
+     "Pods that work as one, with ranks, /dev/shm and a fast network; or a pool's nodes. Default 1"},
+    {Field::Fabric, "fabric", "--fabric", Shape::Text, Group::Workload, InWorkload, alternatives<fabrics>(),
+     "Whether to add the machine's fast network. Default auto with --nodes above 1"},
     {Field::Image, "image", "--image", Shape::Text, Group::Workload, InWorkload, "IMAGE",
      "The container's image. Default for NVIDIA: a smoke test that runs nvidia-smi"},
     {Field::Command, "command", "", Shape::List, Group::Workload, InWorkload, "WORD",
@@ -89,10 +95,16 @@ constexpr FieldInfo field_rows[] = {
      "Variables from secret/NAME or configmap/NAME"},
     {Field::Env, "env", "--env", Shape::Pairs, Group::Workload, InWorkload, "NAME=VALUE",
      "An environment variable"},
+    {Field::SecretEnv, "secretEnv", "--secret-env", Shape::Pairs, Group::Workload, InWorkload, "NAME=SECRET/KEY",
+     "A variable from one key of a Secret"},
     {Field::Annotations, "annotations", "--annotation", Shape::Pairs, Group::Workload, InWorkload, "KEY=VALUE",
      "An annotation for the object and its pods"},
     {Field::NodeSelector, "nodeSelector", "--node-selector", Shape::Pairs, Group::Workload, InWorkload, "KEY=VALUE",
      "A node label to require"},
+    {Field::Spot, "spot", "--spot", Shape::Switch, Group::Workload, InWorkload | InPool, "",
+     "Use spot machines"},
+    {Field::Zones, "zones", "--zone", Shape::List, Group::Workload, InWorkload | InPool, "ZONE",
+     "A zone for the pods, or for a pool's nodes"},
     {Field::Tolerations, "tolerations", "--toleration", Shape::List, Group::Workload, InWorkload, "KEY[=VALUE][:EFFECT]",
      "A taint to tolerate"},
     {Field::RuntimeClass, "runtimeClass", "--runtime-class", Shape::Text, Group::Workload, InWorkload, "NAME",
@@ -101,6 +113,8 @@ constexpr FieldInfo field_rows[] = {
      "The pod's service account"},
     {Field::Queue, "queue", "--queue", Shape::Text, Group::Workload, InWorkload, "[SYSTEM/]NAME",
      "Submit through a queue of kueue (default), volcano or kai"},
+    {Field::PodSpec, "podSpec", "--pod-spec", Shape::Structured, Group::Workload, InWorkload, "YAML",
+     "Any other fields of the pod, merged last. @FILE reads them from a file"},
     {Field::Template, "template", "--template", Shape::List, Group::Template, InWorkload, "PATH",
      "Change the manifests in this file or directory instead of making new ones"},
     {Field::Select, "select", "--select", Shape::Text, Group::Template, InWorkload, "KIND/NAME",
@@ -109,8 +123,6 @@ constexpr FieldInfo field_rows[] = {
      "The container to change"},
     {Field::From, "from", "--from", Shape::Text, Group::Template, InWorkload, alternatives<catalog::platforms>(),
      "The platform that the manifests were written for, if their labels do not show it"},
-    {Field::Nodes, "nodes", "--nodes", Shape::Text, Group::Pool, InPool, "N",
-     "Nodes in the pool. Default 1"},
     {Field::Partitions, "partitions", "--partitions", Shape::Structured, Group::Pool, InPool, "PROFILE=N,...",
      "A mixed MIG layout for each GPU"},
     {Field::Layouts, "layouts", "", Shape::Structured, Group::Pool, InPool, "",
@@ -121,10 +133,6 @@ constexpr FieldInfo field_rows[] = {
      "The fewest nodes under autoscaling"},
     {Field::MaxNodes, "maxNodes", "--max-nodes", Shape::Text, Group::Pool, InPool, "N",
      "The most nodes under autoscaling"},
-    {Field::Spot, "spot", "--spot", Shape::Switch, Group::Pool, InPool, "",
-     "Use spot machines"},
-    {Field::Zones, "zones", "--zone", Shape::List, Group::Pool, InPool, "ZONE",
-     "A zone for the nodes"},
     {Field::Taints, "taints", "--taint", Shape::List, Group::Pool, InPool, "KEY[=VALUE][:EFFECT]",
      "Another taint for the nodes"},
     {Field::DriverVersion, "driverVersion", "--driver-version", Shape::Text, Group::Pool, InPool, alternatives<driver_versions>(),

@@ -6,6 +6,7 @@ sources += files(
   'gpu_memory.cpp',
   'named.cpp',
   'partition.cpp',
+  'pod_spec.cpp',
   'pool.cpp',
   'pool_machines.cpp',
   'pool_member.cpp',

@@ -319,10 +319,7 @@ std::optional<Pool> read_pool(Faults& faults, const catalog::Catalog& catalog) {
         read_hardware(faults, pool, catalog);
     }
     read_node_counts(faults, pool);
-    for (const Value& zone : settings.items(Field::Zones)) {
-        check_name(faults, zone, zone->text(), label_value_fault);
-        append_unique(pool.zones, zone->text());
-    }
+    pool.zones = read_zones(faults);
     if (pool.name.empty()) {
         pool.name = pool.hardware.default_name();
     }

@@ -187,6 +187,12 @@ void read_host_resources(Faults& faults, Request& request) {
         request.shm =
             SharedMemory{shm->text() == "auto" ? std::nullopt : read_size(faults, shm, shm->text())};
     }
+    if (request.shm && request.shm->limit && request.memory && *request.shm->limit > request.memory->limit) {
+        faults.warn(conflicting_settings, Field::Shm,
+                    fmt::format("/dev/shm may grow to {}, but its files count against the memory limit of {}",
+                                request.shm->limit->to_string(), request.memory->limit.to_string()),
+                    fmt::format("give less, or raise {}", faults.spell(Field::Memory)));
+    }
     for (const Pair& pair : read_pairs(faults, Field::Devices)) {
         const auto count = read_integer(faults, pair.value, pair.text, {0});
         if (check_name(faults, pair.value, pair.key, extended_resource_fault) && count && *count > 0) {

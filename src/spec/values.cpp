@@ -211,6 +211,15 @@ kube::Labels read_labels(Faults& faults, Field field) {
     return labels;
 }
 
+Strings read_zones(Faults& faults) {
+    Strings zones;
+    for (const Value& zone : faults.settings().items(Field::Zones)) {
+        check_name(faults, zone, zone->text(), label_value_fault);
+        append_unique(zones, zone->text());
+    }
+    return zones;
+}
+
 kube::Tolerations read_tolerations(Faults& faults) {
     kube::Tolerations tolerations;
     for (const Value& item : faults.settings().items(Field::Tolerations)) {

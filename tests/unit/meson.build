@@ -10,6 +10,7 @@ unit_sources = files(
   'catalog/machines_test.cpp',
   'kube/pod_test.cpp',
   'kube/value_set_test.cpp',
+  'launch/launch_test.cpp',
   'cel/expression_test.cpp',
   'platform/karpenter_test.cpp',
   'verdict/devices_test.cpp',

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "gpuspec/cluster/cluster.hpp"
@@ -37,6 +38,8 @@ struct Subject {
     std::span<const document::HiddenKey> hidden_keys;
     std::span<const document::Lookalike> lookalikes;
 };
+
+struct LaunchSite;
 
 /// What objects say of each other. It is checked once all are read.
 struct Links {
@@ -106,6 +109,8 @@ struct Links {
     };
 
     std::map<kube::ClaimKey, ClaimDefinition> claims;
+    std::set<kube::ClaimKey> channel_templates;  ///< Those that ComputeDomains will make.
+    std::vector<std::shared_ptr<const LaunchSite>> launches;
     std::vector<ClaimFinding> claim_findings;
     std::vector<TolerationSlip> toleration_slips;
     kube::Taints taints;  ///< Those that the input gives to nodes, and that look like slips.
@@ -128,6 +133,12 @@ void check_object(const Subject& subject, const Premises& premises, Diagnostics&
 /// The same for a document that is no object, whose `pods` are fragments.
 void check_fragments(const Subject& subject, const Premises& premises, Diagnostics& diagnostics,
                      Links& links);
+
+/// Of the checks of `check_object`, only those of launch commands and of the fabric.
+void check_launching(const Subject& subject, const Premises& premises, Diagnostics& diagnostics,
+                     Links& links);
+/// Of what `check_object` notes, only the claim that the object is or makes.
+void note_claim(const Node& object, const std::string& namespace_name, Links& links);
 
 /// `cluster` may be null.
 void check_links(const Links& links, const cluster::Cluster* cluster, const cluster::Objects& input,

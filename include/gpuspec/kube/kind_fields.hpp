@@ -10,9 +10,23 @@ bool has_pod_field(const Node& object, const PodView& pod, std::string_view fiel
 bool has_container_field(const Node& object, std::string_view field);
 bool has_pod_metadata(const Node& object);
 
+constexpr std::string_view shm_path = "/dev/shm";
+
+inline bool is_shm_path(std::string_view path) {
+    return path.substr(0, path.size() - (path.ends_with('/') ? 1 : 0)) == shm_path;
+}
+
 /// The map that takes a container's `volumeMounts`. It may not exist yet, and then needs the container's
 /// name.
 Path mounts_path(const Node& object, const PodView& pod, const Container& container);
+
+/// What a kind's controller gives torchrun as its processes on each node.
+struct ProcessCount {
+    std::string_view field;  ///< The object's field for it.
+    const Node* stated;      ///< If that is not set, the controller picks a count that suits the GPUs.
+};
+/// Nothing for a kind whose controller gives none.
+std::optional<ProcessCount> process_count(const Node& object);
 
 /// Where a Ray group states its count of GPUs, or would. Nothing unless the container runs Ray.
 std::optional<Path> ray_gpus_path(const Node& object, const PodView& pod, const Container& container);

@@ -40,6 +40,19 @@ struct NodeLabel {
     bool is_open_ended = false;  ///< New values appear all the time, so one that looks wrong may be real.
 };
 
+/// A label of spot nodes.
+struct SpotLabel {
+    std::string_view key;
+    std::string_view value;
+    bool may_be_taint = false;
+};
+
+/// A fast network that a pod joins only by names that each cluster chooses.
+struct SiteFabric {
+    std::string_view name;
+    std::string_view cure;
+};
+
 /// Whether a node has more than one physical GPU or partition.
 enum class DeviceCount { MaybeOne, Several };
 
@@ -97,6 +110,8 @@ struct Description {
 
     /// The label, and the taint, of its spot nodes, as KEY and VALUE.
     std::pair<std::string_view, std::string_view> spot_taint;
+    /// A spot node has one of these, whatever started it.
+    std::span<const SpotLabel> spot_labels;
     std::string_view pool_label;  ///< Names a node's pool.
     std::string_view model_label;
     std::span<const NodeLabel> labels;
@@ -119,6 +134,8 @@ struct Description {
     void (*add_standard_labels)(kube::Labels& labels) = nullptr;
     /// Those that a pool must state for its allocator to run there. May be null.
     kube::Labels (*labels_for_allocator)(const spec::Pool& pool) = nullptr;
+    /// That of one of its machines, if it has one. May be null.
+    std::optional<SiteFabric> (*site_fabric)(const catalog::Machine& machine) = nullptr;
 };
 
 const Description& describe(Platform platform);

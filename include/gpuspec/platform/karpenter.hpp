@@ -11,6 +11,8 @@ namespace gpuspec::platform {
 
 constexpr std::string_view karpenter_pool_label = "karpenter.sh/nodepool";
 constexpr std::string_view capacity_type_label = "karpenter.sh/capacity-type";
+/// What a managed node group of EKS has in its place.
+constexpr std::string_view node_group_capacity_label = "eks.amazonaws.com/capacityType";
 constexpr std::string_view compute_type_label = "eks.amazonaws.com/compute-type";
 
 /// Karpenter on AWS, EKS Auto Mode, and Karpenter on Azure. Each has its own family of labels.

@@ -27,6 +27,8 @@ struct TemplateRequest {
 
 struct Rewritten {
     Objects objects;
+    /// For each object, the file that its offsets are of. Null unless the settings picked that object.
+    std::vector<std::shared_ptr<const Source>> sources;
     std::string yaml;  ///< All the files as one stream, with JSON turned into YAML.
     Strings texts;     ///< Of each file, in its own format.
 };

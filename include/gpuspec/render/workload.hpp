@@ -8,9 +8,13 @@ namespace gpuspec::render {
 using document::Node;
 using Objects = std::vector<Node>;
 
-/// The Pod, Job or Deployment, after the claim template and the Service that it needs.
-Objects render_workload(const platform::Resolution& resolution, spec::Workload workload,
-                        spec::Faults& faults);
+struct NewWorkload {
+    Objects objects;  ///< The workload comes last, after the objects that it needs.
+    Strings explanation;
+};
+
+NewWorkload render_workload(const platform::Resolution& resolution, spec::Workload workload,
+                            spec::Faults& faults);
 
 /// What `resolve -o json` prints.
 Node describe_resolution(const platform::Resolution& resolution);

@@ -24,4 +24,8 @@ std::vector<Config> read_configs(const std::shared_ptr<const Source>& source, Di
 /// Adds the file's `accelerators` to the catalog.
 void declare_accelerators(const Config& config, catalog::Catalog& catalog, Diagnostics& diagnostics);
 
+/// The documents of any file of settings. What may not read as it was meant, such as a repeated key, is an
+/// error.
+std::vector<Node> read_documents(const Source& source, Diagnostics& diagnostics);
+
 }  // namespace gpuspec::spec

@@ -14,10 +14,10 @@ enum class Field {
     Gpu, MinGpuMemory, Quantity, Partition, Key, Resource, Pool, Sharing, MaxClients, GpuMemory, GpuCores, Distinct,
     Cpu, Memory, Disk, Shm, Devices, Machine,
     Platform, Allocator, MigStrategy, RenameShared, DefaultKey, GpuLabel, NoGuards, KubeVersion, Cluster,
-    Kind, Name, Namespace, Labels, Replicas, Image, Command, Args, Ports, Volumes, EnvFrom, Env, Annotations,
-    NodeSelector, Tolerations, RuntimeClass, ServiceAccount, Queue,
+    Kind, Name, Namespace, Labels, Replicas, Nodes, Fabric, Image, Command, Args, Ports, Volumes, EnvFrom, Env,
+    SecretEnv, Annotations, NodeSelector, Spot, Zones, Tolerations, RuntimeClass, ServiceAccount, Queue, PodSpec,
     Template, Select, Container, From,
-    Nodes, Partitions, Layouts, DynamicMig, MinNodes, MaxNodes, Spot, Zones, Taints, DriverVersion, NodeClass,
+    Partitions, Layouts, DynamicMig, MinNodes, MaxNodes, Taints, DriverVersion, NodeClass,
     AutoMode, Driver, SharedCapacity, SharedAttributes, Publishes,
     Aliases, Fractionals
 };

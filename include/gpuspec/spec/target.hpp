@@ -40,6 +40,8 @@ struct SeenNodes {
     Strings model_values;  ///< Of their cloud's label for models. Likewise.
     kube::Taints taints;
     kube::Labels selector;  ///< Without which no such node starts.
+    /// For each machine type, the fewest EFA interfaces that one of its nodes has.
+    std::map<std::string, std::int64_t, std::less<>> efa_interfaces;
 };
 
 /// The cluster that a request is resolved for.

@@ -41,6 +41,7 @@ std::vector<Pair> pairs_in(Faults& faults, const Value& value);
 /// Merged over all layers, in the order that the keys first appear.
 std::vector<Pair> read_pairs(Faults& faults, Field field);
 kube::Labels read_labels(Faults& faults, Field field);
+Strings read_zones(Faults& faults);
 
 /// Each from KEY[=VALUE][:EFFECT], or from a map as Kubernetes writes it.
 kube::Tolerations read_tolerations(Faults& faults);
