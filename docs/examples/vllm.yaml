@@ -14,5 +14,3 @@ spec:
     - {name: shm, mountPath: /dev/shm}
   volumes:
   - {name: shm, emptyDir: {medium: Memory}}
-  nodeSelector:
-    nvidia.com/gpu.product: NVIDIA-H100-80GB-HBM3

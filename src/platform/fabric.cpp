@@ -30,7 +30,8 @@ bool admits(const kube::Term& term, const std::string& type) {
         const kube::Labels labels =
             owner != nullptr ? labels_of_name(type, owner->provisioner) : kube::Labels();
         const auto label = labels.find(requirement.key);
-        return label == labels.end() || requirement.accepts(&label->second);
+        return label != labels.end() ? requirement.accepts(&label->second)
+                                     : !is_family_label(requirement.key) || requirement.accepts(nullptr);
     });
 }
 

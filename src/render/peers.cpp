@@ -73,11 +73,11 @@ void check_peers(const WorkloadKind& kind, const spec::Request& request, const s
     }
     if (workload.replicas && kind.grouping != Grouping::Repeated &&
         (workload.nodes || workload.replicas != 1)) {
-        faults.add(
-            spec::conflicting_settings, Field::Replicas,
-            fmt::format("a {} is one group of pods, which {} counts", kind.title, faults.spell(Field::Nodes)),
-            fmt::format("leave {} out, or use {} for several groups", faults.spell(Field::Replicas),
-                        faults.spell(Field::Kind, "lws")));
+        faults.add(spec::conflicting_settings, Field::Replicas,
+                   fmt::format("a {} is a single group of pods, and its size is given by {}", kind.title,
+                               faults.spell(Field::Nodes)),
+                   fmt::format("leave {} out, or use {} for several groups", faults.spell(Field::Replicas),
+                               faults.spell(Field::Kind, "lws")));
     }
     if (nodes > 1 && (request.is_shared() || request.gpu_memory || request.gpu_cores)) {
         faults.add(spec::conflicting_settings, Field::Nodes,
@@ -118,7 +118,8 @@ std::string choose_name(const WorkloadKind& kind, const Headcount& count, const 
     const std::string nearest = to_dns_label(((is_digit(name[0]) ? "gpu-" : "") + name).substr(0, longest));
     if (nearest != name && !workload.name.empty()) {
         faults.add(spec::invalid_setting, Field::Name,
-                   fmt::format("{} cannot name a {} with several replicas", quote(name), kind.title),
+                   fmt::format("{} cannot name a {}{}", quote(name), kind.title,
+                               count.peers ? " whose pods work as one" : " with several replicas"),
                    fmt::format("the names of its Service and pods are made from it, so it must start with a "
                                "letter and have at "
                                "most {} characters; try {}",

@@ -109,10 +109,11 @@ private:
 
     bool expect(const Node& node, std::string_view what, document::Kind type) {
         if (node.kind() != type) {
+            const std::string cure = &node == &layer_.values
+                                         ? "write it as in '{imagePullSecrets: [{name: registry}]}'"
+                                         : fmt::format("give {}, as a Pod's spec does", describe(type));
             refuse(node, fmt::format("{} is {}, not {}", what, describe(node.kind()), describe(type)),
-                   type == document::Kind::String && node.is_scalar()
-                       ? "put it in quotes"
-                       : "write it as a Pod's spec does, as in '{imagePullSecrets: [{name: registry}]}'");
+                   type == document::Kind::String && node.is_scalar() ? "put it in quotes" : cure);
         }
         return node.kind() == type;
     }

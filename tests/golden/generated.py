@@ -148,6 +148,7 @@ def key_schema(key: dict) -> dict:
         "layouts": list_of(closed({"gpus": list_of({"type": "integer"}), "partitions": map_of(SCALAR)})),
         "taints": {"anyOf": [SCALAR, list_of({"anyOf": [SCALAR, closed(taint)]})]},
         "tolerations": {"anyOf": [SCALAR, list_of({"anyOf": [SCALAR, closed(toleration)]})]},
+        "podSpec": {"type": ["object", "string", "null"]},
         "sharedCapacity": groups,
         "sharedAttributes": groups,
         "publishes": list_of(closed({"name": SCALAR, "includes": list_of(SCALAR), "attributes": attributes,

@@ -808,11 +808,11 @@ $ gpuspec render --kind node --config eks-pools.yaml | grep '^  name:'
 $ gpuspec render --kind node --config eks-pools.yaml --gpu T4 | grep '^  name:'
 |   name: t4-0
 $ gpuspec render --kind nodepool -f eks-pools.yaml --max-nodes 3 -o hcl
-! error: --kind 'nodepool' is none of pod, job, deployment, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice, node or snapshot [invalid-setting]
+! error: --kind 'nodepool' is none of pod, job, deployment, jobset, lws, raycluster, pytorchjob, trainjob, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice, node or snapshot [invalid-setting]
 !   help: did you mean node-pool?
 ? 1
 $ gpuspec validate --kind nodepool eks-pools.yaml gke-pools.yaml --max-nodes 3
-| error: --kind 'nodepool' is none of pod, job, deployment, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice, node or snapshot [invalid-setting]
+| error: --kind 'nodepool' is none of pod, job, deployment, jobset, lws, raycluster, pytorchjob, trainjob, node-pool, compute-class, node-overlay, queue, device-plugin-config, mig-config, resource-slice, node or snapshot [invalid-setting]
 |   help: did you mean node-pool?
 | 2 documents in 2 files: 1 error, 0 warnings
 ? 1

@@ -284,8 +284,8 @@ $ gpuspec render --gpu v6e --partition 4x4 --image i
 ! error: a 4x4 TPU-v6e has 4 hosts, so it needs a Job with one replica for each [conflicting-settings]
 !   help: use --kind job with --replicas 4
 ? 1
-$ gpuspec render --gpu T4 --replicas 2 --nodes 2 --volume data --toleration a:Never
-! error: --nodes describes a pool, not a workload [conflicting-settings]
+$ gpuspec render --gpu T4 --replicas 2 --max-nodes 2 --volume data --toleration a:Never
+! error: --max-nodes describes a pool, not a workload [conflicting-settings]
 !   help: leave it out, or choose a pool kind such as --kind node-pool
 ! error: 'Never' in --toleration is no effect of a taint [invalid-setting]
 !   help: use NoSchedule, PreferNoSchedule or NoExecute

@@ -192,7 +192,7 @@ $ gpuspec resolve --gpu T4:2 --quantity 3
 ? 1
 $ gpuspec resolve --gpu H100:16 --platform gke
 ! error: the request is for 16 devices, but the largest node with the H100 on GKE has 8 [too-many-devices]
-!   help: ask for at most 8, and spread the work with --kind job and --replicas
+!   help: ask for at most 8, and spread the work with --nodes
 ? 1
 $ gpuspec resolve --gpu v6e --platform eks
 ! error: --platform 'eks' contradicts the TPU-v6e, which only GKE has [conflicting-settings]

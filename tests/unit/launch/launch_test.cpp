@@ -135,7 +135,7 @@ TEST_CASE("a script is read as a shell reads it") {
         {"uv run --frozen vllm serve m -tp 2", "vLLM 2"},
         {"sh -ec 'bash -o pipefail -c \"vllm serve m -tp 2\"'", "vLLM 2"},
         {"vllm serve m --port $(( 8000 + (1) )) --host `hostname -i` -tp 2", "vLLM 2"},
-        {"if true; then echo a; fi\nf() { echo b; }\nvllm serve m -tp 2", "vLLM 2"},
+        {"if true; then echo a; fi\nf() { echo b; }\nvllm serve m -tp 2", "vLLM 2+"},
         {"vllm serve <model> -tp 2", "vLLM 2"},
     });
     CHECK(in_shell("vllm serve m -tp $A -pp $(B) -dp ${A:-8}",
