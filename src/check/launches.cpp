@@ -104,6 +104,71 @@ const Rule missing_shared_memory({
                "  volumes: [{name: shm, emptyDir: {medium: Memory}}]\n",
 });
 
+const Rule launch_overrides_nodes({
+    .name = "launch-overrides-nodes",
+    .severity = Severity::Warning,
+    .summary = "A flag of torchrun disagrees with the number of pods in its variable",
+    .explanation = "The flag wins, and torchrun says nothing. With `--nnodes 1` each pod trains alone and "
+                   "exits with 0, and "
+                   "with `--standalone` each waits for ever.",
+    .source = "PyTorch 2.14",
+    .failing = "spec:\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    command: [torchrun, --standalone, train.py]\n"
+               "    env: [{name: PET_NNODES, value: \"2\"}]\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing = "spec:\n"
+               "  containers:\n"
+               "  - name: main\n"
+               "    image: example.com/train:1\n"
+               "    command: [torchrun, train.py]\n"
+               "    env: [{name: PET_NNODES, value: \"2\"}]\n"
+               "    resources: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
+const Rule reserved_variable({
+    .name = "reserved-variable",
+    .summary = "A TrainJob sets a variable that its controller keeps for itself",
+    .explanation = "Under a runtime for PyTorch, Kubeflow Trainer's webhook refuses torchrun's five `PET_` "
+                   "variables. Use "
+                   "`numNodes` and `numProcPerNode`, or torchrun's flags.",
+    .source = "The torch plugin of kubeflow/trainer",
+    .failing = "apiVersion: trainer.kubeflow.org/v1alpha1\n"
+               "kind: TrainJob\n"
+               "metadata: {name: train}\n"
+               "spec:\n"
+               "  runtimeRef: {name: torch-distributed}\n"
+               "  trainer:\n"
+               "    env: [{name: PET_NNODES, value: \"2\"}]\n"
+               "    resourcesPerNode: {limits: {nvidia.com/gpu: 1}}\n",
+    .passing = "apiVersion: trainer.kubeflow.org/v1alpha1\n"
+               "kind: TrainJob\n"
+               "metadata: {name: train}\n"
+               "spec:\n"
+               "  runtimeRef: {name: torch-distributed}\n"
+               "  trainer:\n"
+               "    numNodes: 2\n"
+               "    resourcesPerNode: {limits: {nvidia.com/gpu: 1}}\n",
+});
+
+void check_reserved_variables(const Context& context) {
+    const Node& spec = context.object["spec"];
+    if (!kube::is_kind(context.object, "trainer.kubeflow.org", "TrainJob") ||
+        spec["runtimeRef"]["name"].text() != kube::stock_torch_runtime) {
+        return;
+    }
+    for (const Node& variable : spec["trainer"]["env"].items()) {
+        if (const Node& name = variable["name"]; kube::torchrun_variables.find(name.text())) {
+            context.report(
+                reserved_variable, name.offset(),
+                fmt::format("the controller sets {} itself, and refuses a TrainJob that does", name.text()),
+                "leave it out; a flag of torchrun wins over its variable");
+        }
+    }
+}
+
 bool has_shared_memory(const Node& object, const kube::PodView& pod, const kube::Container& container) {
     const auto covers_shm = [](const Node& mount) {
         const std::string& path = mount["mountPath"].text();
@@ -141,7 +206,9 @@ public:
             return;
         }
         if (site.launch.reach == Reach::Container) {
-            compare(site, *own, "the container");
+            const bool is_narrowed = site.launch.visible && *site.launch.visible < own->gpus;
+            compare(site, is_narrowed ? GpuCount{*site.launch.visible} : *own,
+                    is_narrowed ? "its CUDA_VISIBLE_DEVICES" : "the container");
             check_pods(site, *own);
         } else if (const std::optional<GpuCount> all = count_group(site); all && all->gpus > 0) {
             compare(site, {all->gpus, all->is_exclusive && site.group->has_one_task},
@@ -194,6 +261,11 @@ private:
                                launch.program, launch.pods * std::min<std::int64_t>(each, INT32_MAX),
                                launch.pods_setting, each, site.group->pods),
                    fmt::format("run {} pods, or tell it of {}", launch.pods, site.group->pods));
+        } else if (!launch.overridden.empty()) {
+            report(site, launch_overrides_nodes,
+                   fmt::format("{} follows {} and not {}, so its pods do not all meet", launch.program,
+                               launch.pods_setting, launch.overridden),
+                   "leave the flag out, or make the two agree");
         }
     }
 
@@ -216,6 +288,7 @@ private:
 }  // namespace
 
 void note_launches(const Context& context) {
+    check_reserved_variables(context);
     std::optional<std::map<int, std::shared_ptr<const Group>>> groups;
     for (const kube::PodView& pod : context.subject.pods) {
         // The controller of an unknown kind may add flags, and pods for them.

@@ -135,7 +135,8 @@ Option option_of(CommandId command, const spec::FieldInfo& setting) {
             .placeholder = setting.placeholder,
             .help = help_of(command, setting),
             .heading = headings[setting.group],
-            .repeats = setting.shape == spec::Shape::List || setting.shape == spec::Shape::Pairs,
+            .repeats = setting.shape == spec::Shape::List || setting.shape == spec::Shape::Pairs ||
+                       setting.field == Field::PodSpec,
             .field = setting.field};
 }
 
@@ -152,6 +153,12 @@ std::vector<Option> Command::options() const {
         if ((row.commands & id) != 0) {
             taken.push_back(row.option);
         }
+    }
+    // Its users seldom describe a request.
+    if (id == Validate) {
+        constexpr std::array leading{"Checks", "Cluster", "Target", "Files", "Output"};
+        std::ranges::stable_sort(
+            taken, {}, [&](const Option& option) { return std::ranges::find(leading, option.heading); });
     }
     return taken;
 }

@@ -43,13 +43,20 @@ std::optional<spec::Layer> parse(const spec::Value& value, const Invocation& inv
 }  // namespace
 
 std::vector<spec::Layer> read_pod_specs(const Invocation& invocation, Task& task) {
+    std::vector<spec::Value> values;
+    for (const spec::Value& given : task.settings.find_all(Field::PodSpec)) {
+        const bool is_flag = given.layer->rank == spec::Rank::Flag;
+        const std::vector<spec::Value> own =
+            is_flag ? task.settings.items(Field::PodSpec) : std::vector{given};
+        values.insert(values.begin(), own.begin(), own.end());
+    }
     std::vector<spec::Layer> layers;
-    for (const spec::Value& value : task.settings.find_all(Field::PodSpec)) {
+    for (const spec::Value& value : values) {
         std::optional<spec::Layer> layer =
             value->is_string() ? parse(value, invocation, task)
                                : spec::Layer{value.layer->rank, *value.node, value.layer->source};
         if (layer && spec::check_pod_spec(*layer, task.faults)) {
-            layers.insert(layers.begin(), std::move(*layer));
+            layers.push_back(std::move(*layer));
         }
     }
     return layers;

@@ -10,8 +10,8 @@ using Words = std::span<const Word>;
 
 constexpr std::string_view shells[] = {"sh", "bash", "dash", "ash", "zsh"};
 /// Each runs the rest of its arguments, after any flags of its own.
-constexpr std::string_view wrappers[] = {"exec",   "env",    "time", "nohup",
-                                         "setsid", "stdbuf", "tini", "dumb-init"};
+constexpr std::string_view wrappers[] = {"exec",   "env",  "time", "nohup",    "setsid",
+                                         "stdbuf", "sudo", "tini", "dumb-init"};
 /// These use no GPU, and start nothing that does.
 constexpr std::string_view plain_commands[] = {
     ":",        "[",      "[[",   "apt",   "apt-get", "cat",        "cd",   "chmod", "cp",
@@ -70,6 +70,13 @@ const Launcher* launcher_of_image(std::string_view image) {
     return found == launchers().end() || found->image.empty() ? nullptr : &*found;
 }
 
+bool suggests_ray(std::string_view word) {
+    std::string letters = " " + to_lower(word);
+    std::ranges::replace_if(letters, [](char c) { return !is_lower(c); }, ' ');
+    return std::ranges::any_of(std::array{" ray", " multi node", " multinode", " cluster"},
+                               [&](const char* start) { return contains(letters, start); });
+}
+
 /// Collects the launches among the commands of one container.
 class Finder {
 public:
@@ -102,9 +109,10 @@ public:
         const Arguments arguments(command.words, launcher.syntax, command.variables);
         Surroundings surroundings = surroundings_;
         surroundings.may_join_ray = surroundings.may_join_ray || arguments.variable("RAY_ADDRESS").is_given();
-        std::optional<Launch> launch = command.is_certain && !arguments.is_open()
-                                           ? launcher.read(arguments, surroundings)
-                                           : std::nullopt;
+        std::optional<Launch> launch =
+            command.is_certain && !arguments.is_open() && !arguments.has("help|version")
+                ? launcher.read(arguments, surroundings)
+                : std::nullopt;
         const bool is_ray = base_name(name.text) == "ray";
         surroundings_.may_join_ray = surroundings_.may_join_ray || is_ray;
         surroundings_.is_alone = false;
@@ -113,7 +121,9 @@ public:
             return;
         }
         launch->program = launcher.title;
-        launch->shares_memory = launch->shares_memory && !arguments.variable("NCCL_SHM_DISABLE").is_given();
+        const Setting shm_is_off = arguments.variable("NCCL_SHM_DISABLE");
+        launch->shares_memory =
+            launch->shares_memory && (!shm_is_off.is_given() || shm_is_off.value.text == "0");
         if (launch->place.node == nullptr) {
             launch->place = {name.origin, name.text};
         }
@@ -138,7 +148,8 @@ private:
                 variables.set(text.substr(0, length), {{text.substr(text.find('=') + 1), words[0].origin}});
                 words = words.subspan(1);
             } else if (is_among(base_name(text), wrappers)) {
-                if (base_name(text) == "env" && rest.size() + 1 < words.size()) {
+                if (base_name(text) == "sudo" ||
+                    (base_name(text) == "env" && rest.size() + 1 < words.size())) {
                     variables.forget_all();
                 }
                 words = rest;
@@ -157,16 +168,18 @@ private:
         const bool hides_gpus = std::ranges::any_of(
             std::array{"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"},
             [&](const char* name) { return arguments.variable(name).is_given(); });
+        if (const std::string list = arguments.variable("CUDA_VISIBLE_DEVICES").value.text;
+            !list.empty() && list.find_first_not_of("0123456789,") == std::string::npos) {
+            launch.visible = std::ssize(split(list, ','));
+        }
         launch.may_use_more = launch.may_use_more || hides_gpus;
         return launch.gpus || !hides_gpus;
     }
 
     void note_other(Words words) {
         const std::string_view name = base_name(words[0].text);
-        const auto mentions = [&](std::string_view part) {
-            return std::ranges::any_of(words, [&](const Word& word) { return contains(word.text, part); });
-        };
-        resizes_shm_ = resizes_shm_ || (name == "mount" && mentions("/dev/shm"));
+        resizes_shm_ =
+            resizes_shm_ || (name == "mount" && std::ranges::any_of(words, kube::is_shm_path, &Word::text));
         if (is_among(name, plain_commands)) {
             return;
         }
@@ -174,7 +187,8 @@ private:
         surroundings_.is_alone = false;
         // The script that starts Ray is seldom in sight.
         surroundings_.may_join_ray = surroundings_.may_join_ray || surroundings_.has_peers ||
-                                     mentions("ray") || mentions(".sh") || !is_literal(name);
+                                     !is_literal(name) ||
+                                     std::ranges::any_of(words, suggests_ray, &Word::text);
     }
 
     Surroundings surroundings_;
@@ -202,12 +216,12 @@ void read_variables(const Node& object, const kube::PodView& pod, const Node& co
     }
 }
 
-Surroundings surroundings_of(const Node& object, const kube::PodView& pod) {
+Surroundings surroundings_of(const Node& object, const kube::PodView& pod, const Node& container) {
     const bool is_ray = kube::group_of(object) == "ray.io";
     return {.has_peers = pod.gang.has_value() ||
                          (!kube::is_kind(object, "apps", "Deployment") && pod.replicas.value > 1),
             .may_join_ray = is_ray,
-            .is_alone = pod.containers.size() == 1};
+            .is_alone = pod.containers.size() == 1 && !container["lifecycle"].has("postStart")};
 }
 
 }  // namespace
@@ -227,7 +241,7 @@ std::vector<Launch> find_launches(const Node& object, const kube::PodView& pod,
             words.push_back({{unknown_flags}, &fields[field]});
         }
     }
-    Finder finder(surroundings_of(object, pod));
+    Finder finder(surroundings_of(object, pod, fields));
     const Launcher* entry_point =
         fields["command"].is_empty() ? launcher_of_image(fields["image"].text()) : nullptr;
     if (entry_point != nullptr) {

@@ -56,6 +56,7 @@ MaybeLaunch spread(MaybeLaunch launch, const Setting& pods) {
     wait_for(*launch, pods);
     if (launch->pods == 1) {
         launch->reach = Reach::Group;
+        launch->may_use_more = true;
         return launch;
     }
     launch->arithmetic += fmt::format(" / {}", launch->pods_setting);
@@ -68,17 +69,23 @@ bool is_above_one(const Setting& setting) {
     return setting.count() > 1;
 }
 
-/// Of a list such as "0,1,3".
+/// The GPUs that it takes for each index of a list such as "0,1,3" to exist.
 MaybeLaunch count_indices(const Setting& setting, std::string_view list) {
     const auto indices = split(list, ',');
     if (indices.empty() ||
         !std::ranges::all_of(indices, [](auto index) { return parse_integer(index) >= 0; })) {
         return std::nullopt;
     }
-    return Launch{.gpus = std::ssize(indices),
+    std::int64_t reached = 0;
+    for (const std::string_view index : indices) {
+        reached = std::max(reached, std::min<std::int64_t>(parse_integer(index).value_or(0), INT32_MAX) + 1);
+    }
+    return Launch{.gpus = reached,
                   .arithmetic = setting.to_string(),
                   .setting = setting.name,
-                  .place = setting.place()};
+                  .place = setting.place(),
+                  .shares_memory = indices.size() > 1,
+                  .may_use_more = reached != std::ssize(indices)};
 }
 
 MaybeLaunch read_vllm(const Arguments& arguments, const Surroundings& surroundings) {
@@ -106,6 +113,8 @@ MaybeLaunch read_vllm(const Arguments& arguments, const Surroundings& surroundin
         return std::nullopt;
     }
     launch->shares_memory = is_above_one(tensor) || is_above_one(pipeline) || is_above_one(context);
+    launch->may_use_more =
+        !all.is_given() && !local.is_given() && !is_one_replica && !arguments.shows_all_variables();
     if (pods.is_given()) {
         return spread(launch, pods);
     }
@@ -130,7 +139,13 @@ MaybeLaunch read_sglang(const Arguments& arguments, const Surroundings& /*surrou
         launch->shares_memory = is_above_one(tensor) || is_above_one(pipeline);
         launch->may_use_more = arguments.has("base-gpu-id|gpu-id-step");
     }
-    return spread(launch, arguments.flag("nnod[es]"));
+    launch = spread(launch, arguments.flag("nnod[es]"));
+    if (const Setting first = arguments.flag("base-gpu-id");
+        launch && launch->reach == Reach::Container && first.count()) {
+        launch->gpus = launch->gpus.value_or(1) + first.count().value_or(0);
+        launch->arithmetic += " + " + first.to_string();
+    }
+    return launch;
 }
 
 MaybeLaunch read_tgi(const Arguments& arguments, const Surroundings& /*surroundings*/) {
@@ -160,6 +175,17 @@ MaybeLaunch read_torchrun(const Arguments& arguments, const Surroundings& /*surr
     if (launch) {
         launch->may_use_more = !processes.is_given() && !arguments.shows_all_variables();
         Setting pods = arguments.flag("nnod[es]", "PET_NNODES");
+        const Setting told = arguments.variable("PET_NNODES");
+        const Setting standalone = arguments.flag("standalone");
+        if (standalone.is_given() && told.count() > 1) {
+            launch->pods_setting = standalone.name;
+            launch->overridden = told.to_string();
+            return launch;
+        }
+        if (pods.count() && told.count() && pods.count() != told.count()) {
+            launch->overridden = told.to_string();
+        }
+        // An elastic job starts with the first number of MIN:MAX.
         pods.value.text.resize(std::min(pods.value.text.find(':'), pods.value.text.size()));
         wait_for(*launch, pods);
     }

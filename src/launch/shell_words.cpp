@@ -128,7 +128,7 @@ std::string ShellWords::read_expansion() {
         skip_brackets('{', '}');
         const std::string_view whole = start.substr(0, start.size() - rest_.size());
         const std::string_view operation = whole.substr(name.size());
-        const std::string value = variables_.expand(name);
+        std::string value = variables_.expand(name);
         const bool has_default =
             operation.starts_with(":-") || operation.starts_with(":=") || operation.starts_with(":?");
         if (operation == "}" || (has_default && !value.empty())) {

@@ -4,6 +4,7 @@
 
 #include "gpuspec/catalog/tpu.hpp"
 #include "gpuspec/core/names.hpp"
+#include "gpuspec/kube/kind_fields.hpp"
 #include "gpuspec/platform/fabric.hpp"
 #include "gpuspec/spec/rules.hpp"
 
@@ -109,7 +110,7 @@ Headcount count_pods(const WorkloadKind& kind, const spec::Request& request, con
 
 std::string choose_name(const WorkloadKind& kind, const Headcount& count, const spec::Request& request,
                         const spec::Workload& workload, spec::Faults& faults) {
-    const std::string name = workload.name.empty() ? request.default_name() : workload.name;
+    std::string name = workload.name.empty() ? request.default_name() : workload.name;
     if (kind.longest_name == nullptr || (!count.peers && count.replicas <= 1)) {
         return name;
     }
@@ -139,7 +140,9 @@ Strings introduce_peers(const WorkloadKind& kind, Peers peers, const spec::Workl
     Strings lines{fmt::format("peers: {}; a command can use each of these variables{} as $(NAME)",
                               count_of(peers.nodes, "pod"),
                               is_controllers ? ", which the controller sets," : "")};
-    const auto introduce = [&](const char* name, const std::string& value, const Node& source = {}) {
+    const auto introduce = [&](kube::TorchrunVariable which, const std::string& value,
+                               const Node& source = {}) {
+        const std::string_view name = kube::torchrun_variables[which];
         const auto own = std::ranges::find(workload.env, name, &spec::EnvVariable::name);
         lines.push_back(fmt::format("peers: {}={}", name, own == workload.env.end() ? value : own->value));
         if (!is_controllers) {
@@ -152,11 +155,11 @@ Strings introduce_peers(const WorkloadKind& kind, Peers peers, const spec::Workl
                        "leave it out; a flag of torchrun wins over its variable");
         }
     };
-    introduce("PET_NNODES", std::to_string(peers.nodes));
-    introduce("PET_NPROC_PER_NODE", std::to_string(peers.processes));
-    introduce("PET_NODE_RANK", fmt::format("0 to {}", peers.nodes - 1), rendezvous.rank);
-    introduce("PET_MASTER_ADDR", rendezvous.leader);
-    introduce("PET_MASTER_PORT", std::to_string(rendezvous.port));
+    introduce(kube::TorchrunVariable::Nodes, std::to_string(peers.nodes));
+    introduce(kube::TorchrunVariable::Processes, std::to_string(peers.processes));
+    introduce(kube::TorchrunVariable::Rank, fmt::format("0 to {}", peers.nodes - 1), rendezvous.rank);
+    introduce(kube::TorchrunVariable::Address, rendezvous.leader);
+    introduce(kube::TorchrunVariable::Port, std::to_string(rendezvous.port));
     if (!is_controllers) {
         container.edit("ports").push(Node::map({{"containerPort", Node::number(rendezvous.port)}}));
     }

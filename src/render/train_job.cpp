@@ -2,7 +2,7 @@
 // Source: pkg/apis/trainer/v1alpha1/trainjob_types.go of kubeflow/trainer, at v2.2 and v2.3.
 #include <fmt/core.h>
 
-#include "gpuspec/kube/pod.hpp"
+#include "gpuspec/kube/kind_fields.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "workload_kinds.hpp"
 
@@ -11,7 +11,6 @@ namespace {
 
 using spec::Field;
 
-constexpr std::string_view stock_runtime = "torch-distributed";
 constexpr std::string_view trainer_fields[] = {"image", "command", "args", "env"};
 constexpr std::string_view patched_container_fields[] = {"name", "volumeMounts", "securityContext"};
 constexpr std::string_view patched_pod_fields[] = {
@@ -69,9 +68,9 @@ void add_train_job(const WorkloadParts& parts, Objects& objects) {
         refuse("containers", "a second container", parts.faults);
     }
 
-    Node job = parts.object(
-        "trainer.kubeflow.org/v1alpha1", "TrainJob",
-        Node::map({{"runtimeRef", Node::map({{"name", stock_runtime}})}, {"trainer", std::move(trainer)}}));
+    Node job = parts.object("trainer.kubeflow.org/v1alpha1", "TrainJob",
+                            Node::map({{"runtimeRef", Node::map({{"name", kube::stock_torch_runtime}})},
+                                       {"trainer", std::move(trainer)}}));
     const kube::PodView pod = kube::find_pods(job).front();
     for (const auto& [place, name] : pod.scaffold) {
         place.edit(job) = name;

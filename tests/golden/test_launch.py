@@ -47,7 +47,8 @@ def train_job(gpus, **fields):
 
 
 def ray(stated, main):
-    return made("ray.io/v1", "RayCluster", {"headGroupSpec": {"rayStartParams": {"num-gpus": stated}, "template": template(main)}})
+    return made("ray.io/v1", "RayCluster",
+                {"headGroupSpec": {"rayStartParams": {"num-gpus": stated}, "template": template(main)}})
 
 
 def claiming(script, name, *others):
@@ -58,7 +59,8 @@ def claiming(script, name, *others):
 
 def claim_template(name, **request):
     devices = {"requests": [{"name": "gpu", "exactly": {"deviceClassName": "gpu.nvidia.com", **request}}]}
-    return {**made("resource.k8s.io/v1", "ResourceClaimTemplate", {"spec": {"devices": devices}}), "metadata": {"name": name}}
+    return {**made("resource.k8s.io/v1", "ResourceClaimTemplate", {"spec": {"devices": devices}}),
+            "metadata": {"name": name}}
 
 
 def serving(size, more=""):
@@ -72,7 +74,8 @@ class Launches(unittest.TestCase):
         """Each case is an object and what is found in it. The others come after them all."""
         stream = "\n---\n".join(json.dumps(each) for each in [{}, *(each for each, _ in cases), *others])
         report = json.loads(gpuspec("validate", "-", "-o", "json", stdin="---\n" + stream).stdout)
-        found = [[each[field] for each in report["diagnostics"] if each["line"] == 4 + 2 * index and each["rule"] in rules]
+        found = [[each[field] for each in report["diagnostics"]
+                  if each["line"] == 4 + 2 * index and each["rule"] in rules]
                  for index in range(len(cases))]
         self.assertEqual(list(enumerate(found)), [(index, expected) for index, (_, expected) in enumerate(cases)])
 
@@ -105,16 +108,21 @@ class Launches(unittest.TestCase):
 
     def test_claims_are_counted_wherever_they_stand(self):
         self.check([
-            (claiming(serving(4), "two"), [OVER]), (claiming(serving(2), "two"), []), (claiming(serving(1), "two"), [IDLE]),
-            (claiming(serving(1), "two", "other"), []), (claiming(serving(4), "all"), []), (claiming(serving(4), "absent"), []),
+            (claiming(serving(4), "two"), [OVER]), (claiming(serving(2), "two"), []),
+            (claiming(serving(1), "two"), [IDLE]),
+            (claiming(serving(1), "two", "other"), []), (claiming(serving(4), "all"), []),
+            (claiming(serving(4), "absent"), []),
         ], claim_template("two", count=2), claim_template("all", allocationMode="All"))
 
     def test_a_launcher_that_spans_pods_is_held_against_its_group(self):
         joins, spans = container("ray start --address=leader:6379 --block", 8), "--distributed-executor-backend ray"
         self.check([
-            (lws(2, container(serving(16, spans), 8), joins), []), (lws(2, container(serving(32, spans), 8), joins), [OVER]),
-            (lws(4, container(serving(16, spans), 8), joins), [IDLE]), (lws(3, container(serving(16, spans)), joins), []),
-            (lws("$SIZE", container(serving(32, spans), 8), joins), []), (lws(2, container(serving(16), 8), joins), [OVER]),
+            (lws(2, container(serving(16, spans), 8), joins), []),
+            (lws(2, container(serving(32, spans), 8), joins), [OVER]),
+            (lws(4, container(serving(16, spans), 8), joins), [IDLE]),
+            (lws(3, container(serving(16, spans)), joins), []),
+            (lws("$SIZE", container(serving(32, spans), 8), joins), []),
+            (lws(2, container(serving(16), 8), joins), [OVER]),
             (lws(2, container("./serve.sh leader; " + serving(16), 8), joins), []),
             (pod(container("ray start --address=a:1; " + serving(16), 8)), []),
             (job(2, container("torchrun --nnodes 2 --nproc-per-node 8 t.py", 8)), []),
@@ -124,10 +132,36 @@ class Launches(unittest.TestCase):
             (job(2, container("accelerate launch --num_processes 16 t.py", 8)), []),
         ])
 
+    def test_a_flag_that_beats_the_count_of_pods_is_told(self):
+        def training(flags):
+            return job(2, container(f"torchrun {flags} t.py", 1, env=[{"name": "PET_NNODES", "value": "2"}]))
+
+        beaten = "launch-overrides-nodes"
+        self.check([(training("--nnodes 1"), [beaten]), (training("--standalone"), [beaten]), (training(""), []),
+                    (training("--nnodes 2"), []), (training("--nnodes 1:2"), []), (training("--nnodes 4"), [OVER])],
+                   rules=[OVER, beaten])
+
+    def test_a_command_may_reach_past_the_gpus_by_their_numbers(self):
+        self.check([(pod(container("deepspeed --include localhost:4,5 t.py", 4)), [OVER]),
+                    (pod(container("deepspeed --include localhost:2,3 t.py", 4)), []),
+                    (pod(container("sglang serve --tp 8 --base-gpu-id 4", 8)), [OVER]),
+                    (pod(container("CUDA_VISIBLE_DEVICES=0,1 " + serving(4), 4)), [OVER]),
+                    (pod(container("CUDA_VISIBLE_DEVICES=0,1 " + serving(2), 4)), [])])
+
+    def test_what_is_out_of_sight_may_explain_a_count(self):
+        ray_backend, hook = "--distributed-executor-backend ray", {"postStart": {"exec": {"command": ["start"]}}}
+        self.check([(pod(container(serving(2), 8, envFrom=[{"configMapRef": {"name": "a"}}])), []),
+                    (job(4, container(serving(16, "--nnodes $N"), 8)), []),
+                    (pod(container(serving(16, ray_backend), 8, lifecycle=hook)), []),
+                    (pod(container("vllm serve --help", 8)), []),
+                    (pod(container("sudo mount -o remount,size=8G /dev/shm; " + serving(2), 2, volumeMounts=[])), []),
+                    (pod(container(". ./env.sh && get gray/model && " + serving(4), 2)), [OVER])])
+
     def test_a_controller_may_set_the_count(self):
         bare = container("torchrun t.py", 4)
         self.check([
-            (pytorch_job(bare), []), (pytorch_job(bare, nprocPerNode="8"), [OVER]), (pytorch_job(bare, nprocPerNode="2"), [IDLE]),
+            (pytorch_job(bare), []), (pytorch_job(bare, nprocPerNode="8"), [OVER]),
+            (pytorch_job(bare, nprocPerNode="2"), [IDLE]),
             (pytorch_job(container("torchrun --nproc-per-node 4 t.py", 4), nprocPerNode="8"), []),
             (train_job(4), []), (train_job(4, numProcPerNode=8), [OVER]),
             (ray("4", container("true", 2)), [OVER]), (ray("1", container("true", 2)), [IDLE]),
@@ -137,7 +171,8 @@ class Launches(unittest.TestCase):
     def test_the_message_gives_the_arithmetic(self):
         self.check([
             (pod(container(serving(4, "-pp 4 --nnodes 2"), 4)),
-             ["vLLM is told to use 8 GPUs in each pod (--tensor-parallel-size 4 x -pp 4 / --nnodes 2), but the container has 4"]),
+             ["vLLM is told to use 8 GPUs in each pod (--tensor-parallel-size 4 x -pp 4 / --nnodes 2), "
+              "but the container has 4"]),
             (pod(container("NUM_SHARD=2 text-generation-launcher", 8)),
              ["TGI uses 2 GPUs (NUM_SHARD=2), but the container has 8, which leaves 6 idle"]),
         ], field="message")
@@ -145,22 +180,24 @@ class Launches(unittest.TestCase):
     def test_efa_is_held_against_the_best_machine_that_is_selected(self):
         def asking(count, key, *values):
             term = {"matchExpressions": [{"key": key, "operator": "In", "values": list(values)}]}
-            affinity = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}}
-            return pod(container("true", {EFA: count}), affinity=affinity)
+            required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
+            return pod(container("true", {EFA: count}), affinity={"nodeAffinity": required})
 
         kind, family = "node.kubernetes.io/instance-type", "karpenter.k8s.aws/instance-family"
         self.check([
             (asking(17, kind, "p5en.48xlarge"), ["error"]), (asking(16, kind, "p5en.48xlarge"), []),
             (asking(1, kind, "g5.xlarge"), ["error"]), (asking(0, kind, "g5.xlarge"), []),
-            (asking(32, kind, "p5en.48xlarge", "p5e.48xlarge"), []), (asking(32, kind, "p5en.48xlarge", "p9.48xlarge"), []),
+            (asking(32, kind, "p5en.48xlarge", "p5e.48xlarge"), []),
+            (asking(32, kind, "p5en.48xlarge", "p9.48xlarge"), []),
             (asking(4, kind, "p6e-gb300.36xlarge"), []), (asking("$EFA", kind, "g5.xlarge"), []),
             (asking(32, family, "p5en"), ["warning"]), (asking(99, "team", "a"), []),
         ], rules=["too-many-devices"], field="severity")
 
 
 class Printed(unittest.TestCase):
-    MANIFEST = ("apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  hostIPC: true\n  containers:\n  - name: main\n"
-                "    image: a\n    command: [sh, -c]\n    args:\n    - |\n      vllm serve m \\\n        -tp 4\n"
+    MANIFEST = ("apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  hostIPC: true\n  containers:\n"
+                "  - name: main\n    image: a\n    command: [sh, -c]\n"
+                "    args:\n    - |\n      vllm serve m \\\n        -tp 4\n"
                 "    resources: {limits: {nvidia.com/gpu: 4}}\n")
 
     def move(self, *flags, manifest=MANIFEST):
@@ -182,6 +219,7 @@ class Printed(unittest.TestCase):
         self.assertEqual(self.move("--gpu", "H100", manifest=ignoring).stderr, "")
 
     def test_a_new_workload_is_checked_too(self):
-        command = ["--image", "a", "--gpu", "GB200:4", "--allocator", "dra", "--", "torchrun", "--nproc-per-node=8", "t.py"]
+        command = ["--image", "a", "--gpu", "GB200:4", "--allocator", "dra", "--", "torchrun", "--nproc-per-node=8",
+                   "t.py"]
         self.assertRegex(gpuspec("render", *command).stderr, f"(?s){OVER}.*{SHM}")
         self.assertRegex(gpuspec("render", "--nodes", "2", *command).stderr, OVER)

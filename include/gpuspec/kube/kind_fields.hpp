@@ -20,6 +20,14 @@ inline bool is_shm_path(std::string_view path) {
 /// name.
 Path mounts_path(const Node& object, const PodView& pod, const Container& container);
 
+/// The variables by which the pods of one job meet.
+enum class TorchrunVariable { Nodes, Processes, Rank, Address, Port };
+inline constexpr Choices<TorchrunVariable, 5> torchrun_variables{
+    {"PET_NNODES", "PET_NPROC_PER_NODE", "PET_NODE_RANK", "PET_MASTER_ADDR", "PET_MASTER_PORT"}};
+
+/// The runtime for PyTorch that comes with Kubeflow Trainer.
+constexpr std::string_view stock_torch_runtime = "torch-distributed";
+
 /// What a kind's controller gives torchrun as its processes on each node.
 struct ProcessCount {
     std::string_view field;  ///< The object's field for it.

@@ -28,8 +28,11 @@ struct Launch {
     Place place;
     std::int64_t pods = 1;  ///< That it waits for.
     std::string pods_setting;
-    bool shares_memory = true;  ///< Its processes talk through /dev/shm.
-    bool may_use_more = false;  ///< Something out of sight may put more of the GPUs to work.
+    /// The variable that gives another number of pods than `pods_setting`, and loses to it. Else empty.
+    std::string overridden;
+    std::optional<std::int64_t> visible;  ///< The GPUs that a variable leaves to it, if one does.
+    bool shares_memory = true;            ///< Its processes talk through /dev/shm.
+    bool may_use_more = false;            ///< Something out of sight may put more of the GPUs to work.
 };
 
 /// `container` is of `pod`, which is a view of `object`. The result points into the object.
