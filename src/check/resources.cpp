@@ -48,7 +48,7 @@ const Rule retired_resource_key({
 
 const Rule invalid_quantity({
     .name = "invalid-quantity",
-    .summary = "An amount is no quantity, or is negative",
+    .summary = "An amount is no quantity, is negative, or is too large to count",
     .explanation = "This covers every amount of a container that asks for an accelerator.",
     .source = "The API server of Kubernetes 1.34",
     .proof = Proof::ApiServerRejects,
@@ -156,12 +156,21 @@ std::optional<Quantity> check_amount(const Context& context, const kube::PodView
             is_device || amount ? "write a whole number, such as 1" : quantity_cure(value.text()));
         return std::nullopt;
     }
+    // The API server counts thousandths in 64 bits, to see whether a count is whole.
+    if (is_device && *amount > Quantity::of(INT64_MAX / 1000)) {
+        context.report(
+            invalid_quantity, value.offset(),
+            fmt::format("{} of {} is more than the API server can count", quote(value.text()), entry.key),
+            "write the number of devices, such as 1");
+        return std::nullopt;
+    }
     // The API server rounds up to a thousandth before it looks.
     if (is_device && amount->milli() % 1000 != 0 && !amount->is_whole()) {
         context.report(
             fractional_device_count, value.offset(),
             fmt::format("{} of {} is not an integer", value.text(), entry.key),
-            fmt::format("write {}; a part of a GPU takes sharing or a MIG partition", amount->units()));
+            fmt::format("write a whole number, such as {}; a part of a GPU takes sharing or a MIG partition",
+                        amount->units()));
         return std::nullopt;
     }
     if (is_device && !value.is_set() && !pod.is_partial) {

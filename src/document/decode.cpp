@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/document/markers.hpp"
 #include "gpuspec/document/reader.hpp"
 #include "gpuspec/document/rules.hpp"
 
@@ -19,8 +20,6 @@ const Rule wrong_encoding({
 });
 
 using Form = Encoding::Form;
-
-constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
 /// A lone surrogate comes out as ill-formed UTF-8, and an odd last byte as 0xFF, for the caller to find.
 std::string from_utf16(std::string_view bytes, bool big_endian) {
@@ -110,9 +109,9 @@ Decoded decode(std::string name, std::string bytes) {
         encoding.form = bytes[0] == '\xFE' ? Form::Utf16BigEndian : Form::Utf16LittleEndian;
         bytes = from_utf16(bytes, encoding.form == Form::Utf16BigEndian);
     }
-    if (bytes.starts_with(utf8_mark)) {
+    if (bytes.starts_with(byte_order_mark)) {
         encoding.has_utf8_mark = true;
-        bytes.erase(0, utf8_mark.size());
+        bytes.erase(0, byte_order_mark.size());
     }
     // Old Mac line ends, which yaml-cpp does not know.
     if (bytes.find('\n') == std::string::npos && contains(bytes, "\r")) {
@@ -142,9 +141,12 @@ std::string encode(std::string text, Encoding encoding) {
         std::ranges::replace(text, '\n', '\r');
     }
     if (encoding.has_utf8_mark) {
-        text.insert(0, utf8_mark);
+        text.insert(0, byte_order_mark);
     }
-    return encoding.form == Form::Utf8 ? text : to_utf16(text, encoding.form == Form::Utf16BigEndian);
+    if (encoding.form != Form::Utf8) {
+        return to_utf16(text, encoding.form == Form::Utf16BigEndian);
+    }
+    return text;
 }
 
 }  // namespace gpuspec::document

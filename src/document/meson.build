@@ -1,5 +1,6 @@
 sources += files(
   'decode.cpp',
+  'digest.cpp',
   'editing/block_members.cpp',
   'editing/editor.cpp',
   'editing/flow_members.cpp',
@@ -21,6 +22,7 @@ sources += files(
   'outline.cpp',
   'reader.cpp',
   'scalar.cpp',
+  'scalar_repairs.cpp',
   'spelling.cpp',
   'splitter.cpp',
   'templates.cpp',

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "gpuspec/document/markers.hpp"
 #include "tree_builder.hpp"
 
 namespace gpuspec::document {
@@ -128,6 +129,7 @@ Node read_heading(const Source& source, const Piece& piece) {
 }
 
 bool has_content(std::string_view text) {
+    text.remove_prefix(lone_marker_length(text));
     const std::optional<Line> line = take_first_line(text);
     return line && trim(line->text) != "...";
 }

@@ -82,6 +82,9 @@ Parsed parse_piece(std::string_view text, const Piece& piece) {
                       "separate objects with '---'; Kubernetes itself stores none over 1.5 MiB",
                       &input_limit_exceeded};
     }
+    if (lone_marker_length(text) == text.size()) {
+        return {};
+    }
     Parsed parsed = piece.is_json ? parse_json_or_yaml(text, piece.begin) : parse_yaml(text, piece.begin);
     if (piece.list) {
         if (!piece.is_json && !parsed.root.items().empty()) {

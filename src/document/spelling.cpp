@@ -48,7 +48,17 @@ bool looks_numeric(std::string_view text) {
         text.size() >= 8 && parse_integer(text.substr(0, 4)) && text[4] == '-' && is_digit(text[5]);
     const bool is_sexagesimal =
         contains(text, ":") && text.find_first_not_of("0123456789:._+-") == std::string_view::npos;
-    return is_date || is_sexagesimal;
+    // Too large for 64 bits, which is why kubectl takes it for a string.
+    const std::string_view unsigned_text =
+        text.substr(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+    const bool is_long_integer =
+        (unsigned_text.starts_with("0x") || unsigned_text.starts_with("0b") ||
+         unsigned_text.starts_with("0o"))
+            ? unsigned_text.size() > 2 &&
+                  unsigned_text.find_first_not_of("0123456789abcdefABCDEF_", 2) == std::string_view::npos
+            : !unsigned_text.empty() && is_digit(unsigned_text[0]) &&
+                  unsigned_text.find_first_not_of("0123456789_") == std::string_view::npos;
+    return is_date || is_sexagesimal || is_long_integer;
 }
 
 }  // namespace

@@ -38,6 +38,10 @@ std::size_t skip_json_object(std::string_view text, std::size_t at) {
 
 /// Adds the document that ends `text`: one piece, or one for each of several JSON objects in a row.
 void add_document(std::string_view text, std::size_t begin, std::vector<Piece>& pieces) {
+    if (const std::size_t length = lone_marker_length(text.substr(begin)); length > 0) {
+        pieces.push_back(piece_of(begin, begin + length, false));
+        begin += length;
+    }
     std::size_t at = skip_space(text, has_word_at(text, begin, "---") ? begin + 3 : begin);
     const bool is_json = starts_json_object(text, at);
     if (is_json) {
@@ -101,9 +105,9 @@ bool may_use_aliases(std::string_view text) {
     const auto names_after = [&](char mark) {
         std::set<std::string_view> names;
         for (auto at = text.find(mark, 1); at != npos; at = text.find(mark, at + 1)) {
-            if (contains(" \n[{,", text.substr(at - 1, 1))) {
+            if (contains(" \t\r\n[{,:", text.substr(at - 1, 1))) {
                 const std::string_view rest = text.substr(at + 1, 100);
-                names.insert(rest.substr(0, rest.find_first_of(" \t\r\n,]}")));
+                names.insert(rest.substr(0, rest.find_first_of(" \t\r\n,]}:")));
             }
         }
         names.erase("");
@@ -214,7 +218,7 @@ std::vector<Piece> split_documents(const Source& source) {
     std::vector<Piece> pieces;
     std::size_t begin = 0;
     for (std::size_t line = 0; line < text.size(); line = next_line(text, line)) {
-        const bool starts = text[line] == '-' && has_word_at(text, line, "---");
+        const bool starts = text[line] == '-' && has_start_marker(text.substr(line));
         if (starts || (text[line] == '.' && has_word_at(text, line, "..."))) {
             const std::size_t end = starts ? line : next_line(text, line);
             add_document(text.substr(0, end), begin, pieces);

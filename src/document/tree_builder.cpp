@@ -7,9 +7,9 @@ namespace gpuspec::document {
 const Rule input_limit_exceeded({
     .name = "input-limit-exceeded",
     .summary = "An input is larger or deeper than gpuspec reads",
-    .explanation =
-        "An input has at most 2 GiB and one object at most 32 MiB. Values nest at most 200 deep, and aliases "
-        "add at most 1,000,000 nodes to a document. No real manifest comes near these limits.",
+    .explanation = "An input has at most 2 GiB and one object at most 32 MiB and 2,000,000 values. Values "
+                   "nest at most 200 deep, and aliases "
+                   "add at most 1,000,000 nodes to a document. No real manifest comes near these limits.",
     .source = "gpuspec's own limits",
     .failing = "a: &a [x, x, x, x, x, x, x, x, x, x, x]\n"
                "b: &b [*a, *a, *a, *a, *a, *a, *a, *a, *a, *a, *a]\n"
@@ -115,6 +115,12 @@ void refuse_depth(Offset offset) {
                   "look for brackets that are never closed", &input_limit_exceeded};
 }
 
+void refuse_values(Offset offset) {
+    throw Refusal{offset, "this object has more than the limit of 2,000,000 values",
+                  "separate objects with '---'; Kubernetes itself stores none over 1.5 MiB",
+                  &input_limit_exceeded};
+}
+
 bool is_merge_key(const Entry& entry) {
     return entry.key_kind == merge_mark;
 }
@@ -132,6 +138,9 @@ void TreeBuilder::note(Trace::Token token) {
 }
 
 Node& TreeBuilder::place(Node node) {
+    if (!expects_key() && ++values_ > most_values) {
+        refuse_values(node.offset());
+    }
     if (open_.empty()) {
         return root_ = std::move(node);
     }

@@ -16,6 +16,7 @@ struct Refusal {
 };
 
 [[noreturn]] void refuse_depth(Offset offset);
+[[noreturn]] void refuse_values(Offset offset);
 
 using Anchor = std::size_t;  ///< 0 for none.
 
@@ -76,6 +77,7 @@ private:
     std::vector<Open> open_;
     bool has_key_ = false;
     std::map<Anchor, Anchored> anchors_;
+    std::size_t values_ = 0;
     std::size_t alias_nodes_ = 0;
     std::size_t alias_bytes_ = 0;
 };

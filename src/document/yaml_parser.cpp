@@ -8,6 +8,7 @@
 #include <yaml-cpp/parser.h>
 
 #include "gpuspec/document/scalar.hpp"
+#include "scalar_repairs.hpp"
 #include "tree_builder.hpp"
 
 namespace gpuspec::document {
@@ -50,17 +51,6 @@ std::string_view lookalike_in(std::string_view plain) {
     return starts_with_curly_quote(plain) ? "a curly quote" : "";
 }
 
-/// yaml-cpp 0.7 turns the escapes \_ and \N into one Latin-1 byte each.
-std::string repair_escapes(std::string_view text) {
-    std::string out;
-    for (auto at = find_invalid_utf8(text); at != npos; at = find_invalid_utf8(text)) {
-        out += text.substr(0, at);
-        append_utf8(out, static_cast<unsigned char>(text[at]));
-        text.remove_prefix(at + 1);
-    }
-    return out.append(text);
-}
-
 /// Checked first, because yaml-cpp 0.7 reads far outside its table for a byte above 127.
 std::string decode_binary(const std::string& base64, Offset at) {
     const auto is_allowed = [](char c) {
@@ -80,7 +70,9 @@ public:
         : text_(text), base_(base), has_tabs_(contains(text, "\t")), builder_(trace) {}
 
     Parsed read() {
-        ViewBuffer buffer(text_);
+        const std::optional<std::string> hidden = hide_word_colons(text_);
+        has_hidden_colons_ = hidden.has_value();
+        ViewBuffer buffer(hidden ? *hidden : text_);
         std::istream stream(&buffer);
         try {
             YAML::Parser parser(stream);
@@ -124,23 +116,8 @@ public:
 
     void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   const std::string& value) override {
-        if (builder_.expects_key()) {
-            refuse_tab(mark);
-        }
-        if (tag.size() == 1 && tag[0] == '?') {
-            on_plain(offset(mark), anchor, value);
-            return;
-        }
-        note_quote(mark);
-        const std::string_view type =
-            tag.starts_with("tag:yaml.org,2002:") ? std::string_view(tag).substr(tag.rfind(':') + 1) : "";
-        if (type == "int" || type == "float" || type == "bool" || type == "null") {
-            on_plain(offset(mark), anchor, repair_escapes(value));
-        } else if (type == "binary") {
-            builder_.scalar(Node(Kind::String, decode_binary(value, offset(mark)), offset(mark)), anchor);
-        } else {
-            builder_.scalar(Node(Kind::String, repair_escapes(value), offset(mark)), anchor);
-        }
+        has_hidden_colons_ ? on_scalar(mark, tag, anchor, restore_colons(value))
+                           : on_scalar(mark, tag, anchor, value);
     }
 
     void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -163,7 +140,7 @@ private:
     }
 
     void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
-        // yaml-cpp takes brackets that never close for a key, so their depth would go unseen.
+        // yaml-cpp takes brackets that never close for a key, so their depth and size would go unseen.
         if (builder_.expects_key()) {
             refuse_open_brackets(index(mark));
         }
@@ -179,6 +156,46 @@ private:
         if (!in_flow_map_.empty()) {
             in_flow_map_.pop_back();
         }
+    }
+
+    void on_scalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                   const std::string& value) {
+        if (builder_.expects_key()) {
+            refuse_tab(mark);
+        }
+        if (tag.size() == 1 && tag[0] == '?') {
+            on_plain(offset(mark), anchor, value);
+            return;
+        }
+        const std::size_t start = skip_properties(index(mark));
+        if (text_.substr(start).starts_with('"') || text_.substr(start).starts_with('\'')) {
+            last_quote_ = start;
+        }
+        const std::string_view type =
+            tag.starts_with("tag:yaml.org,2002:") ? std::string_view(tag).substr(tag.rfind(':') + 1) : "";
+        if (type == "int" || type == "float" || type == "bool" || type == "null") {
+            on_plain(offset(mark), anchor, repair_escapes(value));
+        } else if (type == "binary") {
+            builder_.scalar(Node(Kind::String, decode_binary(value, offset(mark)), offset(mark)), anchor);
+        } else {
+            builder_.scalar(Node(Kind::String, read_string(start, value), offset(mark)), anchor);
+        }
+    }
+
+    /// `value` is what yaml-cpp has made of the scalar at `start`.
+    [[nodiscard]] std::string read_string(std::size_t start, const std::string& value) const {
+        const std::string_view rest = text_.substr(start);
+        if (rest.starts_with('>') && contains(rest.substr(0, rest.find_first_of(" \t\r\n")), "+")) {
+            return restore_kept_lines(value, rest);
+        }
+        const bool may_have_lost_lines = last_quote_ == start && (value.empty() || is_space(value.back()));
+        const std::size_t end = may_have_lost_lines ? skip_quoted(rest, 0) : npos;
+        if (const auto guarded = end != npos ? guard_quoted_end(rest.substr(0, end)) : std::nullopt) {
+            const std::string longer =
+                Handler(*guarded, base_ + static_cast<Offset>(start)).read().root.text();
+            return longer.substr(0, longer.size() - 1);
+        }
+        return repair_escapes(value);
     }
 
     void on_plain(Offset at, YAML::anchor_t anchor, const std::string& value) {
@@ -210,7 +227,15 @@ private:
     }
 
     void refuse_open_brackets(std::size_t at) const {
-        for (std::size_t depth = 0; at < text_.size(); ++at) {
+        char last = ',';
+        for (std::size_t depth = 0, commas = 0; at < text_.size(); ++at) {
+            if ((text_[at] == '"' || text_[at] == '\'') && contains("[{,:", {&last, 1})) {
+                at = std::min(skip_quoted(text_, at), text_.size()) - 1;
+            }
+            last = is_space(text_[at]) ? last : text_[at];
+            if (text_[at] == ',' && ++commas >= most_values) {
+                refuse_values(base_ + static_cast<Offset>(at));
+            }
             if ((text_[at] == '[' || text_[at] == '{') && ++depth > deepest_nesting) {
                 refuse_depth(base_ + static_cast<Offset>(at));
             }
@@ -226,14 +251,12 @@ private:
         }
     }
 
-    void note_quote(const YAML::Mark& mark) {
-        std::size_t at = index(mark);
+    /// Past an anchor and a tag.
+    [[nodiscard]] std::size_t skip_properties(std::size_t at) const {
         while (at < text_.size() && (text_[at] == '&' || text_[at] == '!')) {
             at = text_.find_first_not_of(" \t\r\n", text_.find_first_of(" \t\r\n", at));
         }
-        if (at < text_.size() && (text_[at] == '"' || text_[at] == '\'')) {
-            last_quote_ = at;
-        }
+        return std::min(at, text_.size());
     }
 
     [[noreturn]] void refuse_quote(std::size_t opening) const {
@@ -256,6 +279,7 @@ private:
     std::string_view text_;
     Offset base_;
     bool has_tabs_;
+    bool has_hidden_colons_ = false;
     bool started_ = false;
     std::size_t last_quote_ = npos;
     std::vector<bool> in_flow_map_;  ///< For each open flow collection, whether it is a map.
@@ -263,22 +287,27 @@ private:
     TreeBuilder builder_;
 };
 
-/// yaml-cpp scans a whole flow collection before its first event, so millions of '[' would fill the memory
-/// before the builder saw them. Parsing prefixes of doubling length finds such nesting early.
-void probe_nesting(std::string_view text, Offset base) {
-    std::size_t next_probe = 50'000;
+/// yaml-cpp may scan a whole flow collection before its first event, so millions of brackets or commas would
+/// fill the memory before the builder saw them. Parsing prefixes of doubling length finds that early.
+void probe_limits(std::string_view text, Offset base) {
+    std::size_t brackets_to_probe = 50'000;
+    std::size_t commas_to_probe = most_values + 1;
     std::size_t brackets = 0;
+    std::size_t commas = 0;
     // A text has no more brackets than bytes, so a short one is not read at all.
-    for (std::size_t at = 0; text.size() > next_probe && at < text.size(); ++at) {
-        if ((text[at] != '[' && text[at] != '{') || ++brackets < next_probe) {
+    for (std::size_t at = 0; text.size() > brackets_to_probe && at < text.size(); ++at) {
+        if ((text[at] == '[' || text[at] == '{') && ++brackets >= brackets_to_probe) {
+            brackets_to_probe *= 2;
+        } else if (text[at] == ',' && ++commas >= commas_to_probe) {
+            commas_to_probe *= 2;
+        } else {
             continue;
         }
-        next_probe *= 2;
         try {
             Handler(text.substr(0, at), base).read();
         } catch (const Refusal& refusal) {
             // Any other fault may come from the cut.
-            if (refusal.rule == &input_limit_exceeded || refusal.message.starts_with("a key is a list")) {
+            if (refusal.rule == &input_limit_exceeded) {
                 throw;
             }
         }
@@ -288,7 +317,7 @@ void probe_nesting(std::string_view text, Offset base) {
 }  // namespace
 
 Parsed parse_yaml(std::string_view text, Offset base, Trace* trace) {
-    probe_nesting(text, base);
+    probe_limits(text, base);
     return Handler(text, base, trace).read();
 }
 

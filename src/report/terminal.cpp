@@ -75,6 +75,14 @@ std::string printable(std::string_view text) {
     return out;
 }
 
+std::string printable_start(std::string_view text) {
+    std::string shown = printable(text);
+    if (trim(shown).starts_with("::")) {
+        shown.replace(shown.find(':'), 1, "\\x3a");
+    }
+    return shown;
+}
+
 std::size_t display_width(std::string_view text) {
     std::size_t width = 0;
     while (!text.empty()) {
@@ -87,13 +95,13 @@ std::string to_table(const std::vector<Strings>& rows) {
     std::vector<std::size_t> widths(rows.front().size());
     for (const Strings& row : rows) {
         for (std::size_t column = 0; column < row.size(); ++column) {
-            widths[column] = std::max(widths[column], display_width(printable(row[column])));
+            widths[column] = std::max(widths[column], display_width(printable_start(row[column])));
         }
     }
     std::string out;
     for (const Strings& row : rows) {
         for (std::size_t column = 0; column < row.size(); ++column) {
-            const std::string cell = row[column].empty() ? "-" : printable(row[column]);
+            const std::string cell = row[column].empty() ? "-" : printable_start(row[column]);
             out.append(cell).append(column + 1 < row.size() ? widths[column] + 2 - display_width(cell) : 0,
                                     ' ');
         }

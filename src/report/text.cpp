@@ -59,12 +59,13 @@ std::string describe_fits(const Report& report, const Style& style) {
     for (const verdict::Judgement& workload : report.workloads) {
         const ObjectRef& object = workload.object;
         if (!failing.contains(object.identity())) {
-            out += fmt::format("{}{}: {}: {}{}{}\n",
-                               object.position.file.empty() ? "" : printable(object.position.file) + ": ",
-                               paint("fits", "1;32", style), printable(object.title()),
-                               workload.role.empty() ? "" : printable(workload.role) + ": ",
-                               count_of(workload.replicas, "replica") + describe_queue(workload.queue),
-                               describe_room(workload));
+            out +=
+                fmt::format("{}{}: {}: {}{}{}\n",
+                            object.position.file.empty() ? "" : printable_start(object.position.file) + ": ",
+                            paint("fits", "1;32", style), printable(object.title()),
+                            workload.role.empty() ? "" : printable(workload.role) + ": ",
+                            count_of(workload.replicas, "replica") + describe_queue(workload.queue),
+                            describe_room(workload));
         }
     }
     return out;
@@ -102,7 +103,8 @@ std::string to_text(const Diagnostics& diagnostics, const Style& style) {
         const Position& at = diagnostic.position;
         const std::string_view color = severity_colors[diagnostic.severity];
         if (!at.file.empty()) {
-            out += paint(printable(at.file) + (at.line > 0 ? fmt::format(":{}:{}", at.line, at.column) : ""),
+            out += paint(printable_start(at.file) +
+                             (at.line > 0 ? fmt::format(":{}:{}", at.line, at.column) : ""),
                          "1", style) +
                    ": ";
         }

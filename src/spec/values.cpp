@@ -28,6 +28,14 @@ std::string show_part(const Value& value, std::string_view text) {
     return value->text() == text ? value.shown() : fmt::format("{} in {}", quote(text), value.name());
 }
 
+/// The API server keeps only 32 bits of an exponent, so it would read 1e4294967296 as 1.
+bool has_wrapping_exponent(std::string_view quantity) {
+    const std::string_view exponent =
+        quantity.substr(std::min(quantity.find_last_of("eE+-"), quantity.size() - 1) + 1);
+    return parse_integer(trim(exponent)) > INT32_MAX &&
+           quantity.find_first_of("eE") != std::string_view::npos;
+}
+
 /// A toleration has all that a taint has.
 std::optional<kube::Toleration> read_toleration_or_taint(Faults& faults, const Value& item,
                                                          const Strings& keys) {
@@ -113,7 +121,8 @@ std::optional<Quantity> read_quantity(Faults& faults, const Value& value, std::s
     if (!quantity || std::none_of(text.begin(), text.end(), is_digit)) {
         faults.add(invalid_setting, value, show_part(value, text) + " is not a Kubernetes quantity",
                    quantity_cure(text));
-    } else if (*quantity <= Quantity() || *quantity > Quantity::of_mib(std::int64_t{1} << 40U)) {
+    } else if (has_wrapping_exponent(text) || *quantity <= Quantity() ||
+               *quantity > Quantity::of_mib(std::int64_t{1} << 40U)) {
         faults.add(invalid_setting, value, show_part(value, text) + " is out of range",
                    "give an amount above 0 and up to 1Ei");
     } else {

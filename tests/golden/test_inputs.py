@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from binary import BINARY, environment, gpuspec
+from binary import BINARY, SANITIZED, environment, gpuspec
 
 DATA = Path(__file__).parent / "data"
 NODE = """apiVersion: v1
@@ -69,11 +69,52 @@ class Inputs(unittest.TestCase):
                             (b"- " * 1_000_000, "200 levels"), (alias_bomb().encode(), "1,000,000 nodes"),
                             (b"a: &x [*x]", "cycle"), (b"a: " + b"x" * 40_000_000, "32 MiB"),
                             (bytes(range(256)) * 100, "binary"), (b'a: "open\n', "never closed"),
-                            (b",\n", "stray comma"), ((pod % "-1e999999999").encode(), "negative")]:
+                            (b",\n", "stray comma"), ((pod % "-1e999999999").encode(), "negative"),
+                            ((pod % "1e19").encode(), "more than the API server can count")]:
             with self.subTest(words):
                 code, out, _ = result(["validate", "-"], data)
                 self.assertEqual(1, code)
                 self.assertIn(words, out)
+
+    def test_an_object_has_a_limit_on_its_values(self):
+        many = b"1," * 2_000_001
+        # Under the sanitizers, yaml-cpp takes minutes for so many.
+        for data in [b'{"a": [' + many + b"1]}"] + ([] if SANITIZED else [b"a: [" + many + b"1]",
+                                                                          b"{a: [" + many + b"1]}"]):
+            with self.subTest(data[:8]):
+                self.assertIn("limit of 2,000,000 values", result(["validate", "-"], data)[1])
+
+    def test_large_input_that_kubectl_reads_is_read(self):
+        pod = "{apiVersion: v1, kind: Pod, metadata: {name: a, labels:%s}, spec: {containers: [{name: a, image: a}]}}"
+        filler = "- {apiVersion: v1, kind: ConfigMap, data: {a: %s}}\n" % ("x" * 140_000)
+        lists = [f"apiVersion: v1\nkind: List\nitems:\n- {pod % anchor}\n{filler}- {pod % alias}\n"
+                 for anchor, alias in (("\t&x {a: b}", " *x"), (" &x {a: b}", ' {}, "annotations":*x'))]
+        pairs = "{apiVersion: v1, kind: ConfigMap, a: [%s]}\n" % ("[a, '['], " * 51_000 + "b")
+        for text in lists + ([] if SANITIZED else [pairs]):
+            with self.subTest(text[:90]):
+                self.assertEqual(0, result(["validate", "-"], text.encode())[0])
+
+    def test_each_marker_that_kubectl_takes_starts_a_document(self):
+        pod = ("apiVersion: v1\nkind: Pod\nspec:\n  containers:\n"
+               "  - {image: a, resources: {limits: {nvidia.com/gpu: %s}}}\n")
+        markers = ["---\n\ufeff", "---\r\n\ufeff", "--- # a\n\ufeff", "---# a\n", "---# a\n\ufeff"]
+        text = pod + "".join(marker + pod for marker in markers)
+        found = json.loads(result(["validate", "-", "-o", "json"], text.replace("%s", "0.5").encode())[1])
+        self.assertEqual([5, 11, 17, 23, 29, 35], [each["line"] for each in found["diagnostics"]])
+        moved = result(["render", "--template", "-", "--quantity", "2"], text.replace("%s", "1").encode())
+        self.assertEqual((0, text.replace("%s", "2"), ""), moved)
+        claims = result(["render", "--template", "-", "--allocator", "dra"], text.replace("%s", "1").encode())
+        self.assertEqual((0, "7 documents"), (claims[0], result(["validate", "-"], claims[1].encode())[1][:11]))
+
+    def test_a_number_keeps_its_meaning_or_is_refused(self):
+        self.assertIn("out of range", result(["render", "--memory", "1e4294967296"], b"")[2])
+        for text in ("0x" + "F" * 20, "-0b" + "1" * 70, "9" * 400):
+            self.assertIn(f'value: "{text}"', result(["render", "--env", f"A={text}"], b"")[1])
+
+    def test_a_files_name_starts_no_command_of_github(self):
+        out = result(["validate", "-", "--stdin-name", " ::warning::x.yaml"], (DATA / "faulty.yaml").read_bytes())[1]
+        self.assertIn("warning::x.yaml", out)
+        self.assertNotRegex(out, r"(?m)^\s*::")
 
     def test_an_input_over_two_gib_is_refused_unread(self):
         with tempfile.NamedTemporaryFile() as sparse:

@@ -10,8 +10,8 @@ import textwrap
 import yaml
 
 from repository import RepositoryCase, pod_text
+from test_cases import CASES
 from test_findings import claim, config_map, kind, pod
-from test_rules import CASES
 
 SEED = int(os.environ.get("GPUSPEC_TEST_SEED", "1"))
 BROKEN = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec:\n  ports:\n  -   name: a\n    port: 80\n"

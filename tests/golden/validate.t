@@ -209,7 +209,7 @@ $ { printf 'a: [\n---\n'; sed 's/name: train/name: "\\e[2J日本"/; s/ nvidia.co
 | <stdin>:16:39: error: Job/\x1b[2J日本: 0.5 of nvidia.com/gpu is not an integer [fractional-device-count]
 |    16 |             {"日本": 1, nvidia.com/gpu: 0.5}
 |       |                                         ^
-|   help: write 1; a part of a GPU takes sharing or a MIG partition
+|   help: write a whole number, such as 1; a part of a GPU takes sharing or a MIG partition
 | 1 document in 1 file: 2 errors, 0 warnings
 ? 1
 

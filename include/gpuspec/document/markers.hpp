@@ -26,8 +26,26 @@ inline bool has_word_at(std::string_view text, std::size_t at, std::string_view 
     return next.empty() || next.front() == '\n' || rest.front() == ' ' || rest.front() == '\t';
 }
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// To kubectl, a comment may touch it.
 inline bool has_start_marker(std::string_view text) {
-    return has_word_at(text, 0, "---");
+    return has_word_at(text, 0, "---") || text.starts_with("---#");
+}
+
+/// kubectl cuts the marker's line off before it parses a document, and then skips a byte-order mark. A parser
+/// takes neither that nor a comment that touches the marker, so they are a piece of their own, of this
+/// length. 0 for any other text.
+inline std::size_t lone_marker_length(std::string_view text) {
+    if (!has_start_marker(text)) {
+        return 0;
+    }
+    const std::size_t end = next_line(text, 0);
+    const std::string_view rest = trim(text.substr(3, end - 3));
+    if (text.substr(end).starts_with(byte_order_mark) && (rest.empty() || rest.starts_with('#'))) {
+        return end + byte_order_mark.size();
+    }
+    return text.starts_with("---#") ? end : 0;
 }
 
 /// The last line of a text if it is the marker `...`, and else nothing.

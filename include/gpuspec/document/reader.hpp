@@ -15,6 +15,7 @@ namespace gpuspec::document {
 constexpr std::size_t largest_input = std::size_t{2} << 30U;
 constexpr std::size_t largest_object = std::size_t{32} << 20U;
 constexpr std::size_t deepest_nesting = 200;
+constexpr std::size_t most_values = 2'000'000;
 constexpr std::size_t most_alias_nodes = 1'000'000;
 
 struct Decoded {

@@ -7,6 +7,9 @@ namespace gpuspec::report {
 /// With escapes in place of control characters, ill-formed bytes and marks that reorder text.
 std::string printable(std::string_view text);
 
+/// The same for the start of a line, where GitHub's runner would obey a `::command::`.
+std::string printable_start(std::string_view text);
+
 /// The columns that printable text takes.
 std::size_t display_width(std::string_view text);
 
