@@ -37,9 +37,25 @@ void remove(Splicer& splicer, const Member& member) {
     }
 }
 
+/// For a member that goes, with all that follow on its line. If it starts that line, the line goes too.
+void remove_line_break(Splicer& splicer, const Member& previous, const Member& member) {
+    const Layout& layout = splicer.layout;
+    if (layout.indentation_before(member.begin) && !spread_of(layout, member) &&
+        !spread_of(layout, previous) &&
+        layout.comments_in({after_comma(previous), layout.line_end(member.begin)}).empty()) {
+        splicer.replace({after_comma(previous), member.begin}, "", {});
+    }
+}
+
+/// Where a further line after that member starts: under the line that it is on, if that is a further one.
+std::size_t wrap_column(const Layout& layout, const Member& first, const Member& member) {
+    const std::size_t line = layout.line_start(member.begin);
+    return layout.column(line > first.begin ? layout.skip_blanks(line) : member.begin);
+}
+
 /// New members, beside one that is there.
 struct Run {
-    Run(Splicer& splicer, std::span<const NewMember> added, const Member& neighbour)
+    Run(Splicer& splicer, std::span<const NewMember> added, const Member& first, const Member& neighbour)
         : spread(spread_of(splicer.layout, neighbour)) {
         if (added.empty()) {
             return;
@@ -53,7 +69,7 @@ struct Run {
         text = join(members, comma);
         // Many words go on in further lines, unless they start too far right to gain by it.
         constexpr std::size_t rightmost_start = 60;
-        const std::size_t column = splicer.layout.column(neighbour.begin);
+        const std::size_t column = wrap_column(splicer.layout, first, neighbour);
         const auto is_word = [](const NewMember& member) {
             return member.entry == nullptr && member.value->is_scalar();
         };
@@ -89,20 +105,24 @@ void add_after(Splicer& splicer, const Member& member, const Run& run, bool ends
 
 void reshape_flow(Splicer& splicer, const Reshape& reshape) {
     const std::vector<Member>& members = reshape.collection->members;
+    const Member& first = members.front();
     const bool has_last_comma = members.back().comma.has_value();
     std::size_t next_kept = members.size();
     for (std::size_t index = members.size(); index-- > 0;) {
         const Member& member = members[index];
         if (reshape.is_kept[index]) {
-            add_after(splicer, member, {splicer, reshape.added_before(next_kept), member},
+            add_after(splicer, member, {splicer, reshape.added_before(next_kept), first, member},
                       next_kept < members.size() || has_last_comma);
             next_kept = index;
         } else {
             remove(splicer, member);
+            if (index > 0 && (next_kept == members.size() ||
+                              members[next_kept].begin > splicer.layout.line_end(member.begin))) {
+                remove_line_break(splicer, members[index - 1], member);
+            }
         }
     }
-    const Member& first = members.front();
-    const Run run(splicer, reshape.added_before(next_kept), first);
+    const Run run(splicer, reshape.added_before(next_kept), first, first);
     const bool is_followed = next_kept < members.size();
     if (run.spread && !run.text.empty()) {
         splicer.insert(splicer.layout.line_start(first.begin),

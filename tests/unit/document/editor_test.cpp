@@ -71,6 +71,16 @@ TEST_CASE("a long list in brackets goes on in further lines") {
     CHECK(edited("a: [" + word + "1]\n", put("a", words)) == first_line + "    " + word + "3]\n");
 }
 
+TEST_CASE("a list that fills several lines grows and shrinks by whole lines") {
+    const std::string filled = "a: [b, c,\n  d, e,\n  f, g]\n";
+    CHECK(edited(filled, put("a", Node::flow_list({"b", "c"}))) == "a: [b, c]\n");
+    CHECK(edited(filled, put("a", Node::flow_list({"b", "c", "f", "g"}))) == "a: [b, c,\n  f, g]\n");
+    CHECK(edited(filled, put("a", Node::flow_list({"b", "c", "e", "f"}))) == "a: [b, c,\n  e,\n  f]\n");
+    const std::string word(60, 'x');
+    CHECK(edited("a: [b,\n  c, d]\n", put("a", Node::flow_list({"b", "c", "d", word + "1", word + "2"}))) ==
+          "a: [b,\n  c, d, " + word + "1,\n  " + word + "2]\n");
+}
+
 TEST_CASE("a new document goes below the licence, and above the comment on its neighbour") {
     CHECK(revised("# Copyright\n# Its terms\n\n# The job\na: 1\n", Action::InsertBefore, 0,
                   Node::map({{"b", "x"}})) == "# Copyright\n# Its terms\n\nb: x\n---\n# The job\na: 1\n");
