@@ -31,7 +31,7 @@ Snapshot read_back(const render::Objects& objects) {
 }
 
 Shape shape_of(const spec::Pool& pool) {
-    ClusterNode node = std::move(read_back(render::render_nodes(pool, 1)).nodes.front());
+    ClusterNode node = std::move(read_back(render::render_node(pool, 0)).nodes.front());
     for (const std::string& resource : platform::advertise(pool, 0).assumed) {
         node.allocatable[resource] = unlimited;
     }

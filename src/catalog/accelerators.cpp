@@ -88,12 +88,19 @@ std::vector<std::string_view> without_makers(std::string_view text) {
 
 enum class Spellings { Original, All };
 
-const Model* search(const std::deque<Model>& models, std::string_view spelling, Spellings spellings) {
+/// Equal for any two spellings that may name one thing.
+std::string index_key(std::string_view spelling) {
+    std::string key = to_lower(spelling);
+    std::erase_if(key, [](char c) { return !is_alnum(c); });
+    return key;
+}
+
+const Model* search(const Models& models, std::string_view spelling, Spellings spellings) {
     const auto first = [&](auto matches) -> const Model* {
-        const auto found = std::ranges::find_if(models, [&](const Model& model) {
-            return (model.is_original || spellings == Spellings::All) && matches(model);
+        const auto found = std::ranges::find_if(models, [&](const Model* model) {
+            return (model->is_original || spellings == Spellings::All) && matches(*model);
         });
-        return found == models.end() ? nullptr : &*found;
+        return found == models.end() ? nullptr : *found;
     };
     const std::string text = folded(spelling);
     // The driver calls only the 94 GB board plain "NVIDIA H100"; Flyte's `nvidia-h100` is the 80 GB one.
@@ -183,15 +190,39 @@ Strings names_of(const Models& models) {
     return names;
 }
 
-Catalog::Catalog() : models_(built_in_models()) {}
+Catalog::Catalog() : models_(built_in_models()), built_in_count_(models_.size()) {}
+
+Models Catalog::candidates(std::string_view spelling) const {
+    std::set<std::size_t> own;
+    if (last_declared_) {
+        own.insert(*last_declared_);
+    }
+    const std::string text = folded(spelling);
+    for (const std::string_view wanted : without_makers(text)) {
+        const std::string key = index_key(wanted);
+        for (auto at = own_spellings_.lower_bound({key, 0}); at != own_spellings_.end() && at->first == key;
+             ++at) {
+            own.insert(at->second);
+        }
+    }
+    Models found;
+    found.reserve(built_in_count_ + own.size());
+    for (std::size_t index = 0; index < built_in_count_; ++index) {
+        found.push_back(&models_[index]);
+    }
+    for (const std::size_t index : own) {
+        found.push_back(&models_[index]);
+    }
+    return found;
+}
 
 const Model* Catalog::find(std::string_view spelling) const {
     const Model* original = find_original(spelling);
-    return original != nullptr ? original : search(models_, spelling, Spellings::All);
+    return original != nullptr ? original : search(candidates(spelling), spelling, Spellings::All);
 }
 
 const Model* Catalog::find_original(std::string_view spelling) const {
-    return search(models_, spelling, Spellings::Original);
+    return search(candidates(spelling), spelling, Spellings::Original);
 }
 
 Models Catalog::with_profile(std::string_view profile) const {
@@ -215,16 +246,44 @@ Strings Catalog::names() const {
     return all;
 }
 
+void Catalog::index_last_declared() {
+    if (!last_declared_) {
+        return;
+    }
+    const Model& model = models_[*last_declared_];
+    Strings spellings = model.aliases;
+    spellings.push_back(model.name);
+    spellings.insert(spellings.end(), model.gke_types.begin(), model.gke_types.end());
+    for (const Product& product : model.products) {
+        spellings.push_back(product.name);
+        spellings.push_back(product.name.substr(product.name.find(' ') + 1));
+        spellings.insert(spellings.end(), product.aliases.begin(), product.aliases.end());
+    }
+    for (const std::string& spelling : spellings) {
+        own_spellings_.emplace(index_key(spelling), *last_declared_);
+    }
+    last_declared_.reset();
+}
+
 Model& Catalog::declare(std::string_view name) {
+    index_last_declared();
     const Model* known = find_original(name);
-    auto model = std::ranges::find_if(
-        models_, [&](const Model& each) { return known != nullptr ? &each == known : each.name == name; });
-    Model& declared = model != models_.end()
-                          ? *model
-                          : models_.emplace_back(Model{.name = std::string(name),
-                                                       .key = std::string(describe(Vendor::Nvidia).key)});
-    declared.is_original = true;
-    return declared;
+    const auto is_it = [&](const Model& each) {
+        return known != nullptr ? &each == known : each.name == name;
+    };
+    const auto end =
+        known != nullptr ? models_.end() : models_.begin() + static_cast<std::ptrdiff_t>(built_in_count_);
+    const auto found = std::find_if(models_.begin(), end, is_it);
+    const std::size_t index =
+        found != end ? static_cast<std::size_t>(found - models_.begin()) : models_.size();
+    if (index == models_.size()) {
+        models_.push_back({.name = std::string(name), .key = std::string(describe(Vendor::Nvidia).key)});
+    }
+    if (index >= built_in_count_) {
+        last_declared_ = index;
+    }
+    models_[index].is_original = true;
+    return models_[index];
 }
 
 const Catalog& built_in() {

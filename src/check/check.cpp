@@ -72,7 +72,9 @@ void check_pod(const Context& context, const kube::PodView& view) {
         return;
     }
     for (const kube::Container& container : view.containers) {
-        std::ranges::move(check_resources(context, view, container), std::back_inserter(pod.asks));
+        for (Ask& ask : check_resources(context, view, container)) {
+            pod.add(std::move(ask));
+        }
     }
     check_field_placement(context, view);
 
@@ -126,11 +128,13 @@ Rules Context::errors(std::optional<Offset> offset) const {
     return rules;
 }
 
-bool GpuPod::sizes_a_share() const {
-    return std::ranges::any_of(asks, [](const Ask& ask) {
-        const platform::AllocatorDescription* allocator = platform::allocator_of_key(ask.entry->key);
-        return allocator != nullptr && allocator->choice;
-    });
+void GpuPod::add(Ask ask) {
+    const platform::AllocatorDescription* allocator = platform::allocator_of_key(ask.entry->key);
+    sizes_a_share = sizes_a_share || (allocator != nullptr && allocator->choice);
+    if (ask.container->type != kube::ContainerType::Init) {
+        totals[ask.entry->key] += std::min<std::int64_t>(ask.count, INT32_MAX);
+    }
+    asks.push_back(std::move(ask));
 }
 
 bool Context::is_opaque(std::string_view text, Offset offset, const PlaceholderTest& is_placeholder) const {

@@ -126,12 +126,15 @@ inline const Node& privileged_flag(const kube::Container& container) {
 /// A pod that is about GPUs.
 struct GpuPod {
     const kube::PodView& view;
-    std::vector<Ask> asks;
+    std::vector<Ask> asks;                                 ///< In the order of the view's containers.
     std::vector<platform::SelectedHardware> alternatives;  ///< One for each term.
     kube::Terms terms;  ///< At least one, which is empty if the pod selects no nodes.
 
-    /// Whether it asks for a key of an allocator that shares whole cards.
-    [[nodiscard]] bool sizes_a_share() const;
+    bool sizes_a_share = false;  ///< It asks for a key of an allocator that shares whole cards.
+    /// For each key, what the containers that run side by side hold together.
+    std::map<std::string, std::int64_t, std::less<>> totals;
+
+    void add(Ask ask);
     template <class Predicate>
     [[nodiscard]] bool always(Predicate holds) const {
         return std::ranges::all_of(alternatives, holds);

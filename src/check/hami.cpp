@@ -171,7 +171,7 @@ void check_memory_keys(const Context& context, const GpuPod& pod) {
 
 void check_webhook(const Context& context, const GpuPod& pod) {
     if (names_other_scheduler(pod.view)) {
-        if (pod.sizes_a_share() && !kube::is_placeholder(pod.view.scheduler())) {
+        if (pod.sizes_a_share && !kube::is_placeholder(pod.view.scheduler())) {
             context.report(
                 denied_by_hami, Severity::Warning, pod.asks.front().entry->offset,
                 fmt::format(
@@ -212,7 +212,7 @@ bool takes_cards(const Context& context, const GpuPod& pod) {
         return false;
     }
     if (!context.target.allocator) {
-        return pod.sizes_a_share();
+        return pod.sizes_a_share;
     }
     return context.target.allocator == spec::Allocator::Hami &&
            std::ranges::any_of(pod.asks, [](const Ask& ask) {

@@ -168,9 +168,17 @@ private:
     }
 
     [[nodiscard]] std::optional<Fault> contradiction() const {
+        // No real term has so many on one label, and each is compared with all the others.
+        constexpr std::size_t most_of_one_label = 64;
+        std::map<std::string_view, std::vector<const kube::Requirement*>> by_label;
+        for (const kube::Requirement& requirement : term_) {
+            if (auto& own = by_label[requirement.key]; own.size() < most_of_one_label) {
+                own.push_back(&requirement);
+            }
+        }
         for (const kube::Requirement& first : term_) {
-            for (const kube::Requirement& second : term_) {
-                if (&first != &second && excludes(first, second)) {
+            for (const kube::Requirement* other : by_label[first.key]) {
+                if (const kube::Requirement& second = *other; &first != &second && excludes(first, second)) {
                     return Fault{
                         &conflicting_selectors, selector_offset(first.key),
                         fmt::format("the pod needs both {} and {}", first.to_string(), second.to_string()),
@@ -282,15 +290,8 @@ private:
 
     /// What the pod's containers hold at once.
     [[nodiscard]] std::int64_t total_of(const Ask& ask) const {
-        std::int64_t total = 0;
-        for (const Ask& other : pod_.asks) {
-            const bool runs_beside = &other == &ask || (ask.container->type != kube::ContainerType::Init &&
-                                                        other.container->type != kube::ContainerType::Init);
-            total += other.entry->key == ask.entry->key && runs_beside
-                         ? std::min<std::int64_t>(other.count, INT32_MAX)
-                         : 0;
-        }
-        return total;
+        return ask.container->type == kube::ContainerType::Init ? std::min<std::int64_t>(ask.count, INT32_MAX)
+                                                                : pod_.totals.at(ask.entry->key);
     }
 
     [[nodiscard]] std::optional<Fault> tpu_fault(const Ask& ask) const {
@@ -388,7 +389,7 @@ private:
         }
         const bool has_mode = ask.key.partitioning() == Partitioning::Mode &&
                               (!ask.key.partition.empty() || !hardware_.partitions.empty());
-        const bool may_be_multiplied = hardware_.is_shared || ask.key.is_shared || pod_.sizes_a_share() ||
+        const bool may_be_multiplied = hardware_.is_shared || ask.key.is_shared || pod_.sizes_a_share ||
                                        context_.target.accounting() == Accounting::Cards ||
                                        ask.key.unit == catalog::KeyUnit::Cores || has_mode ||
                                        hardware_.partitions.size() > 1 ||

@@ -107,10 +107,10 @@ void check_isolation(const Context& context, const GpuPod& pod) {
         return;
     }
     for (const kube::Container& container : pod.view.containers) {
-        const auto ask = std::ranges::find_if(pod.asks, [&](const Ask& each) {
-            return each.container == &container && describe(each.key.vendor).privileged_sees_all;
-        });
-        const bool has_gpu = ask != pod.asks.end();
+        const auto own = std::ranges::equal_range(pod.asks, &container, {}, &Ask::container);
+        const auto ask = std::ranges::find_if(
+            own, [](const Ask& each) { return describe(each.key.vendor).privileged_sees_all; });
+        const bool has_gpu = ask != own.end();
         const Node& privileged = privileged_flag(container);
         if (has_gpu && privileged.is_true() && (bypasses_hami(pod.view) || !takes_cards(context, pod)) &&
             !fills_its_node(context, pod, *ask)) {

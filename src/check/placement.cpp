@@ -202,7 +202,13 @@ SharedFix move_to_only_container(const kube::PodView& pod, const std::string& ke
 
 class AmountFinder {
 public:
-    AmountFinder(const Context& context, const kube::PodView& pod) : context_(context), pod_(pod) {}
+    AmountFinder(const Context& context, const kube::PodView& pod) : context_(context), pod_(pod) {
+        for (const kube::PodView& each : context.subject.pods) {
+            for (const kube::Container& container : each.containers) {
+                rightful_.insert({&container.resources()["limits"], &container.resources()["requests"]});
+            }
+        }
+    }
 
     bool found = false;
 
@@ -220,14 +226,7 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_rightful(const Node& map) const {
-        const auto owns = [&](const kube::Container& container) {
-            return &map == &container.resources()["limits"] || &map == &container.resources()["requests"];
-        };
-        return map.is_map() && std::ranges::any_of(context_.subject.pods, [&](const kube::PodView& pod) {
-                   return std::ranges::any_of(pod.containers, owns);
-               });
-    }
+    [[nodiscard]] bool is_rightful(const Node& map) const { return map.is_map() && rightful_.contains(&map); }
 
     void report(const Entry& entry, const Node& owner, std::string_view parent) {
         const Node& own = (*pod_.spec)["resources"];
@@ -252,6 +251,7 @@ private:
 
     const Context& context_;
     const kube::PodView& pod_;
+    std::set<const Node*> rightful_;
 };
 
 void check_ignored(const Context& context, const kube::PodView& pod, const Node& map,

@@ -97,10 +97,8 @@ void check_sharing(const Context& context, const GpuPod& pod) {
         if (ask->count > 1 && !takes_cards(context, pod)) {
             check_replicas(context, pod, *ask);
         }
-        if (const auto other = std::find_if(
-                pod.asks.begin(), ask,
-                [&](const Ask& a) { return a.container == ask->container && a.is_nvidia_device(); });
-            other != ask) {
+        const auto first_own = std::ranges::lower_bound(pod.asks, ask->container, {}, &Ask::container);
+        if (const auto other = std::ranges::find_if(first_own, ask, &Ask::is_nvidia_device); other != ask) {
             context.report(several_gpu_kinds, ask->entry->offset,
                            fmt::format("the container asks for both {} and {}, and will see only one of them",
                                        other->entry->key, ask->entry->key),

@@ -61,7 +61,7 @@ public:
     /// A line for the user, who may have to answer it. The progress would write over that, so it stops.
     void prompt(std::string_view line) {
         clear();
-        write_all(STDERR_FILENO, report::printable(line) + "\n");
+        write_all(STDERR_FILENO, report::printable_start(line) + "\n");
         is_shown_ = false;
         next_ = Clock::time_point::max();
     }
@@ -91,6 +91,7 @@ int run_command(const Command& command, Parsed& parsed) {
         invocation.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, most_default_jobs);
     }
     invocation.style.has_color = has_color(STDOUT_FILENO, parsed.color);
+    invocation.explains = parsed.explains;
     const commands::Outcome outcome = command.run(invocation);
     progress.clear();
 

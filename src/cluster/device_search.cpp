@@ -8,6 +8,8 @@ namespace {
 
 /// Devices tried on one node, before the answer is `unknown`.
 constexpr std::int64_t most_steps = 200'000;
+/// After so many, it pays to ask whether an equal node has been searched.
+constexpr std::int64_t few_steps = 500;
 constexpr std::size_t most_requests = 256;
 
 std::string text_attribute(const cel::Device& device, std::string_view name) {
@@ -22,8 +24,12 @@ std::string text_attribute(const cel::Device& device, std::string_view name) {
 class Devices::Search {
 public:
     Search(const Devices& devices, std::size_t node, const std::vector<const kube::ClaimSpec*>& claims,
-           DeviceLedgers usage)
-        : devices_(devices), local_(devices.on_node(node)), usage_(usage), claim_count_(claims.size()) {
+           DeviceLedgers usage, std::int64_t bound)
+        : devices_(devices),
+          local_(devices.on_node(node)),
+          usage_(usage),
+          claim_count_(claims.size()),
+          bound_(bound) {
         for (std::size_t claim = 0; claim < claims.size(); ++claim) {
             for (const auto& alternatives : claims[claim]->requests) {
                 slots_.push_back({claim, claims[claim], &alternatives});
@@ -49,6 +55,38 @@ public:
         return stop_ ? *stop_ : explain();
     }
 
+    [[nodiscard]] bool was_cut_short() const { return steps_ > bound_; }
+
+    /// All that the outcome depends on, without the names of the node and its devices. Nothing if a selector
+    /// fails on one of them.
+    std::optional<std::string> signature() {
+        std::string text;
+        for (const Slot& slot : slots_) {
+            for (const kube::DeviceRequest& request : *slot.alternatives) {
+                text += sign(slot, request);
+            }
+            text += '\n';
+        }
+        std::map<std::size_t, std::size_t> counters;
+        std::map<const Slice*, std::size_t> slices;
+        for (const std::size_t device : local_) {
+            const DeviceUsage& usage = usage_of(device);
+            const auto consumed = usage.consumed.find(device);
+            text +=
+                fmt::format("{:?} {} {} {} {} {}/{}", kind_of(device), usage.holders[device],
+                            devices_[device].lacks_counters, properties(device).allows_multiple_allocations,
+                            slices.emplace(devices_[device].slice, slices.size()).first->second,
+                            consumed != usage.consumed.end() ? sign(consumed->second) : "",
+                            sign(properties(device).capacity));
+            for (const auto& [counter, amount] : devices_[device].counters) {
+                text += fmt::format(" {}:{}/{}", counters.emplace(counter, counters.size()).first->second,
+                                    amount.to_string(), usage.counters[counter].to_string());
+            }
+            text += '\n';
+        }
+        return stop_ ? std::nullopt : std::optional(text);
+    }
+
 private:
     struct Slot {
         std::size_t claim_index;
@@ -61,6 +99,51 @@ private:
         std::size_t device;
         kube::Quantities consumed;
     };
+
+    static std::string sign(const kube::Quantities& amounts) {
+        std::string text;
+        for (const auto& [name, amount] : amounts) {
+            text += fmt::format("{:?}={},", name, amount.to_string());
+        }
+        return text;
+    }
+
+    /// The request, and what it makes of each device.
+    std::string sign(const Slot& slot, const kube::DeviceRequest& request) {
+        std::string text =
+            fmt::format("{} {:?} {:?} {} {} {}", slot.claim_index, request.name, request.device_class,
+                        request.count.value_or(-1), request.admin_access, sign(request.capacity));
+        for (const std::size_t device : local_) {
+            const auto share = devices_.share(device, request.capacity, usage_of(device));
+            text += fmt::format("({:d}{:d}{:d}{})", is_of_class(request, device), selects(request, device),
+                                is_repelled(request, device), share ? sign(*share) : "-");
+        }
+        for (const kube::Constraint& constraint : slot.claim->constraints) {
+            text += fmt::format(" {:d}{:d}:", constraint.covers(request.name),
+                                constraint.kind == kube::Constraint::Kind::Match);
+            std::vector<cel::Attribute> values;
+            for (const std::size_t device : local_) {
+                const cel::Attribute* value = properties(device).attribute(constraint.attribute);
+                if (value != nullptr) {
+                    append_unique(values, *value);
+                }
+                text += fmt::format(
+                    "{},", value != nullptr ? std::ranges::find(values, *value) - values.begin() : -1);
+            }
+        }
+        return text + ';';
+    }
+
+    [[nodiscard]] std::string kind_of(std::size_t device) const {
+        return std::string(trim(text_attribute(properties(device), "productName") + " " +
+                                text_attribute(properties(device), "profile")));
+    }
+
+    [[nodiscard]] bool is_repelled(const kube::DeviceRequest& request, std::size_t device) const {
+        return std::ranges::any_of(devices_[device].source->taints, [&](const kube::Taint& taint) {
+            return taint.repels() && !kube::is_tolerated(taint, request.tolerations);
+        });
+    }
 
     [[nodiscard]] DeviceUsage& usage_of(std::size_t device) const {
         return devices_.is_local(device) ? usage_.own : usage_.shared;
@@ -161,15 +244,12 @@ private:
     }
 
     bool pick(const Slot& slot, const kube::DeviceRequest& request, std::size_t device) {
-        if (++steps_ > most_steps && !stop_) {
+        if (++steps_ > bound_ && !stop_) {
             stop_ = {DeviceOutcome::Kind::Unknown,
                      fmt::format("a search for devices that passed its bound of {} steps", most_steps)};
         }
-        const auto repels = [&](const kube::Taint& taint) {
-            return taint.repels() && !kube::is_tolerated(taint, request.tolerations);
-        };
         auto consumed = offer(request, device);
-        if (stop_ || !consumed || std::ranges::any_of(devices_[device].source->taints, repels)) {
+        if (stop_ || !consumed || is_repelled(request, device)) {
             return false;
         }
         if (!meets_constraints(slot, request, device)) {
@@ -315,8 +395,7 @@ private:
                 continue;
             }
             const bool is_shareable = properties(device).allows_multiple_allocations;
-            const std::string kind(trim(text_attribute(properties(device), "productName") + " " +
-                                        text_attribute(properties(device), "profile")));
+            const std::string kind = kind_of(device);
             append_unique(supply.kinds,
                           (kind.empty() ? "others of the class " + request.device_class : kind) +
                               (is_shareable ? " (shared)" : ""));
@@ -365,6 +444,7 @@ private:
     const std::vector<std::size_t>& local_;
     DeviceLedgers usage_;
     std::size_t claim_count_;
+    std::int64_t bound_;
     std::vector<Slot> slots_;
     std::map<const kube::DeviceRequest*, std::vector<std::size_t>> all_;
     std::vector<Pick> picks_;
@@ -375,7 +455,21 @@ private:
 
 DeviceOutcome Devices::allocate(std::size_t node, const std::vector<const kube::ClaimSpec*>& claims,
                                 DeviceLedgers usage, Booking booking) const {
-    return Search(*this, node, claims, usage).run(booking);
+    Search first(*this, node, claims, usage, few_steps);
+    if (DeviceOutcome outcome = first.run(booking); !first.was_cut_short()) {
+        return outcome;
+    }
+    const std::optional<std::string> signature = Search(*this, node, claims, usage, 0).signature();
+    if (const auto known = signature ? failures_.find(*signature) : failures_.end();
+        known != failures_.end()) {
+        return known->second;
+    }
+    DeviceOutcome outcome = Search(*this, node, claims, usage, most_steps).run(booking);
+    if (signature &&
+        (outcome.kind == DeviceOutcome::Kind::Lacking || outcome.kind == DeviceOutcome::Kind::Unknown)) {
+        failures_.emplace(*signature, outcome);
+    }
+    return outcome;
 }
 
 }  // namespace gpuspec::cluster

@@ -4,6 +4,7 @@
 #include "findings.hpp"
 #include "gpuspec/document/fix.hpp"
 #include "gpuspec/render/pools.hpp"
+#include "judged_before.hpp"
 #include "rendering.hpp"
 
 namespace gpuspec::commands {
@@ -13,14 +14,13 @@ using spec::Section;
 
 void check_pool(const spec::Site& site, Task& task) {
     const std::optional<spec::Kind> stated = pool_kind_flag(site);
-    std::optional<spec::Pool> pool = read_pool(site, task, stated);
+    const std::optional<spec::Pool> pool = read_pool(site, task, stated);
     if (!pool) {
         return;
     }
     // Without a kind, only its slices can hold more than the API allows.
     const render::PoolKind* kind = render::find_pool_kind(stated.value_or(spec::Kind::ResourceSlice), *pool);
     if (kind != nullptr) {
-        pool->nodes = std::min<std::int64_t>(pool->nodes, 1);
         render::Objects unused;
         kind->add(*pool, unused, task.faults);
     } else if (stated) {
@@ -28,7 +28,7 @@ void check_pool(const spec::Site& site, Task& task) {
     }
 }
 
-void check_workload(Resolver& resolver, verdict::Judge* judge, const Invocation& invocation, Task& task,
+void check_workload(Resolver& resolver, JudgedBefore& judge, const Invocation& invocation, Task& task,
                     report::Report& report) {
     // A request alone needs no image, and takes the kind that its topology needs.
     if (task.settings.position().file.empty()) {
@@ -37,9 +37,9 @@ void check_workload(Resolver& resolver, verdict::Judge* judge, const Invocation&
         task.settings.add(
             {spec::Rank::Fallback, Node::map({{"image", "any"}, {"kind", is_slice ? Node("job") : Node()}})});
     }
-    std::ranges::move(judge_rendered(judge, resolver.site().catalog(),
-                                     render_workload(resolver, invocation, task).objects, task),
-                      std::back_inserter(report.workloads));
+    const Rendered rendered =
+        render_workload(resolver, invocation, judge.has_judge() ? Keeping::Objects : Keeping::Text, task);
+    std::ranges::move(judge.judge(rendered.objects, task), std::back_inserter(report.workloads));
 }
 
 Section section_of_flags(const spec::Site& site) {
@@ -86,7 +86,8 @@ void check_command_line(const spec::Site& site, const Judging& judging, const In
     if (section_of_flags(site) == Section::Workloads) {
         Task task(site, nullptr, Section::Workloads, report.diagnostics);
         Resolver resolver(site, judging.cluster.get());
-        check_workload(resolver, judging.judge, invocation, task, report);
+        JudgedBefore judge(judging.judge, site.catalog(), invocation);
+        check_workload(resolver, judge, invocation, task, report);
         return;
     }
     for (const auto& entry : chosen_entries(site, invocation, Section::Pools, report.diagnostics)) {
@@ -119,8 +120,9 @@ std::size_t check_config(spec::Site site, const Judging& judging, const Invocati
         cluster = with_own_pools(site, cluster);
         const auto own_judge = make_judge(cluster == judging.cluster ? nullptr : cluster.get(), invocation);
         Resolver resolver(site, cluster.get());
+        JudgedBefore judge(own_judge ? own_judge.get() : judging.judge, site.catalog(), invocation);
         checked += check_entries(site, invocation, Section::Workloads, found, [&](Task& task) {
-            check_workload(resolver, own_judge ? own_judge.get() : judging.judge, invocation, task, report);
+            check_workload(resolver, judge, invocation, task, report);
         });
     }
     const Policy own = read_policy(site, invocation, found);

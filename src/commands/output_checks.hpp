@@ -1,15 +1,30 @@
 #pragma once
 
-#include "gpuspec/render/template.hpp"
+#include "gpuspec/check/check.hpp"
+#include "gpuspec/render/workload.hpp"
 #include "resolver.hpp"
 
 // The checks of `validate` that `render` runs on what it is about to print.
 namespace gpuspec::commands {
 
-/// Those of launch commands and of the fabric. With a pod spec, whose fields may be any, all of them.
-void check_new_workload(const render::Objects& objects, const Resolver& resolver, Task& task);
+class OutputCheck {
+public:
+    enum class Scope { Launching, All };
 
-/// Those of launch commands and of the fabric, on the objects that the settings picked.
-void check_rewritten(const render::Rewritten& rewritten, const Resolver& resolver, Task& task);
+    OutputCheck(const Resolver& resolver, const spec::Settings& settings, Scope scope);
+
+    /// An object without a source is not checked, but others may refer to it.
+    void add(const Node& object, const Source* source);
+    Diagnostics finish() &&;
+
+private:
+    check::Premises premises_;
+    Scope scope_;
+    Diagnostics found_;
+    check::Links links_;
+};
+
+/// For launch commands and the fabric. With a pod spec, whose fields may be any, for every fault.
+void check_new_workload(const render::Objects& objects, const Resolver& resolver, Task& task);
 
 }  // namespace gpuspec::commands

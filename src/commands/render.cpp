@@ -9,6 +9,7 @@
 #include "gpuspec/render/pools.hpp"
 #include "gpuspec/render/template.hpp"
 #include "gpuspec/spec/rules.hpp"
+#include "object_writer.hpp"
 #include "rendering.hpp"
 #include "snapshots.hpp"
 
@@ -27,7 +28,7 @@ std::string_view title_of(const render::PoolKind& kind) {
     return catalog::platform_titles[kind.platform.value_or(spec::Platform())];
 }
 
-std::string write_objects(render::Objects objects, const std::string& format) {
+ObjectWriter writer_for(const std::string& format) {
     Strings titles;
     for (const render::PoolKind* kind : render::pool_kinds()) {
         if (find_format(*kind, format) != nullptr) {
@@ -38,15 +39,13 @@ std::string write_objects(render::Objects objects, const std::string& format) {
         throw CannotRun{fmt::format("-o {} is for --kind {} on {}; this output is yaml or json", format,
                                     spec::kinds[Kind::NodePool], enumerate(titles))};
     }
-    if (format != "json") {
-        return document::to_yaml_stream(objects);
-    }
-    if (objects.size() == 1) {
-        return document::to_json(objects.front());
-    }
-    Node list = Node::map({{"apiVersion", "v1"}, {"kind", "List"}, {"items", Node::list()}});
-    list.edit("items").items() = std::move(objects);
-    return document::to_json(list);
+    return ObjectWriter(format == "json" ? ObjectWriter::Format::Json : ObjectWriter::Format::Yaml);
+}
+
+std::string write_objects(const render::Objects& objects, const std::string& format) {
+    ObjectWriter writer = writer_for(format);
+    std::ranges::for_each(objects, [&](const Node& object) { writer.add(object); });
+    return std::move(writer).finish();
 }
 
 /// Two entries of one name would overwrite each other in the cluster.
@@ -85,11 +84,12 @@ void refuse_changing_flag(const Invocation& invocation, const spec::ConfigEntry*
 }
 
 /// A stream that is all one file keeps that file's encoding.
-std::string write_stream(const Strings& streams, const std::vector<FileChange>& files) {
-    std::string yaml = render::join_streams(streams);
-    return files.size() == 1 && files.front().text == yaml
-               ? document::encode(std::move(yaml), files.front().source->encoding())
-               : yaml;
+std::string write_stream(Strings streams, const std::vector<FileChange>& files) {
+    std::string yaml = render::join_streams(std::move(streams));
+    if (files.size() == 1 && files.front().text == yaml) {
+        return document::encode(std::move(yaml), files.front().source->encoding());
+    }
+    return yaml;
 }
 
 /// Returns the files of the templates.
@@ -98,6 +98,8 @@ std::vector<FileChange> render_workloads(const spec::Site& site, const Invocatio
     const SharedCluster cluster = load_cluster(site, invocation, outcome.diagnostics);
     Resolver resolver(site, cluster.get());
     const auto judge = make_judge(cluster.get(), invocation);
+    const bool prints_objects =
+        !invocation.output.empty() && invocation.output != "yaml" && invocation.output != diff_format;
     render::Objects objects;
     render::Objects made;
     Strings streams;
@@ -107,7 +109,8 @@ std::vector<FileChange> render_workloads(const spec::Site& site, const Invocatio
         if (!task.settings.has(Field::Template)) {
             refuse_changing_flag(invocation, entry ? &*entry : nullptr);
         }
-        Rendered rendered = render_workload(resolver, invocation, task);
+        Rendered rendered = render_workload(resolver, invocation,
+                                            prints_objects || judge ? Keeping::Objects : Keeping::Text, task);
         judge_rendered(judge.get(), site.catalog(), rendered.objects, task);
         if (rendered.yaml.empty()) {
             rendered.yaml = document::to_yaml_stream(rendered.objects);
@@ -123,10 +126,10 @@ std::vector<FileChange> render_workloads(const spec::Site& site, const Invocatio
     }
     if (invocation.output == diff_format) {
         outcome.output = diff_of(files);
-    } else if (!invocation.output.empty() && invocation.output != "yaml") {
-        outcome.output = write_objects(std::move(objects), invocation.output);
+    } else if (prints_objects) {
+        outcome.output = write_objects(objects, invocation.output);
     } else {
-        outcome.output = write_stream(streams, files);
+        outcome.output = write_stream(std::move(streams), files);
     }
     return files;
 }
@@ -136,12 +139,39 @@ struct PoolOutput {
     std::vector<spec::Pool> pools;
     std::vector<const render::PoolKind*> kinds;
     render::Objects objects;
+    std::vector<std::size_t>
+        ends;  ///< For each pool, how many of those come before the objects of its nodes.
 };
 
-std::string write_pools(PoolOutput output, const std::string& format) {
+std::string write_node_by_node(const PoolOutput& output, const std::string& format) {
+    ObjectWriter writer = writer_for(format);
+    std::size_t written = 0;
+    for (std::size_t index = 0; index < output.pools.size(); ++index) {
+        for (; written < output.ends[index]; ++written) {
+            writer.add(output.objects[written]);
+        }
+        const spec::Pool& pool = output.pools[index];
+        for (std::int64_t node = 0; node < pool.nodes; ++node) {
+            const std::size_t before = writer.size();
+            std::ranges::for_each(output.kinds.front()->of_node(pool, node),
+                                  [&](const Node& object) { writer.add(object); });
+            // Later nodes have longer names.
+            if (node == 1) {
+                writer.expect((writer.size() - before) *
+                              static_cast<std::size_t>(pool.nodes + pool.nodes / 8));
+            }
+        }
+    }
+    return std::move(writer).finish();
+}
+
+std::string write_pools(const PoolOutput& output, const std::string& format) {
+    if (!output.kinds.empty() && output.kinds.front()->of_node != nullptr) {
+        return write_node_by_node(output, format);
+    }
     if (std::ranges::all_of(output.kinds,
                             [](const render::PoolKind* kind) { return kind->formats.empty(); })) {
-        return write_objects(std::move(output.objects), format);
+        return write_objects(output.objects, format);
     }
     if (output.kinds.size() > 1) {
         throw CannotRun{fmt::format("pools for {} and {} cannot share one output; pick one with --only NAME",
@@ -182,6 +212,7 @@ void render_pools(const spec::Site& site, const Invocation& invocation, Kind kin
         } else {
             append_unique(output.kinds, row);
             row->add(output.pools.emplace_back(*pool), output.objects, task.faults);
+            output.ends.push_back(output.objects.size());
         }
     }
     // Among several pools, those that the kind does not suit are only left out.
@@ -194,7 +225,7 @@ void render_pools(const spec::Site& site, const Invocation& invocation, Kind kin
         output.kinds.front()->gather(output.pools, output.objects, whole.faults);
     }
     if (!has_errors(outcome.diagnostics)) {
-        outcome.output = write_pools(std::move(output), invocation.output);
+        outcome.output = write_pools(output, invocation.output);
     }
 }
 

@@ -8,7 +8,7 @@ namespace gpuspec::commands {
 namespace {
 
 Rendered apply_template(Resolver& resolver, const Invocation& invocation, const spec::Workload& workload,
-                        Task& task) {
+                        Keeping keeping, Task& task) {
     Rendered rendered;
     Diagnostics found;
     const std::vector<render::TemplateFile> files =
@@ -20,7 +20,7 @@ Rendered apply_template(Resolver& resolver, const Invocation& invocation, const 
             part.settings.add(std::move(layer));
         }
         std::optional<platform::Resolution> resolution = resolver.resolve(part);
-        if (resolution) {
+        if (resolution && invocation.explains) {
             for (const std::string& line : resolution->explanation) {
                 rendered.explanation.push_back(object.title() + ": " + line);
             }
@@ -28,11 +28,14 @@ Rendered apply_template(Resolver& resolver, const Invocation& invocation, const 
         return resolution;
     };
     Task whole(task.settings, found);
-    render::Rewritten result = render::apply_template(
-        {files, resolver.site().catalog(), workload, resolve, invocation.live.has_value()}, whole.faults,
-        found);
+    OutputCheck check(resolver, task.settings, OutputCheck::Scope::Launching);
+    const auto inspect = [&](const Node& object, const Source* source) { check.add(object, source); };
+    render::Rewritten result =
+        render::apply_template({files, resolver.site().catalog(), workload, resolve,
+                                invocation.live.has_value(), inspect, keeping == Keeping::Objects},
+                               whole.faults, found);
     if (!has_errors(found)) {
-        check_rewritten(result, resolver, whole);
+        append(found, std::move(check).finish());
         rendered.objects = std::move(result.objects);
         rendered.yaml = std::move(result.yaml);
         for (std::size_t index = 0; index < result.texts.size(); ++index) {
@@ -45,11 +48,11 @@ Rendered apply_template(Resolver& resolver, const Invocation& invocation, const 
 
 }  // namespace
 
-Rendered render_workload(Resolver& resolver, const Invocation& invocation, Task& task) {
+Rendered render_workload(Resolver& resolver, const Invocation& invocation, Keeping keeping, Task& task) {
     spec::Workload workload = spec::read_workload(task.faults);
     workload.pod_specs = read_pod_specs(invocation, task);
     if (task.settings.has(Field::Template)) {
-        return apply_template(resolver, invocation, workload, task);
+        return apply_template(resolver, invocation, workload, keeping, task);
     }
     std::optional<platform::Resolution> resolution = resolver.resolve(task);
     if (!resolution) {

@@ -14,8 +14,11 @@ struct Rendered {
     std::vector<FileChange> files;  ///< Those of a template, changed or not.
 };
 
+/// What the caller needs of a template, beside its text.
+enum class Keeping { Text, Objects };
+
 /// A new workload, or the task's template with the request applied.
-Rendered render_workload(Resolver& resolver, const Invocation& invocation, Task& task);
+Rendered render_workload(Resolver& resolver, const Invocation& invocation, Keeping keeping, Task& task);
 
 /// Null without a cluster.
 std::unique_ptr<verdict::Judge> make_judge(const cluster::Cluster* cluster, const Invocation& invocation);

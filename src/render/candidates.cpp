@@ -20,24 +20,22 @@ struct Candidates {
     std::vector<Candidate> asking;   ///< Those that they select, and that have one.
 };
 
-Candidates find_candidates(const std::vector<Owner>& owners, const platform::Reading& reading) {
-    const std::string selection = reading.stated.text(Field::Select);
+Candidates find_candidates(const Owner& owner, const platform::Reading& reading) {
+    const bool is_its_object = is_selected(*owner.before, reading.stated.text(Field::Select));
     const std::string name = reading.stated.text(Field::Container);
     Candidates found;
-    for (const Owner& owner : owners) {
-        for (const kube::PodView& pod : owner.pods) {
-            for (const kube::Container& container : pod.containers) {
-                found.all.push_back({&owner, &pod, &container});
-                if (!is_selected(*owner.before, selection) ||
-                    (!name.empty() && name != container.name && name != container.path.to_string())) {
-                    continue;
-                }
-                if (reading.asks_for_accelerator(pod, container, kube::namespace_of(*owner.before))) {
-                    found.asking.push_back(found.all.back());
-                }
-                if (container.type == kube::ContainerType::App || !name.empty()) {
-                    found.allowed.push_back(found.all.back());
-                }
+    for (const kube::PodView& pod : owner.pods) {
+        for (const kube::Container& container : pod.containers) {
+            found.all.push_back({&owner, &pod, &container});
+            if (!is_its_object ||
+                (!name.empty() && name != container.name && name != container.path.to_string())) {
+                continue;
+            }
+            if (reading.asks_for_accelerator(pod, container, kube::namespace_of(*owner.before))) {
+                found.asking.push_back(found.all.back());
+            }
+            if (container.type == kube::ContainerType::App || !name.empty()) {
+                found.allowed.push_back(found.all.back());
             }
         }
     }
@@ -68,7 +66,7 @@ void pass_over_patches(std::vector<Candidate>& asking, const std::vector<Templat
     std::erase_if(asking, [&](const Candidate& candidate) {
         const Owner& owner = *candidate.owner;
         if (!candidate.pod->is_partial || candidate.pod->form != kube::Form::PodSpec ||
-            std::ranges::find(files, owner.source, &TemplateFile::source)->was_named) {
+            files[owner.file].was_named) {
             return false;
         }
         diagnostics.push_back({&template_passed_over, Severity::Warning,
@@ -86,61 +84,82 @@ bool concerns_accelerators(const TemplateRequest& request, const platform::Readi
     return request.is_live || reading.concerns_accelerators();
 }
 
-std::string list_choices(const std::vector<Candidate>& candidates) {
-    Strings choices;
+void Alternatives::add(const std::vector<Candidate>& candidates) {
+    constexpr std::size_t most_listed = 20;
     for (const Candidate& candidate : candidates) {
-        const auto is_namesake = [&](const Candidate& other) {
-            return other.owner == candidate.owner && other.container->name == candidate.container->name;
-        };
-        const bool name_tells = !candidate.container->name.empty() &&
-                                std::count_if(candidates.begin(), candidates.end(), is_namesake) == 1;
-        choices.push_back(fmt::format(
-            "--select {} --container {}", kube::title_of(*candidate.owner->before),
-            shell_word(name_tells ? candidate.container->name : candidate.container->path.to_string())));
+        if (count_++ >= most_listed) {
+            continue;
+        }
+        const std::string& name = candidate.container->name;
+        const auto is_namesake = [&](const Candidate& other) { return other.container->name == name; };
+        const bool name_tells = !name.empty() && std::ranges::count_if(candidates, is_namesake) == 1;
+        first_flags_.push_back(
+            fmt::format("--select {} --container {}", kube::title_of(*candidate.owner->before),
+                        shell_word(name_tells ? name : candidate.container->path.to_string())));
     }
-    return choices.empty() ? "give a file with a Pod, a Job or another workload"
-                           : "choose with " + enumerate(choices);
 }
 
-std::vector<Candidate> pick(const std::vector<Owner>& owners, const TemplateRequest& request,
-                            const platform::Reading& reading, Diagnostics& diagnostics) {
-    const std::vector<TemplateFile>& files = request.files;
-    auto [all, allowed, asking] = find_candidates(owners, reading);
-    if (asking.empty() && !states_anything(reading.stated)) {
+std::string Alternatives::to_string() const {
+    Strings flags = first_flags_;
+    if (count_ > flags.size()) {
+        flags.push_back(fmt::format("one of {} more", count_ - flags.size()));
+    }
+    return flags.empty() ? "give a file with a Pod, a Job or another workload"
+                         : "choose with " + enumerate(flags);
+}
+
+Picker::Picker(const TemplateRequest& request, const platform::Reading& reading, Diagnostics& diagnostics)
+    : request_(request),
+      reading_(reading),
+      diagnostics_(diagnostics),
+      states_anything_(states_anything(reading.stated)) {}
+
+std::vector<Candidate> Picker::pick(const std::shared_ptr<const Owner>& owner) {
+    auto [all, allowed, asking] = find_candidates(*owner, reading_);
+    has_asking_ = has_asking_ || !asking.empty();
+    if (!has_asking_ && allowed_.count() == 0 && !allowed.empty()) {
+        first_owner_ = owner;
+        first_allowed_ = allowed;
+    }
+    all_.add(all);
+    allowed_.add(allowed);
+    if (states_anything_) {
+        pass_over_patches(asking, request_.files, diagnostics_);
+    }
+    return asking;
+}
+
+std::vector<Candidate> Picker::pick_only() {
+    const std::vector<TemplateFile>& files = request_.files;
+    if (has_asking_ || !states_anything_) {
         return {};
     }
     const bool is_all_named = !files.empty() && std::ranges::all_of(files, &TemplateFile::was_named);
-    if (asking.empty() && !is_all_named && !reading.stated.has(Field::Select) &&
-        !reading.stated.has(Field::Container)) {
-        report_nothing_to_move(reading, diagnostics);
+    if (!is_all_named && !reading_.stated.has(Field::Select) && !reading_.stated.has(Field::Container)) {
+        report_nothing_to_move(reading_, diagnostics_);
         return {};
     }
-    if (asking.empty() && allowed.size() == 1 && concerns_accelerators(request, reading) &&
-        !reading.replaces_model() && !spec::mentions_accelerator(reading.stated)) {
-        const Source& source = *allowed.front().owner->source;
-        diagnostics.push_back({&platform::unreadable_request, Severity::Warning,
-                               source.position(allowed.front().container->node->offset()),
-                               kube::ref_of(*allowed.front().owner->before, source),
-                               "the container has no accelerator key or claim to move, so it gets one device",
-                               "if that is meant, say so with --gpu, --quantity or --resource"});
-    }
-    if (!asking.empty()) {
-        if (states_anything(reading.stated)) {
-            pass_over_patches(asking, files, diagnostics);
+    if (allowed_.count() == 1) {
+        if (concerns_accelerators(request_, reading_) && !reading_.replaces_model() &&
+            !spec::mentions_accelerator(reading_.stated)) {
+            const Source& source = *first_owner_->source;
+            diagnostics_.push_back(
+                {&platform::unreadable_request, Severity::Warning,
+                 source.position(first_allowed_.front().container->node->offset()),
+                 kube::ref_of(*first_owner_->before, source),
+                 "the container has no accelerator key or claim to move, so it gets one device",
+                 "if that is meant, say so with --gpu, --quantity or --resource"});
         }
-        return asking;
-    }
-    if (allowed.size() == 1) {
-        return allowed;
+        return first_allowed_;
     }
     const char* message = "no container asks for an accelerator yet, and there are several";
-    if (allowed.empty()) {
-        message =
-            all.empty() ? "the template has no workload" : "no container of the template matches the choice";
+    if (allowed_.count() == 0) {
+        message = all_.count() == 0 ? "the template has no workload"
+                                    : "no container of the template matches the choice";
     }
-    diagnostics.push_back(diagnose(platform::ambiguous_target,
-                                   {.file = files.size() == 1 ? files.front().source->name() : ""}, message,
-                                   list_choices(allowed.empty() ? all : allowed)));
+    diagnostics_.push_back(diagnose(platform::ambiguous_target,
+                                    {.file = files.size() == 1 ? files.front().source->name() : ""}, message,
+                                    (allowed_.count() == 0 ? all_ : allowed_).to_string()));
     return {};
 }
 

@@ -27,7 +27,6 @@ ClaimTemplates::ClaimTemplates(Manifests& manifests) : manifests_(manifests) {
             claims_[kube::claim_key(*manifest.object)].push_back(manifest);
         }
     }
-    used_before_ = find_used();
 }
 
 const Manifest* ClaimTemplates::find(const kube::ClaimKey& key, const Source& source) const {
@@ -47,21 +46,16 @@ const Manifest* ClaimTemplates::find(const kube::ClaimKey& key, const Source& so
     return agree ? &namesakes.front() : nullptr;
 }
 
-std::set<const Node*> ClaimTemplates::find_used() const {
-    std::set<const Node*> used;
-    if (claims_.empty()) {
-        return used;
+void ClaimTemplates::note_uses(const Manifest& user, Moment moment) {
+    Strings names;
+    if (!claims_.empty()) {
+        find_template_names(*user.object, names);
     }
-    for (const auto& [object, source] : manifests_.objects()) {
-        Strings names;
-        find_template_names(*object, names);
-        for (const std::string& name : names) {
-            if (const Manifest* claim = find({true, kube::namespace_of(*object), name}, *source)) {
-                used.insert(claim->object);
-            }
+    for (const std::string& name : names) {
+        if (const Manifest* claim = find({true, kube::namespace_of(*user.object), name}, *user.source)) {
+            (moment == Moment::Before ? used_before_ : used_after_).insert(claim->object);
         }
     }
-    return used;
 }
 
 KnownClaims ClaimTemplates::all() const {
@@ -88,23 +82,23 @@ KnownClaims ClaimTemplates::of(const kube::PodView& pod, const Node& workload, c
 }
 
 void ClaimTemplates::settle() {
-    const std::set<const Node*> used = find_used();
     std::map<Place, Node*> present;
     std::map<const Node*, Place> places;
     std::set<Place> unused;
     for (const auto& [key, namesakes] : claims_) {
-        for (const auto& [object, source] : namesakes) {
-            const Place place{source.get(), key};
+        for (const Manifest& claim : namesakes) {
+            Node* object = claim.object;
+            const Place place{claim.source.get(), key};
             present[place] = object;
             places[object] = place;
-            if (key.is_template && used_before_.contains(object) && !used.contains(object)) {
+            if (key.is_template && used_before_.contains(object) && !used_after_.contains(object)) {
                 unused.insert(place);
             }
         }
     }
-    std::vector<std::pair<Node, const Addition*>> insertions;
-    for (const Addition& addition : additions_) {
-        const Node& object = addition.made.object;
+    std::vector<Insertion> insertions;
+    for (Addition& addition : additions_) {
+        Node& object = addition.made.object;
         const kube::ClaimKey key = kube::claim_key(object);
         const Place beside_user{addition.user.source.get(), key};
         const Place old = addition.made.forerunner != nullptr ? places.at(addition.made.forerunner) : Place();
@@ -115,15 +109,13 @@ void ClaimTemplates::settle() {
             present[beside_old] = present.at(old);
         } else if (found == present.end()) {
             present[beside_user] = nullptr;
-            insertions.emplace_back(*addition.user.object, &addition);
+            insertions.push_back({addition.user, std::move(object)});
         } else if (found->second != nullptr) {
             // Two API versions can have the same spec, and so the same name.
             update(*found->second, "apiVersion", object["apiVersion"]);
         }
     }
-    for (const auto& [user, addition] : insertions) {
-        manifests_.insert_before(*addition->user.source, user, addition->made.object);
-    }
+    manifests_.insert(std::move(insertions));
     manifests_.remove_if([&](const Source& source, const Node& object) {
         return kube::is_claim_template(object) && unused.contains({&source, kube::claim_key(object)});
     });

@@ -30,6 +30,10 @@ public:
     /// Those that a pod of that workload refers to. One of another file has the position of the reference.
     [[nodiscard]] KnownClaims of(const kube::PodView& pod, const Node& workload, const Source& source) const;
 
+    enum class Moment { Before, After };
+    /// Each object of the input is to be noted as it was, and as it has become.
+    void note_uses(const Manifest& user, Moment moment);
+
     void add(NewTemplate made, const Manifest& user) { additions_.push_back({std::move(made), user}); }
 
     /// A new template takes the place of a forerunner that nothing uses any more, or else goes in front of
@@ -46,11 +50,11 @@ private:
 
     /// That of the same file, or else that of the others unless they disagree. May be null.
     [[nodiscard]] const Manifest* find(const kube::ClaimKey& key, const Source& source) const;
-    [[nodiscard]] std::set<const Node*> find_used() const;
 
     Manifests& manifests_;
     std::map<kube::ClaimKey, std::vector<Manifest>> claims_;
     std::set<const Node*> used_before_;
+    std::set<const Node*> used_after_;
     std::vector<Addition> additions_;
 };
 

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/catalog/chips.hpp"
 #include "gpuspec/kube/queues.hpp"
 #include "gpuspec/platform/carryover.hpp"
 #include "gpuspec/platform/description.hpp"
 #include "gpuspec/platform/dra.hpp"
+#include "gpuspec/platform/rules.hpp"
 
 namespace gpuspec::render {
 
@@ -39,6 +41,11 @@ void check_runtime_class(const PodSite& site, const Resolution& resolution) {
         site.warn(name.offset(), "the runtime class nvidia stays, but the new nodes may not have it",
                   "remove it unless the GPU Operator runs there");
     }
+}
+
+bool moves_namespace(const PodSite& site) {
+    const std::string& wanted = site.workload.namespace_name;
+    return !wanted.empty() && wanted != kube::namespace_of(site.object);
 }
 
 /// The name under which a ResourceQuota counts the devices; empty if it cannot.
@@ -124,6 +131,68 @@ void check_pod_leftovers(const PodSite& site, const Resolution& resolution) {
     }
 }
 
+void check_peers(const PodSite& site) {
+    const spec::Workload& workload = site.workload;
+    const std::string& name = kube::name_of(site.object);
+    const auto check_value = [&](const Node& value) {
+        if (value.text().starts_with(name + "-") && contains(value.text(), "-0.")) {
+            site.report(left_behind, Severity::Warning, value.offset(),
+                        fmt::format("{} stays, but the pods' names now start with {}", quote(value.text()),
+                                    workload.name),
+                        "if it names a peer, change it by hand");
+        }
+    };
+    for (const kube::Container& container : site.pod.containers) {
+        for (const Node& variable : (*container.node)["env"].items()) {
+            if (!workload.name.empty() && workload.name != name) {
+                check_value(variable["value"]);
+            }
+        }
+    }
+    if (const Node& subdomain = site.pod.field("subdomain"); subdomain.is_set() && moves_namespace(site)) {
+        site.report(
+            left_behind, Severity::Warning, subdomain.offset(),
+            fmt::format("the pods find each other through the Service {}, which stays in its namespace",
+                        quote(subdomain.text())),
+            "move that Service too");
+    }
+}
+
+void check_compute_domains(const PodSite& site, const Change& change,
+                           const std::set<std::string>& channel_templates) {
+    const auto is_channel = [&](const Node& claim) {
+        return channel_templates.contains(claim["resourceClaimTemplateName"].text());
+    };
+    const std::vector<Node>& claims = site.pod.field("resourceClaims").items();
+    const auto channel = std::ranges::find_if(claims, is_channel);
+    const auto is_in_rack = [](const Resolution* resolution) {
+        return resolution != nullptr &&
+               std::ranges::any_of(resolution->request.models, [](const catalog::Model* model) {
+                   return catalog::has_rack_nvlink(*model);
+               });
+    };
+    const bool leaves_rack =
+        change.extent == Extent::Whole && !change.after.request.models.empty() && !is_in_rack(&change.after);
+    if (channel == claims.end()) {
+        if (change.extent == Extent::Whole && is_in_rack(&change.after) && !is_in_rack(change.old()) &&
+            site.pod.gang && std::max(site.pod.gang->pods, site.pod.replicas.value) > 1) {
+            site.report(
+                platform::assumption, Severity::Note, change.container->node->offset(),
+                "the pods claim no ComputeDomain, so they will not use the NVLink between their nodes",
+                "copy the ComputeDomain and its claim from what gpuspec render --nodes prints");
+        }
+    } else if (leaves_rack) {
+        site.report(left_behind, Severity::Warning, channel->offset(),
+                    fmt::format("the claim on a ComputeDomain stays, but the {} has no NVLink between nodes",
+                                change.after.request.model_text()),
+                    "remove the claim and the ComputeDomain");
+    } else if (moves_namespace(site)) {
+        site.report(left_behind, Severity::Warning, channel->offset(),
+                    "the pods claim a ComputeDomain, which stays in its namespace",
+                    "move that ComputeDomain too");
+    }
+}
+
 bool is_quota(const Node& object) {
     return kube::is_kind(object, "", "ResourceQuota") ||
            kube::is_kind(object, kube::kueue_group, "ClusterQueue");
@@ -136,13 +205,14 @@ void check_quotas(const PodSite& site, const Change& change, const std::vector<M
     const std::string namespace_name = site.workload.namespace_name.empty()
                                            ? kube::namespace_of(site.object, "")
                                            : site.workload.namespace_name;
-    for (const auto& [object, source] : quotas) {
+    for (const Manifest& quota : quotas) {
+        const Node* object = quota.object;
         std::optional<Escape> escape =
             kube::group_of(*object) == kube::kueue_group
                 ? escape_from_queue(*object, *change.old(), change.after, site.reading)
                 : escape_from_quota(*object, namespace_name, *change.old(), change.after);
         if (escape) {
-            PodSite{*object, site.pod, *source, site.reading, site.workload, site.diagnostics}.report(
+            PodSite{*object, site.pod, *quota.source, site.reading, site.workload, site.diagnostics}.report(
                 left_behind, Severity::Warning, escape->offset,
                 fmt::format(
                     "this quota does not count what moves from {} to {}", change.old()->key,

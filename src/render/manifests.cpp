@@ -1,6 +1,8 @@
 #include "manifests.hpp"
 
-#include "gpuspec/document/editor.hpp"
+#include <map>
+#include <span>
+
 #include "gpuspec/document/markers.hpp"
 #include "gpuspec/document/outline.hpp"
 #include "gpuspec/document/writer.hpp"
@@ -78,9 +80,31 @@ Node without_headings(Node root) {
     return root;
 }
 
-bool holds(const Node& root, const Node& object) {
-    const auto holds_it = [&](const Node& item) { return holds(item, object); };
-    return is_list(root) ? std::ranges::any_of(root["items"].items(), holds_it) : root == object;
+/// A guess by the bytes, which errs only by opening too many.
+bool may_be_referred_to(std::string_view text) {
+    return std::ranges::any_of(std::array{"ResourceClaim", "ResourceQuota", "ClusterQueue", "ComputeDomain"},
+                               [&](const char* kind) { return contains(text, kind); });
+}
+
+/// Puts each object in front of the item that is its anchor, or that holds it.
+void insert_items(Node& list, std::span<Insertion> insertions) {
+    std::map<const Node*, std::size_t> item_of;
+    std::vector<Node>& items = list.edit("items").items();
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        item_of[&items[index]] = index;
+        for_each_item(items[index],
+                      [&](const Node& inner, const Node& /*heading*/) { item_of[&inner] = index; });
+    }
+    std::vector<Objects> before(items.size());
+    for (Insertion& insertion : insertions) {
+        before[item_of.at(insertion.anchor.object)].push_back(std::move(insertion.object));
+    }
+    std::vector<Node> all;
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        std::ranges::move(before[index], std::back_inserter(all));
+        all.push_back(std::move(items[index]));
+    }
+    items = std::move(all);
 }
 
 void remove_items(Node& list, const std::function<bool(const Node&)>& is_unwanted) {
@@ -101,11 +125,17 @@ std::optional<Offset> find_end_marker(const Source& source, const document::Piec
 
 }  // namespace
 
-Manifests::Manifests(const std::vector<TemplateFile>& files, Diagnostics& diagnostics) {
-    for (const TemplateFile& input : files) {
+Manifests::Manifests(const TemplateRequest& request, Diagnostics& diagnostics)
+    : diagnostics_(diagnostics), keeps_all_open_(request.keeps_objects) {
+    for (const TemplateFile& input : request.files) {
         File& file = files_.emplace_back(File{input.source});
         for (const document::Piece& piece : document::split_documents(*file.source)) {
             file.add(piece, diagnostics);
+        }
+        for (Document& document : file.documents) {
+            if (may_be_referred_to(document.piece.in(*file.source))) {
+                open(file, document);
+            }
         }
     }
 }
@@ -126,120 +156,189 @@ void Manifests::File::add(const document::Piece& piece, Diagnostics& diagnostics
         }
         return;
     }
-    document::Parsed parsed = document::parse(*source, piece);
+    documents.push_back({piece});
+}
+
+void Manifests::open(const File& file, Document& document) {
+    document::Parsed parsed = document::parse(*file.source, document.piece);
     if (parsed.fault) {
-        diagnostics.emplace_back(std::move(*parsed.fault)).severity = Severity::Error;
+        diagnostics_.emplace_back(std::move(*parsed.fault)).severity = Severity::Error;
+        has_fault_ = true;
     }
-    const Node root = with_headings(std::move(parsed.root));
-    documents.push_back({piece, root, root});
+    Node root = with_headings(std::move(parsed.root));
+    document.open = std::make_unique<Trees>(Trees{root, std::move(root)});
+}
+
+void Manifests::close(const File& file, Document& document) {
+    if (const std::unique_ptr<Trees> trees = std::move(document.open); trees->root != trees->original) {
+        document.update = std::make_unique<document::Revision>(
+            document::prepare_update(*file.source, document.editable_piece(), trees->root, diagnostics_));
+    }
+}
+
+document::Piece Manifests::Document::editable_piece() const {
+    document::Piece editable = piece;
+    editable.end = hides_text_from.value_or(piece.end);
+    return editable;
 }
 
 bool Manifests::File::is_json() const {
     return !documents.empty() && std::ranges::all_of(documents, [&](const Document& document) {
         // What only looks like JSON is parsed as YAML in flow style.
-        return document.piece.is_json && !document.original.is_flow() &&
-               !document::has_start_marker(document.piece.in(*source));
+        return document.piece.is_json && !document::has_start_marker(document.piece.in(*source)) &&
+               !(document.open && document.open->original.is_flow());
     });
+}
+
+void Manifests::list_objects(std::size_t file, std::size_t index, std::vector<Manifest>& all) {
+    Document& document = files_[file].documents[index];
+    const auto add = [&](Node& object) { all.push_back({&object, files_[file].source, file, index}); };
+    std::ranges::for_each(document.added_before, add);
+    if (!document.open) {
+        return;
+    }
+    Node& root = document.open->root;
+    for_each_item(root, [&](Node& item, const Node& /*heading*/) { add(item); });
+    if (root.is_map() && !is_list(root)) {
+        add(root);
+    }
 }
 
 std::vector<Manifest> Manifests::objects() {
     std::vector<Manifest> all;
-    for (File& file : files_) {
-        for (Document& document : file.documents) {
-            for (Node& object : document.added_before) {
-                all.push_back({&object, file.source});
-            }
-            for_each_item(document.root,
-                          [&](Node& item, const Node& /*heading*/) { all.push_back({&item, file.source}); });
-            if (document.root.is_map() && !is_list(document.root)) {
-                all.push_back({&document.root, file.source});
-            }
+    for (std::size_t file = 0; file < files_.size(); ++file) {
+        for (std::size_t index = 0; index < files_[file].documents.size(); ++index) {
+            list_objects(file, index, all);
         }
     }
     return all;
 }
 
-void Manifests::insert_before(const Source& source, const Node& anchor, Node object) {
-    const auto holds_anchor = [&](const Node& root) { return holds(root, anchor); };
-    const auto file = std::ranges::find(files_, &source, [](const File& each) { return each.source.get(); });
-    const auto document = std::ranges::find_if(file->documents, holds_anchor, &Document::root);
-    if (document == file->documents.end()) {
-        return;
+void Manifests::visit_all(const std::function<bool(const Manifest&)>& visit) {
+    for (std::size_t file = 0; file < files_.size(); ++file) {
+        // JSON is printed as YAML, which is written from the trees.
+        const bool keeps_file_open = keeps_all_open_ || files_[file].is_json();
+        for (std::size_t index = 0; index < files_[file].documents.size(); ++index) {
+            Document& document = files_[file].documents[index];
+            bool stays_open = keeps_file_open || document.open != nullptr;
+            if (!document.open) {
+                open(files_[file], document);
+            }
+            std::vector<Manifest> own;
+            if (!has_fault_) {
+                list_objects(file, index, own);
+            }
+            for (const Manifest& manifest : own) {
+                stays_open = visit(manifest) || stays_open;
+            }
+            // A list may gain items.
+            if (!stays_open && !is_list(document.open->root)) {
+                close(files_[file], document);
+            }
+        }
     }
-    // JSON has no second document, and kubectl reads no typed list within a List.
-    if (is_list(document->root) && file->is_json()) {
-        update(document->root, "apiVersion", "v1");
-        update(document->root, "kind", "List");
-    }
-    if (is_list(document->root) && implied_heading(document->root).is_empty()) {
-        std::vector<Node>& items = document->root.edit("items").items();
-        items.insert(std::ranges::find_if(items, holds_anchor), std::move(object));
-    } else {
-        document->added_before.push_back(std::move(object));
+}
+
+void Manifests::insert(std::vector<Insertion> insertions) {
+    const auto place = [](const Insertion& each) {
+        return std::pair(each.anchor.file, each.anchor.document);
+    };
+    for (auto first = insertions.begin(); first != insertions.end();) {
+        const auto end = std::find_if(first, insertions.end(),
+                                      [&](const Insertion& each) { return place(each) != place(*first); });
+        File& file = files_[first->anchor.file];
+        Document& document = file.documents[first->anchor.document];
+        Node* list = document.open && is_list(document.open->root) ? &document.open->root : nullptr;
+        // JSON has no second document, and kubectl reads no typed list within a List.
+        if (list != nullptr && document.piece.is_json && file.is_json()) {
+            update(*list, "apiVersion", "v1");
+            update(*list, "kind", "List");
+        }
+        if (list != nullptr && implied_heading(*list).is_empty()) {
+            insert_items(*list, {first, end});
+        } else {
+            std::for_each(first, end,
+                          [&](Insertion& each) { document.added_before.push_back(std::move(each.object)); });
+        }
+        first = end;
     }
 }
 
 void Manifests::remove_if(const std::function<bool(const Source&, const Node&)>& is_unwanted) {
     for (File& file : files_) {
         for (Document& document : file.documents) {
-            if (is_list(document.root)) {
-                remove_items(document.root,
-                             [&](const Node& item) { return is_unwanted(*file.source, item); });
-            } else if (!document.hides_text_from && is_unwanted(*file.source, document.root)) {
-                document.root = {};
+            if (!document.open) {
+                continue;
+            }
+            if (Node& root = document.open->root; is_list(root)) {
+                remove_items(root, [&](const Node& item) { return is_unwanted(*file.source, item); });
+            } else if (!document.hides_text_from && is_unwanted(*file.source, root)) {
+                root = {};
             }
         }
     }
 }
 
-std::string Manifests::File::edited_text(Diagnostics& diagnostics) const {
+std::string Manifests::File::edited_text(Diagnostics& diagnostics) {
     std::vector<document::Revision> revisions;
-    for (const Document& document : documents) {
-        document::Piece piece = document.piece;
-        piece.end = document.hides_text_from.value_or(piece.end);
+    for (Document& document : documents) {
+        const document::Piece piece = document.editable_piece();
         for (const Node& object : document.added_before) {
             revisions.push_back({Action::InsertBefore, piece, object});
         }
-        if (document.root != document.original) {
-            revisions.push_back({document.root.is_missing() ? Action::Remove : Action::Update, piece,
-                                 without_headings(document.root)});
+        if (const auto update = std::move(document.update)) {
+            revisions.push_back(std::move(*update));
+        } else if (document.open && document.open->root.is_missing() &&
+                   !document.open->original.is_missing()) {
+            revisions.push_back({Action::Remove, piece});
+        } else if (document.open && document.open->root != document.open->original) {
+            revisions.push_back(
+                document::prepare_update(*source, piece, without_headings(document.open->root), diagnostics));
         }
     }
-    return apply_edit(source->text(), document::edit_file(*source, revisions, diagnostics));
+    const Edit edit = document::edit_file(*source, revisions, diagnostics);
+    revisions = std::vector<document::Revision>();
+    return apply_edit(source->text(), edit);
 }
 
 Objects Manifests::File::roots() const {
     Objects all;
     for (const Document& document : documents) {
         all.insert(all.end(), document.added_before.begin(), document.added_before.end());
-        if (document.root.is_set()) {
-            all.push_back(without_headings(document.root));
+        if (document.open && document.open->root.is_set()) {
+            all.push_back(without_headings(document.open->root));
         }
     }
     return all;
 }
 
-Rewritten Manifests::write(Diagnostics& diagnostics) const {
+Rewritten Manifests::write() {
     Rewritten out;
     Strings streams;
-    for (const File& file : files_) {
-        Objects roots = file.roots();
-        out.texts.push_back(file.edited_text(diagnostics));
-        streams.push_back(file.is_json() ? document::to_yaml_stream(roots) : out.texts.back());
-        for (Node& root : roots) {
-            std::ranges::move(document::objects_of(std::move(root)), std::back_inserter(out.objects));
-        }
-        out.sources.resize(out.objects.size(), file.source);
+    for (File& file : files_) {
+        out.texts.push_back(file.edited_text(diagnostics_));
+        streams.push_back(file.is_json() ? document::to_yaml_stream(file.roots()) : out.texts.back());
     }
-    out.yaml = join_streams(streams);
+    out.yaml = join_streams(std::move(streams));
     return out;
 }
 
-std::string join_streams(const Strings& streams) {
+Objects Manifests::copy_objects() const {
+    Objects all;
+    for (const File& file : files_) {
+        for (Node& root : file.roots()) {
+            std::ranges::move(document::objects_of(std::move(root)), std::back_inserter(all));
+        }
+    }
+    return all;
+}
+
+std::string join_streams(Strings streams) {
+    if (streams.size() == 1) {
+        return std::move(streams.front());
+    }
     // kubectl takes a stream that opens with '{' for JSON throughout.
-    const auto opens_like_json = [&](std::string_view text) {
-        return streams.size() > 1 && trim(text).starts_with('{');
-    };
+    const auto opens_like_json = [&](std::string_view text) { return trim(text).starts_with('{'); };
     std::string joined;
     for (const std::string& stream : streams) {
         // kubectl too ends the last line of a file, so a block string there keeps its value.

@@ -1,9 +1,11 @@
 #include "node_selection.hpp"
 
 #include <functional>
+#include <set>
 
 #include <fmt/core.h>
 
+#include "gpuspec/document/digest.hpp"
 #include "gpuspec/platform/carryover.hpp"
 #include "gpuspec/platform/labels.hpp"
 #include "in_place.hpp"
@@ -137,23 +139,34 @@ kube::Terms open_alternatives(kube::Terms terms, const Node& selector) {
     return terms.empty() || is_among(kube::Term(), terms) ? kube::Terms(1) : terms;
 }
 
+/// Node selector terms, each once whatever the order of its expressions.
+class TermList {
+public:
+    void add(Node term) {
+        std::uint64_t digest = document::digest_of(term["matchFields"]);
+        for (const Node& expression : term[expressions_field].items()) {
+            digest += document::digest_of(expression);
+        }
+        if (digests_.insert(digest).second) {
+            terms.push_back(std::move(term));
+        }
+    }
+
+    std::vector<Node> terms;
+
+private:
+    std::set<std::uint64_t> digests_;
+};
+
 /// Adds the terms that an old one turns into.
-void move_term(const Node& term, const kube::Terms& alternatives, const Goes& goes, std::vector<Node>& out) {
+void move_term(const Node& term, const kube::Terms& alternatives, const Goes& goes, TermList& out) {
     std::vector<Expression> expressions;
     for (const Node& node : term[expressions_field].items()) {
         const Requirement requirement = kube::read_requirement(node);
         expressions.push_back({node, requirement, goes(requirement, node.offset())});
     }
     for (const kube::Term& alternative : alternatives) {
-        Node joined = join_term(term, expressions, alternative);
-        const auto is_same = [&](const Node& other) {
-            return other["matchFields"] == joined["matchFields"] &&
-                   std::ranges::is_permutation(other[expressions_field].items(),
-                                               joined[expressions_field].items());
-        };
-        if (std::ranges::none_of(out, is_same)) {
-            out.push_back(std::move(joined));
-        }
+        out.add(join_term(term, expressions, alternative));
     }
 }
 
@@ -171,20 +184,20 @@ const std::vector<Node>& terms_of(const Node& spec) {
 template <class Move>
 void move_terms(Node& spec, Move move) {
     const std::vector<Node> old = terms_of(spec).empty() ? std::vector{Node::map()} : terms_of(spec);
-    std::vector<Node> moved;
-    bool admits_all = false;
+    const auto is_blank = [](const Node& term) {
+        return term[expressions_field].is_empty() && term["matchFields"].is_empty();
+    };
+    TermList out;
+    std::map<std::uint64_t, const Node*> old_by_digest;
     for (std::size_t index = 0; index < old.size(); ++index) {
-        const auto is_blank = [](const Node& term) {
-            return term[expressions_field].is_empty() && term["matchFields"].is_empty();
-        };
         // The scheduler gives a blank term no node, so it must not be filled.
-        if (!terms_of(spec).empty() && is_blank(old[index])) {
-            continue;
+        if (terms_of(spec).empty() || !is_blank(old[index])) {
+            move(old[index], index, out);
+            old_by_digest.emplace(document::digest_of(old[index]), &old[index]);
         }
-        move(old[index], index, moved);
-        admits_all = admits_all || std::ranges::any_of(moved, is_blank);
     }
-    if (admits_all) {
+    std::vector<Node>& moved = out.terms;
+    if (std::ranges::any_of(moved, is_blank)) {
         if (!terms_of(spec).empty()) {
             edit_node_affinity(spec, [](Node& affinity) { affinity.erase(kube::required_terms_field); });
         }
@@ -195,8 +208,10 @@ void move_terms(Node& spec, Move move) {
                          .edit("nodeSelectorTerms");
         list.push({});
         for (Node& term : moved) {
-            const auto same = std::ranges::find(old, term);
-            term = same != old.end() ? *same : term;
+            if (const auto same = old_by_digest.find(document::digest_of(term));
+                same != old_by_digest.end()) {
+                term = *same->second;
+            }
         }
         list.items() = std::move(moved);
     }
@@ -273,7 +288,7 @@ void strip_preferences(Node& spec, const PodSite& site, const Resolution& resolu
 
 void put_terms(Node& spec, const kube::Terms& terms) {
     const kube::Terms alternatives = open_alternatives(terms, spec["nodeSelector"]);
-    move_terms(spec, [&](const Node& term, std::size_t /*index*/, std::vector<Node>& out) {
+    move_terms(spec, [&](const Node& term, std::size_t /*index*/, TermList& out) {
         move_term(term, alternatives, [](const Requirement&, Offset) { return false; }, out);
     });
 }
@@ -295,7 +310,7 @@ void require_one_of(Node& spec, const kube::Term& choices) {
                                [](const Requirement& choice) { return kube::Term{choice}; });
     }
     move_node_selector(spec, selector, goes);
-    move_terms(spec, [&](const Node& term, std::size_t /*index*/, std::vector<Node>& out) {
+    move_terms(spec, [&](const Node& term, std::size_t /*index*/, TermList& out) {
         move_term(term, alternatives, goes, out);
     });
 }
@@ -314,11 +329,11 @@ void require_terms(Node& spec, const std::vector<Node>& terms) {
     if (terms.empty()) {
         return;
     }
-    move_terms(spec, [&](const Node& own, std::size_t /*index*/, std::vector<Node>& out) {
+    move_terms(spec, [&](const Node& own, std::size_t /*index*/, TermList& out) {
         const bool is_met =
             std::ranges::any_of(terms, [&](const Node& added) { return both(own, added) == own; });
         for (const Node& added : terms) {
-            append_unique(out, is_met ? own : both(own, added));
+            out.add(is_met ? own : both(own, added));
         }
     });
 }
@@ -335,7 +350,7 @@ void move_selection(Node& spec, const PodSite& site, const std::vector<Change>& 
         move_into_terms(common, [](const std::string& key) { return platform::is_model_label(key); });
     }
     move_node_selector(spec, common.node_selector, goes_for(common));
-    move_terms(spec, [&](const Node& term, std::size_t index, std::vector<Node>& out) {
+    move_terms(spec, [&](const Node& term, std::size_t index, TermList& out) {
         if (!of_terms.empty() && !of_terms[index]) {
             site.warn(term.offset(), "the new target has no model that this term takes, so it is dropped",
                       "add a term for those nodes if you need one");
@@ -355,7 +370,7 @@ void strip_selection(Node& spec, const Resolution& resolution, const platform::R
         return gives_way(platform::carryover_of(requirement, resolution, reading));
     };
     move_node_selector(spec, {}, goes);
-    move_terms(spec, [&](const Node& term, std::size_t /*index*/, std::vector<Node>& out) {
+    move_terms(spec, [&](const Node& term, std::size_t /*index*/, TermList& out) {
         move_term(term, kube::Terms(1), goes, out);
     });
 }

@@ -130,8 +130,17 @@ void put_container_settings(Node& container, const spec::Workload& workload) {
             container.edit("envFrom").push(item);
         }
     }
+    std::map<std::string, std::size_t> places;
+    const std::vector<Node>& own = container["env"].items();
+    for (std::size_t index = 0; index < own.size() && !workload.env.empty(); ++index) {
+        places.emplace(own[index]["name"].text(), index);
+    }
     for (const spec::EnvVariable& variable : workload.env) {
-        put_item(container.edit("env"), "name", to_node(variable));
+        if (const auto place = places.find(variable.name); place != places.end()) {
+            update(container.edit("env").items()[place->second], to_node(variable));
+        } else {
+            container.edit("env").push(to_node(variable));
+        }
     }
 }
 

@@ -166,56 +166,71 @@ bool has_driver(const spec::Pool& pool) {
     return pool.target.accounting() == spec::Accounting::Claims;
 }
 
-void add_slices(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
-    for (Node& object : render_slices(pool, pool.nodes, faults)) {
-        if (object["kind"].text() != "DeviceClass" || !is_among(object, objects)) {
-            objects.push_back(std::move(object));
+/// The others have the same slices.
+void check_first_node(const spec::Pool& pool, spec::Faults& faults) {
+    const spec::Publication publication = platform::publish(pool, platform::node_name(pool.name, 0));
+    for (const Slice& slice : cut(publication, kube::slice_limits(pool.target.kube_version))) {
+        check_limits(slice, pool, faults);
+    }
+}
+
+/// Also reports what the pool's slices cannot hold.
+void add_classes(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
+    const kube::DraApi api = kube::dra_api_of(pool.target.kube_version);
+    if (pool.custom) {
+        append_unique(objects, device_class(api, pool.custom->driver, pool.custom->driver, ""));
+    } else {
+        append_unique(objects, device_class(api, platform::gpu_class, platform::nvidia_driver, "gpu"));
+        if (pool.has_mig() || pool.dynamic_mig) {
+            append_unique(objects, device_class(api, platform::mig_class, platform::nvidia_driver, "mig"));
         }
     }
+    if (pool.nodes > 0) {
+        check_first_node(pool, faults);
+    }
+}
+
+Objects slices_of_node(const spec::Pool& pool, std::int64_t index) {
+    const kube::DraApi api = kube::dra_api_of(pool.target.kube_version);
+    const std::string node = platform::node_name(pool.name, index);
+    const spec::Publication publication = platform::publish(pool, node);
+    const std::vector<Slice> slices = cut(publication, kube::slice_limits(pool.target.kube_version));
+    Objects objects;
+    for (const Slice& slice : slices) {
+        Node spec =
+            Node::map({{"driver", publication.driver},
+                       {"nodeName", node},
+                       {"pool", Node::map({{"name", node},
+                                           {"generation", Node::number(1)},
+                                           {"resourceSliceCount", Node::number(std::ssize(slices))}})}});
+        for (const spec::CapacityGroup* group : slice.groups) {
+            spec.edit("sharedCounters").push(counters_of(*group, "name"));
+        }
+        for (const spec::PublishedDevice* device : slice.devices) {
+            spec.edit("devices").push(device_of(*device, api));
+        }
+        const std::string name = fmt::format("{}-{}-{}", node, publication.driver, &slice - slices.data());
+        objects.push_back(Node::map({{"apiVersion", kube::dra_apis[api]},
+                                     {"kind", "ResourceSlice"},
+                                     {"metadata", Node::map({{"name", name}})}}));
+        objects.back().set("spec", std::move(spec));
+    }
+    return objects;
 }
 
 }  // namespace
 
-extern const PoolKind slices_kind{.kind = spec::Kind::ResourceSlice, .suits = has_driver, .add = add_slices};
+extern const PoolKind slices_kind{
+    .kind = spec::Kind::ResourceSlice, .suits = has_driver, .add = add_classes, .of_node = slices_of_node};
 
 Objects render_slices(const spec::Pool& pool, std::int64_t count, spec::Faults& faults) {
-    const kube::DraApi api = kube::dra_api_of(pool.target.kube_version);
     Objects objects;
-    if (pool.custom) {
-        objects.push_back(device_class(api, pool.custom->driver, pool.custom->driver, ""));
-    } else {
-        objects.push_back(device_class(api, platform::gpu_class, platform::nvidia_driver, "gpu"));
-        if (pool.has_mig() || pool.dynamic_mig) {
-            objects.push_back(device_class(api, platform::mig_class, platform::nvidia_driver, "mig"));
-        }
+    add_classes(pool, objects, faults);
+    if (pool.nodes == 0 && count > 0) {
+        check_first_node(pool, faults);
     }
     for (std::int64_t index = 0; index < count; ++index) {
-        const std::string node = platform::node_name(pool.name, index);
-        const spec::Publication publication = platform::publish(pool, node);
-        const std::vector<Slice> slices = cut(publication, kube::slice_limits(pool.target.kube_version));
-        for (const Slice& slice : slices) {
-            if (index == 0) {
-                check_limits(slice, pool, faults);
-            }
-            Node spec =
-                Node::map({{"driver", publication.driver},
-                           {"nodeName", node},
-                           {"pool", Node::map({{"name", node},
-                                               {"generation", Node::number(1)},
-                                               {"resourceSliceCount", Node::number(std::ssize(slices))}})}});
-            for (const spec::CapacityGroup* group : slice.groups) {
-                spec.edit("sharedCounters").push(counters_of(*group, "name"));
-            }
-            for (const spec::PublishedDevice* device : slice.devices) {
-                spec.edit("devices").push(device_of(*device, api));
-            }
-            const std::string name =
-                fmt::format("{}-{}-{}", node, publication.driver, &slice - slices.data());
-            objects.push_back(Node::map({{"apiVersion", kube::dra_apis[api]},
-                                         {"kind", "ResourceSlice"},
-                                         {"metadata", Node::map({{"name", name}})},
-                                         {"spec", spec}}));
-        }
+        std::ranges::move(slices_of_node(pool, index), std::back_inserter(objects));
     }
     return objects;
 }

@@ -6,7 +6,9 @@
 #include <fmt/core.h>
 
 #include "candidates.hpp"
+#include "gpuspec/kube/kind_fields.hpp"
 #include "gpuspec/platform/allocators.hpp"
+#include "gpuspec/platform/fabric.hpp"
 #include "gpuspec/platform/labels.hpp"
 #include "gpuspec/platform/rules.hpp"
 #include "gpuspec/spec/rules.hpp"
@@ -22,6 +24,23 @@ namespace gpuspec::render {
 namespace {
 
 using spec::Field;
+
+/// Where the pods are told how many they are, they must be told anew.
+void recount_peers(Node& job, std::int64_t pods) {
+    const std::string before = std::to_string(job["spec"]["parallelism"].integer().value_or(1));
+    for (const kube::PodView& pod : kube::find_pods(job)) {
+        for (const kube::Container& container : pod.containers) {
+            const std::vector<Node>& variables = (*container.node)["env"].items();
+            for (std::size_t index = 0; index < variables.size(); ++index) {
+                if (kube::torchrun_variables.find(variables[index]["name"].text()) ==
+                        kube::TorchrunVariable::Nodes &&
+                    variables[index]["value"].text() == before) {
+                    update((container.path / "env" / index).edit(job), "value", std::to_string(pods));
+                }
+            }
+        }
+    }
+}
 
 void put_object_settings(Node& object, const spec::Workload& workload, spec::Faults& faults) {
     for (const auto& [field, value] :
@@ -44,6 +63,7 @@ void put_object_settings(Node& object, const spec::Workload& workload, spec::Fau
     }
     const Node count = Node::number(*workload.replicas);
     if (kube::is_kind(object, "batch", "Job")) {
+        recount_peers(object, *workload.replicas);
         if (object["spec"].has("completions") &&
             object["spec"]["completions"].integer() == object["spec"]["parallelism"].integer().value_or(1)) {
             update(object.edit("spec"), "completions", count);
@@ -73,8 +93,13 @@ public:
     Mover(const TemplateRequest& request, const platform::Reading& reading, Manifests& manifests,
           ClaimTemplates& claims, spec::Faults& faults, Diagnostics& diagnostics)
         : request_(request), claims_(claims), faults_(faults), diagnostics_(diagnostics) {
-        std::ranges::copy_if(manifests.objects(), std::back_inserter(quotas_),
-                             [](const Manifest& each) { return is_quota(*each.object); });
+        for (const Manifest& each : manifests.objects()) {
+            if (is_quota(*each.object)) {
+                quotas_.push_back(each);
+            } else if (std::string name = platform::channel_template_of(*each.object); !name.empty()) {
+                channel_templates_.insert(std::move(name));
+            }
+        }
         if (!concerns_accelerators(request, reading)) {
             spec::Request host = spec::read_request(faults, request.catalog);
             host.wants_accelerator = false;
@@ -88,7 +113,8 @@ public:
         const kube::PodView& pod = *containers.front().pod;
         const KnownClaims known = claims_.of(pod, *owner.before, *owner.source);
         const platform::Reading reading{request_.catalog, faults_.settings(), known.specs, known.objects};
-        const PodSite site{*owner.before, pod, *owner.source, reading, request_.workload, diagnostics_};
+        Diagnostics found;
+        const PodSite site{*owner.before, pod, *owner.source, reading, request_.workload, found};
         std::vector<Change> changes;
         for (const Candidate& candidate : containers) {
             if (std::optional<Change> change = plan(candidate, reading)) {
@@ -112,8 +138,11 @@ public:
             check_quotas(site, change, quotas_);
         }
         for (NewTemplate& made : rewrite_pod(*owner.object, site, changes)) {
-            claims_.add(std::move(made), {owner.object, owner.source});
+            claims_.add(std::move(made), owner);
         }
+        check_peers(site);
+        check_compute_domains(site, changes.front(), channel_templates_);
+        append(diagnostics_, std::move(found));
         check_location(request_.workload, changes.front().platform(), faults_);
         if (!request_.workload.pod_specs.empty() && pod.form == kube::Form::PodSpec) {
             overlay_pod_specs(pod.path.edit(*owner.object), request_.workload,
@@ -150,72 +179,69 @@ private:
     spec::Faults& faults_;
     Diagnostics& diagnostics_;
     std::vector<Manifest> quotas_;
+    std::set<std::string> channel_templates_;
     /// What every container gets, if the settings say nothing about accelerators.
     std::optional<Resolution> host_only_;
 };
 
-void submit_all(const std::vector<Candidate>& picked, const spec::Workload& workload, spec::Faults& faults) {
+void submit_if_asked(Node& object, const spec::Workload& workload, spec::Faults& faults) {
     const auto stated = spec::allocators.find(faults.settings().text(Field::Allocator));
     const platform::AllocatorDescription& allocator = platform::describe(stated.value_or(spec::Allocator()));
-    const Owner* last = nullptr;
-    for (const Candidate& candidate : picked) {
-        if (workload.queue && !faults.failed(Field::Queue) && candidate.owner != last) {
-            submit(*candidate.owner->object, *workload.queue,
-                   std::string(allocator.queues ? allocator.scheduler : ""), faults);
-        }
-        last = candidate.owner;
+    if (workload.queue && !faults.failed(Field::Queue)) {
+        submit(object, *workload.queue, std::string(allocator.queues ? allocator.scheduler : ""), faults);
     }
 }
 
-/// An object, and the same with the counts that changed as strings.
-using Quoted = std::pair<Node, Node>;
-
 /// A file keeps a number a number, but scripts rely on a string wherever `-o json` has a new count.
-std::vector<Quoted> quote_new_counts(const std::vector<Candidate>& picked) {
-    std::map<const Owner*, Quoted> found;
-    for (const auto& [owner, pod, container] : picked) {
+class NewCounts {
+public:
+    void note(const Candidate& changed) {
+        const auto& [owner, pod, container] = changed;
         for (const char* field : {"requests", "limits"}) {
             const kube::Path path = container->path / container->resources_field / field;
             for (const document::Entry& entry : path.in(*owner->object).entries()) {
                 if (entry.value.kind() == document::Kind::Number &&
                     entry.value != container->resources()[field][entry.key]) {
-                    Quoted& both = found.try_emplace(owner, *owner->object, *owner->object).first->second;
-                    path.edit(both.second).set(entry.key, entry.value.value());
+                    paths_[{owner->source.get(), owner->object->offset()}].push_back(path / entry.key);
                 }
             }
         }
     }
-    std::vector<Quoted> all;
-    all.reserve(found.size());
-    for (auto& [owner, both] : found) {
-        all.push_back(std::move(both));
-    }
-    return all;
-}
 
-void change_objects(const std::vector<Candidate>& picked, Mover& mover, const spec::Workload& workload,
-                    spec::Faults& faults) {
-    std::vector<const Owner*> changed;
+    void quote(const Manifest& manifest) const {
+        const auto own = paths_.find({manifest.source.get(), manifest.object->offset()});
+        for (const kube::Path& path : own == paths_.end() ? std::span<const kube::Path>() : own->second) {
+            if (const Node& count = path.in(*manifest.object); count.is_scalar()) {
+                path.edit(*manifest.object) = count.value();
+            }
+        }
+    }
+
+private:
+    std::map<std::pair<const Source*, Offset>, std::vector<kube::Path>> paths_;
+};
+
+/// `picked` are of one object.
+void change_object(const std::vector<Candidate>& picked, Mover& mover, const spec::Workload& workload,
+                   spec::Faults& faults) {
+    const Owner& owner = *picked.front().owner;
+    put_object_settings(*owner.object, workload, faults);
     for (auto first = picked.begin(); first != picked.end();) {
         const auto end =
             std::find_if(first, picked.end(), [&](const Candidate& each) { return each.pod != first->pod; });
-        if (changed.empty() || changed.back() != first->owner) {
-            changed.push_back(first->owner);
-            put_object_settings(*first->owner->object, workload, faults);
-        }
         mover.move({first, end});
         first = end;
     }
     if (!workload.labels.empty() || !workload.annotations.empty()) {
-        for (const Owner* owner : changed) {
-            put_labels(owner->object->edit("metadata"), "labels", workload.labels);
-            put_labels(owner->object->edit("metadata"), "annotations", workload.annotations);
-        }
+        put_labels(owner.object->edit("metadata"), "labels", workload.labels);
+        put_labels(owner.object->edit("metadata"), "annotations", workload.annotations);
     }
-    submit_all(picked, workload, faults);
-    for (const Owner* owner : changed) {
-        prune_emptied(*owner->object, *owner->before);
-    }
+    submit_if_asked(*owner.object, workload, faults);
+    prune_emptied(*owner.object, *owner.before);
+}
+
+bool may_have_pods(const Node& object) {
+    return kube::is_object(object) && !kube::is_claim(object) && !kube::is_claim_template(object);
 }
 
 /// These settings shape a new workload.
@@ -237,53 +263,61 @@ void refuse_new_shape(const spec::Workload& workload, spec::Faults& faults) {
     }
 }
 
-void forget_unpicked(const std::vector<Candidate>& picked, Rewritten& rewritten) {
-    std::set<std::pair<const Source*, Offset>> places;
-    for (const Candidate& candidate : picked) {
-        places.emplace(candidate.owner->source.get(), candidate.owner->before->offset());
-    }
-    for (std::size_t index = 0; index < rewritten.objects.size(); ++index) {
-        if (!places.contains({rewritten.sources[index].get(), rewritten.objects[index].offset()})) {
-            rewritten.sources[index] = nullptr;
-        }
-    }
-}
-
 }  // namespace
 
 Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, Diagnostics& diagnostics) {
     spec::read_choice(faults, Field::From, catalog::platforms);
     refuse_new_shape(request.workload, faults);
-    Manifests manifests(request.files, diagnostics);
+    const bool is_sound = !has_errors(diagnostics);
+    Manifests manifests(request, diagnostics);
     ClaimTemplates claims(manifests);
-    std::vector<Owner> owners;
-    for (const auto& [object, source] : manifests.objects()) {
-        if (kube::is_object(*object) && !kube::is_claim(*object) && !kube::is_claim_template(*object)) {
-            Owner& owner = owners.emplace_back(Owner{object, source, std::make_unique<const Node>(*object)});
-            owner.pods = kube::find_pods(*owner.before);
-        }
-    }
     const KnownClaims known = claims.all();
     const platform::Reading reading{request.catalog, faults.settings(), known.specs, known.objects};
-    const std::vector<Candidate> picked =
-        has_errors(diagnostics) ? std::vector<Candidate>() : pick(owners, request, reading, diagnostics);
-    if (picked.empty()) {
-        Rewritten unchanged = manifests.write(diagnostics);
-        forget_unpicked(picked, unchanged);
-        return unchanged;
+    Picker picker(request, reading, diagnostics);
+    std::optional<Mover> mover;
+    NewCounts new_counts;
+    Alternatives changed;
+    std::size_t changed_objects = 0;
+    const auto change = [&](const std::vector<Candidate>& picked) {
+        if (picked.empty()) {
+            return;
+        }
+        change_object(
+            picked, mover ? *mover : mover.emplace(request, reading, manifests, claims, faults, diagnostics),
+            request.workload, faults);
+        request.inspect(*picked.front().owner->object, picked.front().owner->source.get());
+        changed.add(picked);
+        ++changed_objects;
+        if (request.keeps_objects) {
+            std::ranges::for_each(picked, [&](const Candidate& each) { new_counts.note(each); });
+        }
+    };
+    manifests.visit_all([&](const Manifest& manifest) {
+        claims.note_uses(manifest, ClaimTemplates::Moment::Before);
+        const auto owner =
+            is_sound && may_have_pods(*manifest.object) ? std::make_shared<const Owner>(manifest) : nullptr;
+        if (owner) {
+            change(picker.pick(owner));
+        }
+        claims.note_uses(manifest, ClaimTemplates::Moment::After);
+        return owner && picker.holds(*owner);
+    });
+    if (!is_sound || manifests.has_fault()) {
+        return {};
     }
-    if (!request.workload.name.empty() && picked.front().owner != picked.back().owner) {
+    change(picker.pick_only());
+    if (!request.workload.name.empty() && changed_objects > 1) {
         faults.add(platform::ambiguous_target, Field::Name,
-                   "several objects change, and they cannot all have one name", list_choices(picked));
+                   "several objects change, and they cannot all have one name", changed.to_string());
     }
-    Mover mover(request, reading, manifests, claims, faults, diagnostics);
-    change_objects(picked, mover, request.workload, faults);
-    const std::vector<Quoted> quoted = quote_new_counts(picked);
     claims.settle();
-    Rewritten rewritten = manifests.write(diagnostics);
-    forget_unpicked(picked, rewritten);
-    for (const auto& [plain, with_strings] : quoted) {
-        std::ranges::replace(rewritten.objects, plain, with_strings);
+    Rewritten rewritten = manifests.write();
+    for (const Manifest& manifest : manifests.objects()) {
+        request.inspect(*manifest.object, nullptr);
+        new_counts.quote(manifest);
+    }
+    if (request.keeps_objects) {
+        rewritten.objects = manifests.copy_objects();
     }
     return rewritten;
 }

@@ -18,7 +18,6 @@ using spec::Field;
 
 constexpr std::string_view smoke_test_image = "nvidia/cuda:12.4.1-base-ubuntu22.04";
 constexpr std::string_view ray_image = "rayproject/ray:2.52.0-gpu";
-constexpr std::string_view name_label = "app.kubernetes.io/name";
 
 void order_keys(Node& map, std::initializer_list<std::string_view> order) {
     const auto rank = [&](const document::Entry& entry) {
@@ -113,6 +112,10 @@ bool overlay(const WorkloadKind& kind, WorkloadParts& parts) {
         terms.fixed_fields.emplace_back("hostIPC");
     }
     overlay_pod_specs(parts.pod_spec, parts.workload, terms, parts.faults);
+    // On the host's network a pod asks the node's resolver, which knows no peers.
+    if (parts.peers && parts.pod_spec["hostNetwork"].is_true() && !parts.pod_spec.has("dnsPolicy")) {
+        parts.pod_spec.set("dnsPolicy", "ClusterFirstWithHostNet");
+    }
     const std::string& policy = parts.pod_spec["restartPolicy"].text();
     if (kind.kind != spec::Kind::Pod && kind.restarts != (policy.empty() || policy == "Always")) {
         parts.faults.add(spec::conflicting_settings, Field::PodSpec,

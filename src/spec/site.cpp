@@ -40,7 +40,11 @@ void Site::add(Config config, Rank rank, Diagnostics& diagnostics) {
         check_entry_names(config, section, diagnostics);
     }
     Layer target{rank, config.root["target"], config.source};
-    files_.push_back({std::make_shared<const Config>(std::move(config)), std::move(target)});
+    File& file =
+        files_.emplace_back(File{std::make_shared<const Config>(std::move(config)), std::move(target)});
+    for (const Node& pool : file.config->root[sections[Section::Pools]].items()) {
+        file.pools[pool["name"].text()] = &pool;
+    }
 }
 
 Site Site::without_overrides() const {
@@ -95,16 +99,21 @@ Settings Site::settings(const ConfigEntry* entry, Flags flags) const {
 std::optional<Pool> Site::add_pool(Settings& settings, Faults& faults, Diagnostics& diagnostics) const {
     const Value name = settings.find(Field::Pool);
     std::optional<ConfigEntry> found;
-    Strings names;
-    for (const Rank rank : {Rank::ProjectTarget, Rank::FileTarget}) {
-        for (const ConfigEntry& entry : entries(Section::Pools, rank)) {
-            names.push_back(entry.name());
-            if (entry.name() == name->text()) {
-                found = entry;
+    constexpr std::array ranks{Rank::ProjectTarget, Rank::FileTarget};
+    for (const Rank rank : ranks) {
+        for (const File& file : files_) {
+            if (const auto pool = file.pools.find(name->text());
+                file.target.rank == rank && pool != file.pools.end()) {
+                found = {file.config, pool->second};
             }
         }
     }
     if (!found) {
+        Strings names;
+        for (const Rank rank : ranks) {
+            std::ranges::transform(entries(Section::Pools, rank), std::back_inserter(names),
+                                   &ConfigEntry::name);
+        }
         faults.add(unknown_name, name, "unknown pool " + quote(name->text()),
                    did_you_mean(name->text(), names,
                                 names.empty() ? "declare it under pools in a config file"

@@ -103,7 +103,8 @@ private:
         catalog::Product product = model.products.empty() ? catalog::Product() : model.products.front();
         product.name = name.text();
         product.aliases.clear();
-        for (const catalog::Model& other : catalog_.models()) {
+        for (const catalog::Model* candidate : catalog_.candidates(name.text())) {
+            const catalog::Model& other = *candidate;
             if (const auto known = std::find_if(other.products.begin(), other.products.end(), is_same);
                 known != other.products.end()) {
                 product = *known;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -92,11 +93,20 @@ public:
     /// The same, among the spellings that a site cannot give to a model of its own.
     [[nodiscard]] const Model* find_original(std::string_view spelling) const;
 
-    /// The model of that spelling, or a new one of that name.
+    /// In their order, the models that may have that spelling or that product. Most have neither.
+    [[nodiscard]] Models candidates(std::string_view spelling) const;
+
+    /// The model of that spelling, or a new one of that name. It may be changed until the next is declared.
     Model& declare(std::string_view name);
 
 private:
+    void index_last_declared();
+
     std::deque<Model> models_;
+    std::size_t built_in_count_;
+    /// A site may have thousands of models, so they are found by the letters and digits of each spelling.
+    std::set<std::pair<std::string, std::size_t>> own_spellings_;
+    std::optional<std::size_t> last_declared_;  ///< If it is the site's own. It is not yet among those.
 };
 
 /// Without a site's own models, which change nothing about a cloud's machines. Built on first use.

@@ -93,6 +93,8 @@ private:
     std::unordered_map<std::string, std::size_t> by_id_;
     std::vector<Quantity> counters_;
     mutable std::unordered_map<std::string, Selector> selectors_;
+    /// Of the long searches that found nothing, by all that they depended on.
+    mutable std::unordered_map<std::string, DeviceOutcome> failures_;
 };
 
 }  // namespace gpuspec::cluster

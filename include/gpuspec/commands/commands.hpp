@@ -22,6 +22,7 @@ struct Invocation {
     std::optional<live::Access> live;
     bool pending = false;
 
+    bool explains = false;  ///< Without it, an outcome's explanation may be left out.
     bool write = false;
     bool fix = false;
 

@@ -14,12 +14,18 @@ std::optional<Edit> edit_document(const Source& source, const Piece& piece, cons
 
 /// A document that changes, comes or goes.
 struct Revision {
-    enum class Action : std::uint8_t { Update, InsertBefore, Remove };
+    enum class Action : std::uint8_t { Update, Prepared, InsertBefore, Remove };
 
     Action action = Action::Update;
     Piece piece;
     Node root;
+    /// In place of `root`, once it is prepared: its edit, and the digest of each of its objects.
+    Edit edit;
+    std::vector<std::uint64_t> digests;
 };
+
+/// An update that is worked out at once, so that the tree need not be kept.
+Revision prepare_update(const Source& source, const Piece& piece, const Node& root, Diagnostics& diagnostics);
 
 /// `revisions` are in the order of the text. A document that cannot be edited in place is written anew, with
 /// a warning. The edit must not be used after an error, which says that the file does not read back.

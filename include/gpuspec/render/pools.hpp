@@ -26,6 +26,9 @@ struct PoolKind {
     /// For a kind that makes one whole of all the pools, which `--name` then names. `faults` are those of the
     /// command line.
     void (*gather)(const std::vector<spec::Pool>& pools, Objects& objects, spec::Faults& faults) = nullptr;
+    /// For a kind with objects for each node. They follow what `add` adds, and are made only as they are
+    /// printed.
+    Objects (*of_node)(const spec::Pool& pool, std::int64_t index) = nullptr;
 };
 
 /// For the `suits` of a kind.
@@ -45,7 +48,8 @@ void refuse_kind(spec::Kind kind, const spec::Pool& pool, spec::Faults& faults);
 
 Node to_node(const kube::Quantities& quantities);
 
-Objects render_nodes(const spec::Pool& pool, std::int64_t count);
+/// The one Node of that number.
+Objects render_node(const spec::Pool& pool, std::int64_t index);
 
 /// The DeviceClasses, then the ResourceSlices of `count` nodes.
 Objects render_slices(const spec::Pool& pool, std::int64_t count, spec::Faults& faults);

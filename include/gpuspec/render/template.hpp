@@ -23,12 +23,14 @@ struct TemplateRequest {
                                                       const ObjectRef& object)>
         resolve;
     bool is_live = false;  ///< The target is a cluster that no setting names.
+    /// Sees each object that the settings pick, once it has changed, with the file that its offsets are of.
+    /// At the end it sees those that they may refer to, without a file.
+    std::function<void(const Node& object, const Source* source)> inspect;
+    bool keeps_objects = false;  ///< Without it, most documents are parsed, changed and dropped one by one.
 };
 
 struct Rewritten {
-    Objects objects;
-    /// For each object, the file that its offsets are of. Null unless the settings picked that object.
-    std::vector<std::shared_ptr<const Source>> sources;
+    Objects objects;   ///< If they are kept.
     std::string yaml;  ///< All the files as one stream, with JSON turned into YAML.
     Strings texts;     ///< Of each file, in its own format.
 };
@@ -38,6 +40,6 @@ struct Rewritten {
 Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, Diagnostics& diagnostics);
 
 /// One YAML stream with the documents of all. A single one stays as it is.
-std::string join_streams(const Strings& streams);
+std::string join_streams(Strings streams);
 
 }  // namespace gpuspec::render

@@ -8,6 +8,9 @@ namespace gpuspec::render {
 using document::Node;
 using Objects = std::vector<Node>;
 
+/// By which a new workload finds its pods.
+constexpr std::string_view name_label = "app.kubernetes.io/name";
+
 struct NewWorkload {
     Objects objects;  ///< The workload comes last, after the objects that it needs.
     Strings explanation;

@@ -57,6 +57,7 @@ private:
     struct File {
         std::shared_ptr<const Config> config;
         Layer target;
+        std::map<std::string_view, const Node*> pools;  ///< By name; of namesakes, the last.
     };
 
     std::optional<Pool> add_pool(Settings& settings, Faults& faults, Diagnostics& diagnostics) const;

@@ -259,6 +259,9 @@ Layout::Layout(const Source& source, const Piece& piece)
     if (!text_.ends_with('\n')) {
         text_ += '\n';
     }
+    for (std::size_t at = 0; at < text_.size(); at = line_starts_.back()) {
+        line_starts_.push_back(document::next_line(text_, at));
+    }
     value_ = (is_json_ ? parse_json_or_yaml(text_, base_, &trace_) : parse_yaml(text_, base_, &trace_)).root;
     if (trace_.tokens.empty()) {
         throw Refusal{base_};
@@ -276,7 +279,7 @@ std::span<const Span> Layout::comments_in(Span span) const {
 }
 
 std::size_t Layout::line_start(std::size_t at) const {
-    return document::line_start(text_, at);
+    return *std::prev(std::ranges::upper_bound(line_starts_, at));
 }
 
 std::size_t Layout::line_end(std::size_t at) const {
@@ -285,7 +288,7 @@ std::size_t Layout::line_end(std::size_t at) const {
 }
 
 std::size_t Layout::next_line(std::size_t at) const {
-    return document::next_line(text_, at);
+    return at < text_.size() ? *std::ranges::upper_bound(line_starts_, at) : text_.size();
 }
 
 std::size_t Layout::lines_end(const Member& member) const {

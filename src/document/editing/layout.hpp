@@ -103,6 +103,7 @@ private:
     Node value_;
     Syntax root_;
     std::vector<Span> comments_;
+    std::vector<std::size_t> line_starts_{0};  ///< So that a long line is not searched for each value on it.
 };
 
 }  // namespace gpuspec::document

@@ -1,5 +1,6 @@
 // Edits of a file: its documents change, come and go.
 #include "../spelling.hpp"
+#include "gpuspec/document/digest.hpp"
 #include "gpuspec/document/editor.hpp"
 #include "gpuspec/document/markers.hpp"
 #include "gpuspec/document/writer.hpp"
@@ -37,7 +38,7 @@ std::string_view line_at(std::string_view text, std::size_t at) {
 
 /// The length of a `---` line at the start of `text`, if nothing else is on it.
 std::size_t bare_marker(std::string_view text) {
-    return line_at(text, 0) == "---" ? next_line(text, 0) : 0;
+    return text.starts_with("---") && line_at(text, 0) == "---" ? next_line(text, 0) : 0;
 }
 
 /// The lines before a document's content.
@@ -50,12 +51,15 @@ struct Head {
 Head head_of(std::string_view text) {
     Head head{bare_marker(text), bare_marker(text)};
     bool is_licence = false;
-    while (head.end < text.size()) {
+    // The first line of content is not read to its end: in JSON it can be the whole file.
+    const auto is_content = [&](std::size_t line) {
+        const std::string_view rest = text.substr(std::min(text.find_first_not_of(" \t", line), text.size()));
+        return !rest.empty() && !rest.starts_with('#') && !rest.starts_with('\n') &&
+               !rest.starts_with("\r\n");
+    };
+    while (head.end < text.size() && !is_content(head.end)) {
         const std::size_t next = next_line(text, head.end);
         const std::string line = to_lower(line_at(text, head.end));
-        if (!line.empty() && !line.starts_with('#')) {
-            break;
-        }
         is_licence =
             (is_licence && !line.empty()) || contains(line, "copyright") || contains(line, "license");
         head.header_end = line.empty() || is_licence ? next : head.header_end;
@@ -71,11 +75,13 @@ public:
 
     Edit edit;
 
+    void add_all(const Edit& replacements) {
+        std::ranges::for_each(replacements, [&](const Replacement& replacement) { add(replacement); });
+    }
+
     void change(const Piece& piece, const Node& root) {
         if (std::optional<Edit> found = edit_document(source_, piece, root)) {
-            for (Replacement& replacement : *found) {
-                add(std::move(replacement));
-            }
+            add_all(*found);
             return;
         }
         const std::string_view text = piece.in(source_);
@@ -137,6 +143,8 @@ public:
         for (const Revision& revision : revisions) {
             if (revision.action == Action::InsertBefore) {
                 items.emplace_back(trim(in_style_of(piece, revision.root)));
+            } else if (revision.action == Action::Prepared) {
+                changed.add_all(revision.edit);
             } else {
                 changed.change(piece, revision.root);
             }
@@ -181,10 +189,14 @@ private:
         return replace_all(lines, "\n", newline_);
     }
 
-    [[nodiscard]] std::string in_style_of(const Piece& piece, const Node& root) const {
+    std::string in_style_of(const Piece& piece, const Node& root) {
         try {
-            const Layout layout(source_, piece);
-            const StyledWriter writer(layout, StyleGuide(layout).at(0));
+            // Many documents may go in front of one list.
+            if (!model_ || model_->begin != piece.begin) {
+                model_.emplace(source_, piece);
+            }
+            const Layout& layout = model_->layout;
+            const StyledWriter writer(layout, model_->style);
             if (!piece.is_json) {
                 return writer.block(root, 0);
             }
@@ -209,6 +221,17 @@ private:
         return lines;
     }
 
+    /// A document whose style new ones follow.
+    struct Model {
+        Model(const Source& source, const Piece& piece)
+            : begin(piece.begin), layout(source, piece), style(StyleGuide(layout).at(0)) {}
+
+        Offset begin;
+        Layout layout;
+        Style style;
+    };
+
+    std::optional<Model> model_;
     const Source& source_;
     std::string_view newline_;
     Diagnostics& diagnostics_;
@@ -243,10 +266,13 @@ Edit revise(const Source& source, const std::vector<Revision>& revisions, Diagno
         reviser.gather_in_list(revisions.front().piece, revisions);
         return std::move(reviser.edit);
     }
-    for (const auto& [action, piece, root] : revisions) {
+    for (const auto& [action, piece, root, edit, digests] : revisions) {
         switch (action) {
         case Action::Update:
             reviser.change(piece, root);
+            break;
+        case Action::Prepared:
+            reviser.add_all(edit);
             break;
         case Action::InsertBefore:
             reviser.insert_before(piece, root);
@@ -259,37 +285,51 @@ Edit revise(const Source& source, const std::vector<Revision>& revisions, Diagno
     return std::move(reviser.edit);
 }
 
-/// The objects that a file is to have after the revisions.
-std::vector<Node> objects_after(const Source& source, const std::vector<Revision>& revisions) {
-    std::vector<Node> objects;
-    const auto add = [&](Node root) {
-        std::ranges::move(objects_of(std::move(root)), std::back_inserter(objects));
-    };
+using Digests = std::vector<std::uint64_t>;
+
+void add_digests(Node root, Digests& digests) {
+    std::ranges::transform(objects_of(std::move(root)), std::back_inserter(digests), digest_of);
+}
+
+/// Of the objects that a file is to have after the revisions.
+Digests digests_after(const Source& source, const std::vector<Revision>& revisions) {
+    Digests digests;
     auto revision = revisions.begin();
     for (const Piece& piece : split_documents(source)) {
         bool stays = true;
         for (; revision != revisions.end() && revision->piece.begin == piece.begin; ++revision) {
             stays = stays && revision->action == Action::InsertBefore;
+            digests.insert(digests.end(), revision->digests.begin(), revision->digests.end());
             if (revision->action != Action::Remove) {
-                add(revision->root);
+                add_digests(revision->root, digests);
             }
         }
         if (stays) {
-            add(parse(source, piece).root);
+            add_digests(parse(source, piece).root, digests);
         }
     }
-    return objects;
+    return digests;
 }
 
 }  // namespace
 
+Revision prepare_update(const Source& source, const Piece& piece, const Node& root,
+                        Diagnostics& diagnostics) {
+    Reviser reviser(source, diagnostics);
+    reviser.change(piece, root);
+    Revision revision{.action = Action::Prepared, .piece = piece, .edit = std::move(reviser.edit)};
+    add_digests(root, revision.digests);
+    return revision;
+}
+
 Edit edit_file(const Source& source, const std::vector<Revision>& revisions, Diagnostics& diagnostics) {
     Edit edit = revise(source, revisions, diagnostics);
     // An update is read back alone. A document that comes or goes may also change its neighbours.
-    const auto first =
-        std::ranges::find_if(revisions, [](const Revision& each) { return each.action != Action::Update; });
+    const auto first = std::ranges::find_if(revisions, [](const Revision& each) {
+        return each.action == Action::InsertBefore || each.action == Action::Remove;
+    });
     if (first != revisions.end() &&
-        objects_after(Source("", apply_edit(source.text(), edit)), {}) != objects_after(source, revisions)) {
+        digests_after(Source("", apply_edit(source.text(), edit)), {}) != digests_after(source, revisions)) {
         Diagnostic refusal = diagnose(written_anew, source.position(first->piece.begin),
                                       "the file would not read as meant once a document is added or removed",
                                       "check that kubectl reads the file, or make this change by hand");
