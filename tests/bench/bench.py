@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Iterator, NamedTuple
 
 import inputs
+import scaling
 from measure import Figures, Stopwatch
 from pods import MODELS
 from repository import write_repository
@@ -18,6 +19,8 @@ from repository import write_repository
 LINEAR_GROWTH = 12.5
 NEAR_FILE_SIZE = 1.5
 BOTH_CORES = 1.6
+# How much longer an input of ten times the size may take.
+MOST_GROWTH = 15
 
 NOTE = """\
 Times are medians of whole processes, and memory is the peak resident set. The peers do other work: yq and
@@ -159,6 +162,18 @@ class Benchmark:
         ours = self.gpuspec("validate", workloads, "--cluster", snapshot, "--ignore", "never-schedulable", runs=5)
         yield from rows(f"{count:,} workloads, {pools:,} NodePools", ours, at_most("s", ours.seconds, 1))
 
+    def growth(self) -> Iterator[Row]:
+        for name, usual, make in scaling.DIMENSIONS:
+            count = self.scaled(usual, least=2)
+            small, large = (self.work(make(size)) for size in (count, 10 * count))
+            yield from rows(f"{10 * count:,} {name}", large,
+                            at_most("time / a tenth", large.seconds / small.seconds, MOST_GROWTH))
+
+    def work(self, work: scaling.Work) -> Figures:
+        for name, text in work.files.items():
+            (self.directory / name).write_text(text)
+        return self.measure(self.binary, *work.command.split(), "--no-config", "--jobs=1", runs=3, status=work.status)
+
 
 def print_table(table: list[Row]) -> None:
     """As Markdown, ready for the docs."""
@@ -174,11 +189,13 @@ def main() -> int:
     parser.add_argument("--yq", type=Path, required=True, help="the Go program of that name")
     parser.add_argument("--scale", type=float, default=1,
                         help="multiplies the sizes; a missed target fails the run only at 1")
+    parser.add_argument("--growth", action="store_true", help="only the run that tries each dimension at two sizes")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="gpuspec-bench-") as directory:
         bench = Benchmark(options.gpuspec.resolve(), options.yq.resolve(), options.scale, Path(directory))
-        table = [*bench.one_pod(), *bench.named_resources(), *bench.many_pods(), *bench.repository(),
-                 *bench.cluster(), *bench.pools()]
+        parts = [] if options.growth else [bench.one_pod, bench.named_resources, bench.many_pods, bench.repository,
+                                           bench.cluster, bench.pools]
+        table = [row for part in [*parts, bench.growth] for row in part()]
     print_table(table)
     print(f"\n{NOTE}\nCores: {os.cpu_count()}. Scale: {options.scale:g}.")
     return 1 if options.scale == 1 and any(row.holds == "NO" for row in table) else 0
