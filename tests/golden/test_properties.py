@@ -46,13 +46,18 @@ def names(*topic: str) -> list[str]:
     return [row["name"] for row in json.loads(gpuspec("list-resources", *topic, "-o", "json").stdout or "[]")]
 
 
+def sample_size(count: int) -> int:
+    """The sanitizers look for faults of memory, which a part of each sample shows as well as the whole."""
+    return count // 3 if binary.SANITIZED else count
+
+
 def some(rng: random.Random, choices: list[str]) -> Words:
     return tuple(rng.choice(choices).split())
 
 
 def some_models(rng: random.Random, count: int) -> list[str]:
     """A fixed number, so that the tests take no longer as the catalog grows."""
-    return rng.choices(names("gpus"), k=count)
+    return rng.choices(names("gpus"), k=sample_size(count))
 
 
 def some_hardware(rng: random.Random, model: str) -> Words:
@@ -97,15 +102,16 @@ class RenderedOutputValidates(unittest.TestCase):
         self.assertGreaterEqual(len(given), at_least, "render refused too many requests")
 
     def test_every_model_on_every_target(self):
+        models = random.Random(SEED).sample(names("gpus"), sample_size(len(names("gpus"))))
         self.check(((target, ("--gpu", model, "--image", "example.com/app:1"))
-                    for model, target in itertools.product(names("gpus"), TARGETS)), at_least=180)
+                    for model, target in itertools.product(models, TARGETS)), at_least=sample_size(180))
 
     def test_partitions_shares_and_kinds(self):
         rng = random.Random(SEED)
         self.check(((some_target(rng),
                      (*some_hardware(rng, model), *some(rng, ["", "--distinct"]), "--image", "app:1",
                       *some(rng, ["", "--kind job", "--kind job --replicas 2", "--kind deployment"])))
-                    for model in some_models(rng, 600)), at_least=60)
+                    for model in some_models(rng, 600)), at_least=sample_size(60))
 
     def test_shared_partitions(self):
         request = tuple("--gpu A100 --partition 1g.5gb --max-clients 4 --image app:1".split())
@@ -131,7 +137,7 @@ class RenderedOutputValidates(unittest.TestCase):
             is_dynamic = kind == "resource-slice" and rng.random() < 0.5
             hardware = ("--gpu", model, "--dynamic-mig") if is_dynamic else some_hardware(rng, model)
             pools.append((target + some(rng, TARGET_OPTIONS), ("--kind", kind, *hardware)))
-        self.check(iter(pools), at_least=50)
+        self.check(iter(pools), at_least=sample_size(50))
 
 
 class MovedManifests(unittest.TestCase):
@@ -140,7 +146,7 @@ class MovedManifests(unittest.TestCase):
     def requests(self, rng: random.Random) -> Iterator[tuple[Words, Words, Words]]:
         """Requests with two targets, the first of which records all that the request says."""
         common = ["A100-40GB", "A100-80GB", "H100", "H200", "T4", "L4", "L4,T4"]
-        for model in some_models(rng, 150) + common * 40:
+        for model in some_models(rng, 150) + common * sample_size(40):
             source, destination = some_target(rng), some_target(rng)
             request = some_hardware(rng, model)
             allocator = source[3]
@@ -180,4 +186,4 @@ class MovedManifests(unittest.TestCase):
                 with self.subTest(" ".join(words)):
                     again = gpuspec("render", "--template", "-", stdin=rendered.stdout)
                     self.assertEqual(again.stdout, rendered.stdout, again.stderr)
-        self.assertGreaterEqual(count, 40)
+        self.assertGreaterEqual(count, sample_size(40))
