@@ -397,7 +397,7 @@ bool add_cloud_pools(const Node& document, const Source& source, Snapshot& snaps
     if (!is_cluster || !document["autopilot"]["enabled"].is_true()) {
         for (NodeGroup& group : groups) {
             finish_labels(group);
-            snapshot.add_group(std::move(group));
+            snapshot.groups.push_back(std::move(group));
         }
     }
     return true;

@@ -158,7 +158,7 @@ void add_config_pool(const spec::Pool& pool, Snapshot& snapshot, spec::Faults& f
     group.existing = any_of(group.pool.shapes);
     hoist_common_labels(group.pool);
     snapshot.append({.classes = add_slices(pool, snapshot, faults)});
-    snapshot.add_group(std::move(group));
+    snapshot.groups.push_back(std::move(group));
 }
 
 }  // namespace gpuspec::autoscale

@@ -296,7 +296,10 @@ std::string product_in_label(std::string_view product) {
     bool after_space = false;
     for (const char c : product) {
         if (is_alnum(c) || c == '-' || c == '_' || c == '.') {
-            label.append(after_space && !label.empty() ? "-" : "") += c;
+            if (after_space && !label.empty()) {
+                label += '-';
+            }
+            label += c;
             after_space = false;
         }
         after_space = after_space || c == ' ';

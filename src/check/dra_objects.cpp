@@ -201,7 +201,7 @@ void check_request(const Context& context, const Node& request, DraApi api) {
             check_request_fields(context, alternative);
         }
     } else {
-        const Node& fields = request.has("exactly") ? request["exactly"] : request;
+        const Node& fields = kube::fields_of_request(request);
         check_dra_fields(context, fields,
                          &fields == &request ? request_fields({"adminAccess", "name"}) : flat);
         check_request_fields(context, fields);

@@ -285,6 +285,19 @@ private:
     std::map<const Group*, std::optional<GpuCount>> groups_;
 };
 
+/// Most launches are sound, and need not be kept. But a later document may define a claim of its own or of
+/// its group.
+void keep_unless_sound(LaunchSite site, Links& links) {
+    const bool is_decided = site.own.claims.empty() && !site.group;
+    Diagnostics found;
+    if (is_decided) {
+        Assessor(links, found).assess(site);
+    }
+    if (!is_decided || !found.empty()) {
+        links.launches.push_back(std::make_shared<const LaunchSite>(std::move(site)));
+    }
+}
+
 }  // namespace
 
 void note_launches(const Context& context) {
@@ -308,10 +321,10 @@ void note_launches(const Context& context) {
                 const auto group = pod.gang ? groups->find(pod.gang->gang) : groups->end();
                 Position position = position_of(std::exchange(launch.place, {}), context.subject.source,
                                                 container.node->offset());
-                context.links.launches.push_back(std::make_shared<const LaunchSite>(
-                    LaunchSite{std::move(launch), std::move(position), context.subject.ref, holdings[index],
-                               group == groups->end() ? nullptr : group->second,
-                               has_shared_memory(context.object, pod, container)}));
+                keep_unless_sound({std::move(launch), std::move(position), context.subject.ref,
+                                   holdings[index], group == groups->end() ? nullptr : group->second,
+                                   has_shared_memory(context.object, pod, container)},
+                                  context.links);
             }
         }
     }

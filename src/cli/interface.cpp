@@ -27,29 +27,29 @@ constexpr std::string_view list_examples[] = {"gpuspec list-resources partitions
 
 constexpr Command command_rows[] = {
     {Resolve, "resolve", "Print the resource key for a GPU request", "",
-     "Prints the Kubernetes resource key of a request. The key is the first of: --key, the partition's key, "
-     "the default key, the platform's key. The other formats add the selectors, tolerations and amounts that "
-     "go with it.",
+     "Prints the Kubernetes resource key that a pod must ask for. That is --key if it is given, or else the "
+     "key of the partition, the default key or the platform's own, in this order. The formats other than "
+     "text add the selectors, tolerations and amounts that go with the key.",
      resolve_examples, commands::resolve},
     {Render, "render", "Print manifests for a workload or a pool, or change existing ones", "[-- COMMAND...]",
-     "Prints a Pod, Job or other workload that lands on the requested hardware. With --nodes, its pods find "
-     "each other. With a pool kind it prints the "
-     "node side instead, and with --template it changes the GPU part of existing manifests, and --write puts "
-     "them back in their files. The kind snapshot saves a cluster for --cluster. After an error it prints "
+     "Prints a Pod, a Job or another workload that lands on the requested hardware. With --nodes, its pods "
+     "work as one job. A pool kind, such as --kind node-pool, prints what sets up the nodes instead. With "
+     "--template, it changes the GPU part of existing manifests, and --write puts the result back in their "
+     "files. With --kind snapshot, it saves a cluster for later use with --cluster. After an error it prints "
      "nothing on standard output, and changes no file.",
      render_examples, commands::render},
     {Validate, "validate", "Check manifests, config files, a request, or a cluster's waiting pods",
      "[PATH...]",
-     "Finds the GPU faults in files, directories and standard input (-). With --cluster or --live it also "
-     "says whether "
-     "each workload would schedule, and with --pending why the cluster's own are waiting. With request flags "
-     "and no path it checks that request.",
+     "Finds the GPU faults in files, directories and standard input (-). With --cluster or --live, it also "
+     "says whether each workload would schedule. With --pending, it explains why the cluster's own pods are "
+     "waiting. Given the flags of a request and no path, it checks that request.",
      validate_examples, commands::validate},
     {ListResources, "list-resources",
      "List GPUs, partitions, machines, named resources, platforms, rules, or what a cluster has",
      "[gpus|partitions|machines|named|platforms|rules|cluster|pools|nodes|holders] [PATTERN]",
-     "Lists one topic, or with none the GPUs and the named resources. A pattern is a part of a name, or a "
-     "glob; for nodes and holders, of any column. The exact name of a rule prints its whole explanation.",
+     "Lists one topic, or without one the GPUs and the named resources. A pattern is a glob or a part of a "
+     "name. "
+     "For nodes and holders, it may match any column. The exact name of a rule prints its whole explanation.",
      list_examples, commands::list_resources},
 };
 
@@ -71,13 +71,13 @@ constexpr FlagRow flag_rows[] = {
     {all, {"--kubeconfig", "", "FILE", "The file that kubectl uses", "Cluster"}},
     {all, {"--request-timeout", "", "SECONDS", "How long the cluster may take to answer. Default 20", "Cluster"}},
     {Validate, {"--pending", "", "", "Explain the cluster's own waiting accelerator work", "Checks"}},
-    {Validate, {"--together", "", "", "Place all objects in input order, not each alone", "Checks"}},
-    {Validate, {"--require-fit", "", "", "Make every verdict but fits an error", "Checks"}},
-    {Validate, {"--fix", "", "", "Apply the certain cures to the files, and report what is left", "Checks"}},
+    {Validate, {"--together", "", "", "Judge the workloads as if all were applied, in the order of the input", "Checks"}},
+    {Validate, {"--require-fit", "", "", "Treat every verdict other than fits as an error", "Checks"}},
+    {Validate, {"--fix", "", "", "Fix the findings that have one certain cure, and report the rest", "Checks"}},
     {Validate, {"--exclude", "", "GLOB", "Skip the paths that match", "Checks", repeats}},
     {Validate, {"--skip-unrelated", "", "", "Pass over documents that cannot concern accelerators, also in named files", "Checks"}},
     {Validate, {"--no-skip-unrelated", "", "", "Parse every document, also in directories", "Checks"}},
-    {Validate, {"--baseline", "", "FILE", "An earlier JSON report, whose findings are not told again", "Checks"}},
+    {Validate, {"--baseline", "", "FILE", "An earlier JSON report, whose findings are not reported again", "Checks"}},
     {Validate, {"--no-inline-ignore", "", "", "Disregard gpuspec/ignore annotations", "Checks"}},
     {Validate, {"--allow-empty", "", "", "Pass even if no object is found", "Checks"}},
     {all_but_list, {"--ignore", "", "RULE", "Silence a rule, or several with commas", "Checks", repeats}},
@@ -85,7 +85,7 @@ constexpr FlagRow flag_rows[] = {
     {Render, {"--exclude", "", "GLOB", "Skip the paths that match, in a directory of --template", "Files", repeats}},
     {all_but_list, {"--stdin-name", "", "NAME", "What findings call standard input", "Files"}},
     {all_but_list, {"--only", "", "NAME", "Take one workload or pool of the config file", "Files"}},
-    {Validate, {"--file", "-f", "FILE", "One more path", "Files", repeats}},
+    {Validate, {"--file", "-f", "FILE", "A path to check, like PATH", "Files", repeats}},
     {Resolve | Render | ListResources,
      {"--file", "-f", "FILE", "A config file; flags override its entries", "Files", repeats}},
     {all, {"--config", "", "FILE", "A project file in place of .gpuspec.yaml; later ones win", "Files", repeats}},

@@ -42,6 +42,14 @@ void sort_unique(std::vector<Item>& items, Key key) {
                 items.end());
 }
 
+void drop_earlier_namesakes(std::vector<NodeGroup>& groups) {
+    std::map<std::string, int> left;
+    for (const NodeGroup& group : groups) {
+        ++left[group.pool.name];
+    }
+    std::erase_if(groups, [&](const NodeGroup& group) { return --left[group.pool.name] > 0; });
+}
+
 ClusterNode read_node(const Node& object, ShapeCheck& check) {
     const Node& metadata = object["metadata"];
     const Node& status = object["status"];
@@ -172,11 +180,6 @@ std::string cloud_pools_cure() {
            ", or of 'gcloud container node-pools list --format json'";
 }
 
-void Snapshot::add_group(NodeGroup group) {
-    std::erase_if(groups, [&](const NodeGroup& earlier) { return earlier.pool.name == group.pool.name; });
-    groups.push_back(std::move(group));
-}
-
 void Snapshot::put_in_order() {
     sort_unique(nodes, [](const ClusterNode& node) { return std::tie(node.name); });
     sort_unique(pods, [](const RunningPod& pod) { return std::tie(pod.namespace_name, pod.name, pod.node); });
@@ -185,6 +188,7 @@ void Snapshot::put_in_order() {
         return std::tie(object["metadata"]["namespace"].text(), kube::name_of(object), object["kind"].text(),
                         object["apiVersion"].text());
     });
+    drop_earlier_namesakes(groups);
     note_absent_peers(pods);
     has_pods = has_pods || objects.saved.has(ObjectKind::Pod);
 }
@@ -203,9 +207,7 @@ void Snapshot::append(Snapshot other) {
         claims[key] = std::move(claim);
     }
     objects.append(std::move(other.objects), Objects::Overlap::LaterWins);
-    for (NodeGroup& group : other.groups) {
-        add_group(std::move(group));
-    }
+    std::ranges::move(other.groups, std::back_inserter(groups));
     if (other.gke) {
         gke = std::move(other.gke);
     }

@@ -4,7 +4,6 @@
 #include "findings.hpp"
 #include "gpuspec/document/fix.hpp"
 #include "gpuspec/render/pools.hpp"
-#include "judged_before.hpp"
 #include "rendering.hpp"
 
 namespace gpuspec::commands {
@@ -28,7 +27,7 @@ void check_pool(const spec::Site& site, Task& task) {
     }
 }
 
-void check_workload(Resolver& resolver, JudgedBefore& judge, const Invocation& invocation, Task& task,
+void check_workload(Resolver& resolver, verdict::Judge* judge, const Invocation& invocation, Task& task,
                     report::Report& report) {
     // A request alone needs no image, and takes the kind that its topology needs.
     if (task.settings.position().file.empty()) {
@@ -38,8 +37,9 @@ void check_workload(Resolver& resolver, JudgedBefore& judge, const Invocation& i
             {spec::Rank::Fallback, Node::map({{"image", "any"}, {"kind", is_slice ? Node("job") : Node()}})});
     }
     const Rendered rendered =
-        render_workload(resolver, invocation, judge.has_judge() ? Keeping::Objects : Keeping::Text, task);
-    std::ranges::move(judge.judge(rendered.objects, task), std::back_inserter(report.workloads));
+        render_workload(resolver, invocation, judge != nullptr ? Keeping::Objects : Keeping::Text, task);
+    std::ranges::move(judge_rendered(judge, resolver.site().catalog(), rendered.objects, task),
+                      std::back_inserter(report.workloads));
 }
 
 Section section_of_flags(const spec::Site& site) {
@@ -86,8 +86,7 @@ void check_command_line(const spec::Site& site, const Judging& judging, const In
     if (section_of_flags(site) == Section::Workloads) {
         Task task(site, nullptr, Section::Workloads, report.diagnostics);
         Resolver resolver(site, judging.cluster.get());
-        JudgedBefore judge(judging.judge, site.catalog(), invocation);
-        check_workload(resolver, judge, invocation, task, report);
+        check_workload(resolver, judging.judge, invocation, task, report);
         return;
     }
     for (const auto& entry : chosen_entries(site, invocation, Section::Pools, report.diagnostics)) {
@@ -120,7 +119,7 @@ std::size_t check_config(spec::Site site, const Judging& judging, const Invocati
         cluster = with_own_pools(site, cluster);
         const auto own_judge = make_judge(cluster == judging.cluster ? nullptr : cluster.get(), invocation);
         Resolver resolver(site, cluster.get());
-        JudgedBefore judge(own_judge ? own_judge.get() : judging.judge, site.catalog(), invocation);
+        verdict::Judge* judge = own_judge ? own_judge.get() : judging.judge;
         checked += check_entries(site, invocation, Section::Workloads, found, [&](Task& task) {
             check_workload(resolver, judge, invocation, task, report);
         });

@@ -4,6 +4,7 @@
 
 #include "gpuspec/core/suggest.hpp"
 #include "gpuspec/spec/rules.hpp"
+#include "parallel.hpp"
 
 namespace gpuspec::commands {
 namespace {
@@ -18,7 +19,8 @@ void add_configs(spec::Site& site, const std::string& path, Rank rank, const Inv
         diagnostics.push_back(std::move(*decoded.fault));
         return;
     }
-    for (spec::Config& config : spec::read_configs(decoded.source, diagnostics)) {
+    for (spec::Config& config :
+         spec::read_configs(decoded.source, on_threads(*decoded.source, invocation), diagnostics)) {
         site.add(std::move(config), rank, diagnostics);
     }
 }

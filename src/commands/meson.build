@@ -8,7 +8,6 @@ sources += files(
   'findings.cpp',
   'fixing.cpp',
   'globs.cpp',
-  'judged_before.cpp',
   'line_diff.cpp',
   'list.cpp',
   'list_cluster.cpp',

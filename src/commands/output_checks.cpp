@@ -14,9 +14,14 @@ OutputCheck::OutputCheck(const Resolver& resolver, const spec::Settings& setting
 }
 
 void OutputCheck::add(const Node& object, const Source* source) {
-    check::note_claim(object, kube::namespace_of(object), links_);
     if (source == nullptr) {
+        if (!links_.launches.empty() || !links_.uses.empty() || !links_.claim_findings.empty()) {
+            check::note_claim(object, kube::namespace_of(object), links_);
+        }
         return;
+    }
+    if (scope_ == Scope::Launching) {
+        check::note_claim(object, kube::namespace_of(object), links_);
     }
     const std::vector<kube::PodView> pods = kube::find_pods(object);
     ObjectRef ref = kube::ref_of(object, *source);

@@ -13,7 +13,7 @@ public:
 
     OutputCheck(const Resolver& resolver, const spec::Settings& settings, Scope scope);
 
-    /// An object without a source is not checked, but others may refer to it.
+    /// An object without a source is not checked, but those before it may refer to it.
     void add(const Node& object, const Source* source);
     Diagnostics finish() &&;
 

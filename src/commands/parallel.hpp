@@ -1,6 +1,7 @@
 #pragma once
 
 #include "files.hpp"
+#include "gpuspec/document/parts.hpp"
 
 namespace gpuspec::commands {
 
@@ -8,6 +9,13 @@ namespace gpuspec::commands {
 /// exception of the lowest index, so that the result does not depend on the threads.
 void for_each_index(std::size_t count, const Invocation& invocation, std::string_view task,
                     const std::function<void(std::size_t)>& work);
+
+/// `for_each_index`, for the parts of one file. The arguments must outlive the result.
+inline document::ForEach on_threads(const Source& source, const Invocation& invocation) {
+    return [&](std::size_t count, const std::function<void(std::size_t)>& work) {
+        for_each_index(count, invocation, source.name(), work);
+    };
+}
 
 /// Works on a source's objects in parallel. `take` gets each piece with the Result of its batch; the batches
 /// come back in the order of the text.

@@ -5,6 +5,7 @@
 #include "files.hpp"
 #include "gpuspec/spec/config.hpp"
 #include "gpuspec/spec/rules.hpp"
+#include "parallel.hpp"
 
 namespace gpuspec::commands {
 namespace {
@@ -26,7 +27,7 @@ std::optional<spec::Layer> parse(const spec::Value& value, const Invocation& inv
     if (decoded.fault) {
         found.push_back(std::move(*decoded.fault));
     } else {
-        documents = spec::read_documents(*decoded.source, found);
+        documents = spec::read_documents(*decoded.source, on_threads(*decoded.source, invocation), found);
     }
     if (found.empty() && documents.size() != 1) {
         task.faults.add(spec::invalid_setting, value,

@@ -62,14 +62,6 @@ void check_unique(const render::Objects& objects, Diagnostics& diagnostics) {
     }
 }
 
-/// The flag that asks for the changes of files, and not for objects. Empty if there is none.
-std::string_view changing_flag(const Invocation& invocation) {
-    if (invocation.write) {
-        return "--write";
-    }
-    return invocation.output == diff_format ? "-o diff" : "";
-}
-
 /// Where there is no template. `entry` is that of a config file, if any.
 void refuse_changing_flag(const Invocation& invocation, const spec::ConfigEntry* entry = nullptr) {
     if (const std::string_view flag = changing_flag(invocation); !flag.empty()) {
@@ -83,15 +75,6 @@ void refuse_changing_flag(const Invocation& invocation, const spec::ConfigEntry*
     }
 }
 
-/// A stream that is all one file keeps that file's encoding.
-std::string write_stream(Strings streams, const std::vector<FileChange>& files) {
-    std::string yaml = render::join_streams(std::move(streams));
-    if (files.size() == 1 && files.front().text == yaml) {
-        return document::encode(std::move(yaml), files.front().source->encoding());
-    }
-    return yaml;
-}
-
 /// Returns the files of the templates.
 std::vector<FileChange> render_workloads(const spec::Site& site, const Invocation& invocation,
                                          Outcome& outcome) {
@@ -103,6 +86,7 @@ std::vector<FileChange> render_workloads(const spec::Site& site, const Invocatio
     render::Objects objects;
     render::Objects made;
     Strings streams;
+    Encoding encoding;
     std::vector<FileChange> files;
     for (const auto& entry : chosen_entries(site, invocation, Section::Workloads, outcome.diagnostics)) {
         Task task(site, entry ? &*entry : nullptr, Section::Workloads, outcome.diagnostics);
@@ -112,10 +96,12 @@ std::vector<FileChange> render_workloads(const spec::Site& site, const Invocatio
         Rendered rendered = render_workload(resolver, invocation,
                                             prints_objects || judge ? Keeping::Objects : Keeping::Text, task);
         judge_rendered(judge.get(), site.catalog(), rendered.objects, task);
-        if (rendered.yaml.empty()) {
+        if (!task.settings.has(Field::Template)) {
             rendered.yaml = document::to_yaml_stream(rendered.objects);
             made.insert(made.end(), rendered.objects.begin(), rendered.objects.end());
         }
+        // A stream that is all one file keeps that file's encoding.
+        encoding = streams.empty() ? rendered.encoding : Encoding();
         streams.push_back(std::move(rendered.yaml));
         std::ranges::move(rendered.files, std::back_inserter(files));
         std::ranges::move(rendered.objects, std::back_inserter(objects));
@@ -129,7 +115,7 @@ std::vector<FileChange> render_workloads(const spec::Site& site, const Invocatio
     } else if (prints_objects) {
         outcome.output = write_objects(objects, invocation.output);
     } else {
-        outcome.output = write_stream(std::move(streams), files);
+        outcome.output = document::encode(render::join_streams(std::move(streams)), encoding);
     }
     return files;
 }

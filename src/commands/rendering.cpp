@@ -30,14 +30,16 @@ Rendered apply_template(Resolver& resolver, const Invocation& invocation, const 
     Task whole(task.settings, found);
     OutputCheck check(resolver, task.settings, OutputCheck::Scope::Launching);
     const auto inspect = [&](const Node& object, const Source* source) { check.add(object, source); };
-    render::Rewritten result =
-        render::apply_template({files, resolver.site().catalog(), workload, resolve,
-                                invocation.live.has_value(), inspect, keeping == Keeping::Objects},
-                               whole.faults, found);
+    render::Rewritten result = render::apply_template(
+        {files, resolver.site().catalog(), workload, resolve, invocation.live.has_value(), inspect,
+         keeping == Keeping::Objects,
+         changing_flag(invocation).empty() ? render::Product::Stream : render::Product::Files},
+        whole.faults, found);
     if (!has_errors(found)) {
         append(found, std::move(check).finish());
         rendered.objects = std::move(result.objects);
         rendered.yaml = std::move(result.yaml);
+        rendered.encoding = result.encoding;
         for (std::size_t index = 0; index < result.texts.size(); ++index) {
             rendered.files.push_back({files[index].source, std::move(result.texts[index])});
         }
@@ -47,6 +49,13 @@ Rendered apply_template(Resolver& resolver, const Invocation& invocation, const 
 }
 
 }  // namespace
+
+std::string_view changing_flag(const Invocation& invocation) {
+    if (invocation.write) {
+        return "--write";
+    }
+    return invocation.output == diff_format ? "-o diff" : "";
+}
 
 Rendered render_workload(Resolver& resolver, const Invocation& invocation, Keeping keeping, Task& task) {
     spec::Workload workload = spec::read_workload(task.faults);
@@ -63,7 +72,7 @@ Rendered render_workload(Resolver& resolver, const Invocation& invocation, Keepi
         check_new_workload(made.objects, resolver, task);
     }
     std::ranges::move(made.explanation, std::back_inserter(resolution->explanation));
-    return {std::move(made.objects), "", std::move(resolution->explanation)};
+    return {.objects = std::move(made.objects), .explanation = std::move(resolution->explanation)};
 }
 
 std::unique_ptr<verdict::Judge> make_judge(const cluster::Cluster* cluster, const Invocation& invocation) {

@@ -10,9 +10,13 @@ namespace gpuspec::commands {
 struct Rendered {
     render::Objects objects;
     std::string yaml;  ///< Empty unless a template's own text stands in it.
+    Encoding encoding;
     Strings explanation;
-    std::vector<FileChange> files;  ///< Those of a template, changed or not.
+    std::vector<FileChange> files;  ///< With a `changing_flag`, those of a template, changed or not.
 };
+
+/// The flag that asks for the changes of files, and not for objects. Empty if there is none.
+std::string_view changing_flag(const Invocation& invocation);
 
 /// What the caller needs of a template, beside its text.
 enum class Keeping { Text, Objects };

@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "file_changes.hpp"
 #include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/check/relevance.hpp"
 #include "gpuspec/document/outline.hpp"
@@ -12,6 +11,7 @@
 #include "gpuspec/spec/config.hpp"
 #include "parallel.hpp"
 #include "policy.hpp"
+#include "rendering.hpp"
 
 namespace gpuspec::commands {
 namespace {
@@ -148,7 +148,7 @@ std::vector<render::TemplateFile> read_templates(const spec::Site& site, const I
     const check::Premises premises{
         site.catalog(), spec::read_stated_target(faults), {settings.text(Field::Key)}};
     const check::Relevance relevance(premises, invocation.live || settings.has(Field::Cluster));
-    const bool prints_all = !invocation.write && invocation.output != diff_format;
+    const bool prints_all = changing_flag(invocation).empty();
     const Strings own_keys{settings.text(Field::Key), settings.text(Field::DefaultKey)};
     const Sieve sieve(relevance, own_keys,
                       prints_all || settings.has(Field::Select) || settings.has(Field::Container));

@@ -5,7 +5,7 @@
 namespace gpuspec {
 namespace {
 
-constexpr std::size_t block_size = 4096;
+constexpr std::size_t block_size = 1024;
 constexpr std::size_t excerpt_reach = 120;
 constexpr auto npos = std::string_view::npos;
 

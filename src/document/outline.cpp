@@ -96,6 +96,10 @@ Node read_yaml_heading(std::string_view text, bool is_item) {
         if (is_heading_key(key)) {
             heading.set(key, value);
         }
+        // Nearly all the lines of a large document.
+        while (top == 0 && text.starts_with(' ')) {
+            text.remove_prefix(next_line(text, 0));
+        }
     }
     return heading;
 }

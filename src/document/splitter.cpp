@@ -100,25 +100,6 @@ Items find_json_items(std::string_view text, std::size_t at) {
     return items;
 }
 
-/// Whether some `*name` follows an `&name`. Items that share anchors cannot be parsed apart.
-bool may_use_aliases(std::string_view text) {
-    const auto names_after = [&](char mark) {
-        std::set<std::string_view> names;
-        for (auto at = text.find(mark, 1); at != npos; at = text.find(mark, at + 1)) {
-            if (contains(" \t\r\n[{,:", text.substr(at - 1, 1))) {
-                const std::string_view rest = text.substr(at + 1, 100);
-                names.insert(rest.substr(0, rest.find_first_of(" \t\r\n,]}:")));
-            }
-        }
-        names.erase("");
-        return names;
-    };
-    const auto anchors = names_after('&');
-    const auto aliases = anchors.empty() ? anchors : names_after('*');
-    return std::any_of(aliases.begin(), aliases.end(),
-                       [&](std::string_view name) { return anchors.contains(name); });
-}
-
 Items find_yaml_items(std::string_view text, std::size_t at) {
     Items items;
     const std::size_t document = at;
@@ -178,6 +159,24 @@ void add_objects(const Source& source, Piece document, std::vector<Piece>& piece
 }
 
 }  // namespace
+
+bool may_use_aliases(std::string_view text) {
+    const auto names_after = [&](char mark) {
+        std::set<std::string_view> names;
+        for (auto at = text.find(mark, 1); at != npos; at = text.find(mark, at + 1)) {
+            if (contains(" \t\r\n[{,:", text.substr(at - 1, 1))) {
+                const std::string_view rest = text.substr(at + 1, 100);
+                names.insert(rest.substr(0, rest.find_first_of(" \t\r\n,]}:")));
+            }
+        }
+        names.erase("");
+        return names;
+    };
+    const auto anchors = names_after('&');
+    const auto aliases = anchors.empty() ? anchors : names_after('*');
+    return std::any_of(aliases.begin(), aliases.end(),
+                       [&](std::string_view name) { return anchors.contains(name); });
+}
 
 std::size_t skip_json_string(std::string_view text, std::size_t at) {
     for (++at; at < text.size(); at += text[at] == '\\' ? 2 : 1) {

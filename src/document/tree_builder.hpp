@@ -88,6 +88,9 @@ Parsed parse_json(std::string_view text, Offset base, Trace* trace = nullptr);
 /// Like kubectl, reads as YAML what looks like JSON and is not.
 Parsed parse_json_or_yaml(std::string_view text, Offset base, Trace* trace = nullptr);
 
+/// Whether some `*name` follows an `&name`. Parts that share anchors cannot be parsed apart.
+bool may_use_aliases(std::string_view text);
+
 /// The offset just past the JSON string that opens at `at`, or npos if it never closes.
 std::size_t skip_json_string(std::string_view text, std::size_t at);
 /// The same for a YAML scalar in either kind of quotes.

@@ -226,9 +226,9 @@ private:
         }
     }
 
-    void refuse_open_brackets(std::size_t at) const {
+    void refuse_open_brackets(std::size_t begin) const {
         char last = ',';
-        for (std::size_t depth = 0, commas = 0; at < text_.size(); ++at) {
+        for (std::size_t at = begin, depth = 0, commas = 0; at < text_.size(); ++at) {
             if ((text_[at] == '"' || text_[at] == '\'') && contains("[{,:", {&last, 1})) {
                 at = std::min(skip_quoted(text_, at), text_.size()) - 1;
             }
@@ -242,6 +242,10 @@ private:
             if ((text_[at] == ']' || text_[at] == '}') && depth-- <= 1) {
                 return;
             }
+        }
+        if (text_.substr(begin).starts_with('[') || text_.substr(begin).starts_with('{')) {
+            throw Refusal{base_ + static_cast<Offset>(begin), "this bracket is never closed",
+                          "add the closing bracket, or put quotes around text that starts with one"};
         }
     }
 

@@ -74,7 +74,7 @@ ClaimSpec read_claim(const Node& object) {
             alternatives.push_back(read_request(name + "/" + alternative["name"].text(), alternative));
         }
         if (alternatives.empty()) {
-            alternatives.push_back(read_request(name, request.has("exactly") ? request["exactly"] : request));
+            alternatives.push_back(read_request(name, fields_of_request(request)));
         }
     }
     for (const Node& constraint : devices["constraints"].items()) {

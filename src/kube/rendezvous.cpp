@@ -1,4 +1,5 @@
 // The signs that the pods of an Indexed Job are one PyTorch job.
+#include "gpuspec/kube/kind_fields.hpp"
 #include "kind_readers.hpp"
 
 namespace gpuspec::kube {
@@ -34,7 +35,8 @@ std::int64_t rendezvous_size(const PodView& pod) {
         whole += launch_text(*container.node) + " ";
     }
     const std::string_view text = whole;
-    for (const std::string_view setting : {"--nnodes", "PET_NNODES="}) {
+    for (const std::string& setting :
+         Strings{"--nnodes", std::string(torchrun_variables[TorchrunVariable::Nodes]) + "="}) {
         if (const std::size_t at = text.find(setting); at != std::string_view::npos) {
             return least_nodes(text.substr(at + setting.size()), pod.replicas.value);
         }

@@ -210,9 +210,10 @@ void read_variables(const Node& object, const kube::PodView& pod, const Node& co
     }
     if (const std::optional<kube::ProcessCount> count = kube::process_count(object)) {
         const Node& stated = *count->stated;
-        variables.set("PET_NPROC_PER_NODE",
+        variables.set(std::string(kube::torchrun_variables[kube::TorchrunVariable::Processes]),
                       {stated.is_set() ? Word{stated.text(), &stated} : Word{"auto"}, true, count->field});
-        variables.set("PET_NNODES", {{{unknown_value}}});
+        variables.set(std::string(kube::torchrun_variables[kube::TorchrunVariable::Nodes]),
+                      {{{unknown_value}}});
     }
 }
 

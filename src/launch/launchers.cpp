@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "gpuspec/kube/kind_fields.hpp"
+
 namespace gpuspec::launch {
 namespace {
 
@@ -169,13 +171,15 @@ MaybeLaunch read_tgi(const Arguments& arguments, const Surroundings& /*surroundi
 }
 
 MaybeLaunch read_torchrun(const Arguments& arguments, const Surroundings& /*surroundings*/) {
-    const Setting processes = arguments.flag("nproc-[per-node]", "PET_NPROC_PER_NODE");
+    constexpr std::string_view nodes_variable = kube::torchrun_variables[kube::TorchrunVariable::Nodes];
+    const Setting processes =
+        arguments.flag("nproc-[per-node]", kube::torchrun_variables[kube::TorchrunVariable::Processes]);
     const bool counts_gpus = processes.value.text == "auto" || processes.value.text == "gpu";
     MaybeLaunch launch = counts_gpus ? every_gpu() : multiply({processes}, "--nproc-per-node");
     if (launch) {
         launch->may_use_more = !processes.is_given() && !arguments.shows_all_variables();
-        Setting pods = arguments.flag("nnod[es]", "PET_NNODES");
-        const Setting told = arguments.variable("PET_NNODES");
+        Setting pods = arguments.flag("nnod[es]", nodes_variable);
+        const Setting told = arguments.variable(nodes_variable);
         const Setting standalone = arguments.flag("standalone");
         if (standalone.is_given() && told.count() > 1) {
             launch->pods_setting = standalone.name;

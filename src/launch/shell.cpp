@@ -122,8 +122,7 @@ private:
 }  // namespace
 
 std::size_t assigned_name_length(std::string_view word) {
-    const std::string_view name(
-        word.begin(), std::ranges::find_if_not(word, [](char c) { return is_alnum(c) || c == '_'; }));
+    const std::string_view name(word.begin(), std::ranges::find_if_not(word, is_name_character));
     const std::string_view rest = word.substr(name.size());
     return !name.empty() && !is_digit(name.front()) && (rest.starts_with('=') || rest.starts_with("+="))
                ? name.size()

@@ -7,10 +7,6 @@
 namespace gpuspec::launch {
 namespace {
 
-bool is_name_character(char c) {
-    return is_alnum(c) || c == '_';
-}
-
 bool ends_word(char c) {
     return is_space(c) || contains(";&|()<>", {&c, 1});
 }

@@ -4,6 +4,11 @@
 
 namespace gpuspec::launch {
 
+/// Of a shell's variable.
+inline bool is_name_character(char c) {
+    return is_alnum(c) || c == '_';
+}
+
 /// Takes a script apart into words and operators, and applies quotes and variables.
 class ShellWords {
 public:

@@ -72,7 +72,7 @@ private:
                 out_.obstruct(request.offset, "a claim on different kinds of device");
             } else if (out_.claim.requests.size() == 1) {
                 const Node& written = kube::claim_devices(*out_.claim.object)["requests"].items()[index];
-                const Node& own = (written.has("exactly") ? written["exactly"] : written)["count"];
+                const Node& own = kube::fields_of_request(written)["count"];
                 out_.count = own.is_set() ? own : Node::number(1);
             }
             if (request.admin_access || !request.tolerations.empty()) {

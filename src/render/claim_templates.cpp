@@ -81,8 +81,24 @@ KnownClaims ClaimTemplates::of(const kube::PodView& pod, const Node& workload, c
     return known;
 }
 
+void ClaimTemplates::add(NewTemplate made, const Manifest& user) {
+    kube::ClaimKey key = kube::claim_key(made.object);
+    if (made.forerunner != nullptr || claims_.contains(key) || waiting_.contains(key) ||
+        manifests_.is_in_list(user)) {
+        waiting_.insert(std::move(key));
+        additions_.push_back({std::move(made), user});
+    } else if (inserted_.emplace(user.source.get(), std::move(key)).second) {
+        manifests_.insert({{user, std::move(made.object)}});
+    }
+}
+
 void ClaimTemplates::settle() {
     std::map<Place, Node*> present;
+    for (const Place& place : inserted_) {
+        if (waiting_.contains(place.second)) {
+            present[place] = nullptr;
+        }
+    }
     std::map<const Node*, Place> places;
     std::set<Place> unused;
     for (const auto& [key, namesakes] : claims_) {

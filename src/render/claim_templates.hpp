@@ -34,7 +34,8 @@ public:
     /// Each object of the input is to be noted as it was, and as it has become.
     void note_uses(const Manifest& user, Moment moment);
 
-    void add(NewTemplate made, const Manifest& user) { additions_.push_back({std::move(made), user}); }
+    /// One that concerns no template of the input goes in front of its user at once, and need not be kept.
+    void add(NewTemplate made, const Manifest& user);
 
     /// A new template takes the place of a forerunner that nothing uses any more, or else goes in front of
     /// its user, so that each file can be applied alone. One that has lost its last user goes. It ends the
@@ -55,7 +56,9 @@ private:
     std::map<kube::ClaimKey, std::vector<Manifest>> claims_;
     std::set<const Node*> used_before_;
     std::set<const Node*> used_after_;
-    std::vector<Addition> additions_;
+    std::vector<Addition> additions_;   ///< Those that wait for `settle`.
+    std::set<kube::ClaimKey> waiting_;  ///< Their names.
+    std::set<Place> inserted_;          ///< The others.
 };
 
 }  // namespace gpuspec::render

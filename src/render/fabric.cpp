@@ -15,7 +15,7 @@ using spec::Field;
 constexpr std::string_view channel_claim = "compute-domain-channel";
 
 Node& own_resources(Node& spec) {
-    return spec.edit("containers").items().front().edit("resources");
+    return own_container(spec).edit("resources");
 }
 
 /// By a device, even with a count of 0, or by an annotation.

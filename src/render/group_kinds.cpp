@@ -25,10 +25,6 @@ kube::Labels own_slice(const WorkloadParts& parts, const char* annotation) {
     return spans_slice(parts) ? kube::Labels{{annotation, pool_label}} : kube::Labels();
 }
 
-Node& own_container(Node& spec) {
-    return spec.edit("containers").items().front();
-}
-
 /// The workers' pod, less all that is about their hardware. It keeps their tolerations, so that it also runs
 /// where all nodes have GPUs.
 Node ray_head(const WorkloadParts& parts) {

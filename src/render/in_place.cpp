@@ -1,5 +1,6 @@
 #include "in_place.hpp"
 
+#include <map>
 #include <utility>
 
 namespace gpuspec::render {
@@ -66,10 +67,13 @@ void prune_emptied(Node& node, const Node& before) {
         return (entry.value.is_map() || entry.value.is_list()) && entry.value.is_empty() &&
                entry.value.kind() == before[entry.key].kind() && !before[entry.key].is_empty();
     });
+    std::map<Offset, const Node*> old_items;
+    for (const Node& item : before.items()) {
+        old_items.emplace(item.offset(), &item);
+    }
     for (Node& item : node.items()) {
-        const auto old = std::ranges::find(before.items(), item.offset(), &Node::offset);
-        if (item.is_map() && old != before.items().end()) {
-            prune_emptied(item, *old);
+        if (const auto old = old_items.find(item.offset()); item.is_map() && old != old_items.end()) {
+            prune_emptied(item, *old->second);
         }
     }
 }

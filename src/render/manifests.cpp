@@ -2,6 +2,7 @@
 
 #include <map>
 #include <span>
+#include <utility>
 
 #include "gpuspec/document/markers.hpp"
 #include "gpuspec/document/outline.hpp"
@@ -128,8 +129,10 @@ std::optional<Offset> find_end_marker(const Source& source, const document::Piec
 Manifests::Manifests(const TemplateRequest& request, Diagnostics& diagnostics)
     : diagnostics_(diagnostics), keeps_all_open_(request.keeps_objects) {
     for (const TemplateFile& input : request.files) {
-        File& file = files_.emplace_back(File{input.source});
-        for (const document::Piece& piece : document::split_documents(*file.source)) {
+        File& file = files_.emplace_back(File{input.source, document::FileEditor(*input.source)});
+        const std::vector<document::Piece> pieces = document::split_documents(*file.source);
+        file.documents.reserve(pieces.size());
+        for (const document::Piece& piece : pieces) {
             file.add(piece, diagnostics);
         }
         for (Document& document : file.documents) {
@@ -169,17 +172,24 @@ void Manifests::open(const File& file, Document& document) {
     document.open = std::make_unique<Trees>(Trees{root, std::move(root)});
 }
 
-void Manifests::close(const File& file, Document& document) {
-    if (const std::unique_ptr<Trees> trees = std::move(document.open); trees->root != trees->original) {
-        document.update = std::make_unique<document::Revision>(
-            document::prepare_update(*file.source, document.editable_piece(), trees->root, diagnostics_));
-    }
+void Manifests::close(File& file, Document& document) {
+    std::vector<document::Revision> revisions;
+    document.add_revisions(revisions);
+    file.editor.write_early(revisions, diagnostics_);
+    document.open = nullptr;
+    document.added_before = Objects();
 }
 
-document::Piece Manifests::Document::editable_piece() const {
+void Manifests::Document::add_revisions(std::vector<document::Revision>& revisions) {
     document::Piece editable = piece;
     editable.end = hides_text_from.value_or(piece.end);
-    return editable;
+    for (const Node& object : added_before) {
+        revisions.push_back({Action::InsertBefore, editable, object});
+    }
+    if (open && std::exchange(open->original, {}) != open->root) {
+        revisions.push_back({open->root.is_missing() ? Action::Remove : Action::Update, editable,
+                             without_headings(open->root)});
+    }
 }
 
 bool Manifests::File::is_json() const {
@@ -239,6 +249,15 @@ void Manifests::visit_all(const std::function<bool(const Manifest&)>& visit) {
     }
 }
 
+bool Manifests::is_in_list(const Manifest& manifest) const {
+    const Document& document = files_[manifest.file].documents[manifest.document];
+    return document.open && is_list(document.open->root);
+}
+
+const Objects& Manifests::added_before(const Manifest& manifest) const {
+    return files_[manifest.file].documents[manifest.document].added_before;
+}
+
 void Manifests::insert(std::vector<Insertion> insertions) {
     const auto place = [](const Insertion& each) {
         return std::pair(each.anchor.file, each.anchor.document);
@@ -248,7 +267,7 @@ void Manifests::insert(std::vector<Insertion> insertions) {
                                       [&](const Insertion& each) { return place(each) != place(*first); });
         File& file = files_[first->anchor.file];
         Document& document = file.documents[first->anchor.document];
-        Node* list = document.open && is_list(document.open->root) ? &document.open->root : nullptr;
+        Node* list = is_in_list(first->anchor) ? &document.open->root : nullptr;
         // JSON has no second document, and kubectl reads no typed list within a List.
         if (list != nullptr && document.piece.is_json && file.is_json()) {
             update(*list, "apiVersion", "v1");
@@ -282,23 +301,9 @@ void Manifests::remove_if(const std::function<bool(const Source&, const Node&)>&
 std::string Manifests::File::edited_text(Diagnostics& diagnostics) {
     std::vector<document::Revision> revisions;
     for (Document& document : documents) {
-        const document::Piece piece = document.editable_piece();
-        for (const Node& object : document.added_before) {
-            revisions.push_back({Action::InsertBefore, piece, object});
-        }
-        if (const auto update = std::move(document.update)) {
-            revisions.push_back(std::move(*update));
-        } else if (document.open && document.open->root.is_missing() &&
-                   !document.open->original.is_missing()) {
-            revisions.push_back({Action::Remove, piece});
-        } else if (document.open && document.open->root != document.open->original) {
-            revisions.push_back(
-                document::prepare_update(*source, piece, without_headings(document.open->root), diagnostics));
-        }
+        document.add_revisions(revisions);
     }
-    const Edit edit = document::edit_file(*source, revisions, diagnostics);
-    revisions = std::vector<document::Revision>();
-    return apply_edit(source->text(), edit);
+    return std::move(editor).finish(revisions, diagnostics);
 }
 
 Objects Manifests::File::roots() const {
@@ -312,12 +317,20 @@ Objects Manifests::File::roots() const {
     return all;
 }
 
-Rewritten Manifests::write() {
+Rewritten Manifests::write(Product product) {
     Rewritten out;
     Strings streams;
     for (File& file : files_) {
-        out.texts.push_back(file.edited_text(diagnostics_));
-        streams.push_back(file.is_json() ? document::to_yaml_stream(file.roots()) : out.texts.back());
+        const bool is_json = file.is_json();
+        std::string text = file.edited_text(diagnostics_);
+        if (product == Product::Files) {
+            out.texts.push_back(std::move(text));
+            continue;
+        }
+        streams.push_back(is_json ? document::to_yaml_stream(file.roots()) : std::move(text));
+        if (files_.size() == 1 && !is_json) {
+            out.encoding = file.source->encoding();
+        }
     }
     out.yaml = join_streams(std::move(streams));
     return out;

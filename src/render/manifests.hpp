@@ -20,7 +20,7 @@ struct Insertion {
 };
 
 /// The documents of a template. One that is open is parsed, and can be changed. Of one that has been closed,
-/// only the edit of its text is left.
+/// only its new text is left.
 class Manifests {
 public:
     /// Opens for good the documents that others may refer to: claims, quotas and ComputeDomains.
@@ -35,12 +35,16 @@ public:
     void visit_all(const std::function<bool(const Manifest&)>& visit);
     [[nodiscard]] bool has_fault() const { return has_fault_; }
 
+    /// Whether `insert` would move the objects of its document.
+    [[nodiscard]] bool is_in_list(const Manifest& manifest) const;
     void insert(std::vector<Insertion> insertions);
+    /// What has been put in front of its document, while that is open.
+    [[nodiscard]] const Objects& added_before(const Manifest& manifest) const;
     /// Of the open documents.
     void remove_if(const std::function<bool(const Source&, const Node&)>& is_unwanted);
 
     /// Without the objects.
-    Rewritten write();
+    Rewritten write(Product product);
     /// Those of the open documents, as kubectl would see them.
     [[nodiscard]] Objects copy_objects() const;
 
@@ -52,15 +56,16 @@ private:
     struct Document {
         document::Piece piece;
         std::unique_ptr<Trees> open;
-        std::unique_ptr<document::Revision> update;  ///< If it changed before it was closed.
         Objects added_before;
         /// Its `...` line, if kubectl drops what follows. That line must stay, and so must the document.
         std::optional<Offset> hides_text_from;
 
-        [[nodiscard]] document::Piece editable_piece() const;
+        /// Adds what has happened to it. Its original tree is dropped.
+        void add_revisions(std::vector<document::Revision>& revisions);
     };
     struct File {
         std::shared_ptr<const Source> source;
+        document::FileEditor editor;
         std::vector<Document> documents;
 
         void add(const document::Piece& piece, Diagnostics& diagnostics);
@@ -71,7 +76,7 @@ private:
     };
 
     void open(const File& file, Document& document);
-    void close(const File& file, Document& document);
+    void close(File& file, Document& document);
     void list_objects(std::size_t file, std::size_t index, std::vector<Manifest>& all);
 
     std::vector<File> files_;

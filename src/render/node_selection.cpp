@@ -147,7 +147,10 @@ public:
         for (const Node& expression : term[expressions_field].items()) {
             digest += document::digest_of(expression);
         }
-        if (digests_.insert(digest).second) {
+        const auto [first, is_new] = first_by_digest_.emplace(digest, terms.size());
+        if (is_new || terms[first->second]["matchFields"] != term["matchFields"] ||
+            !std::ranges::is_permutation(terms[first->second][expressions_field].items(),
+                                         term[expressions_field].items())) {
             terms.push_back(std::move(term));
         }
     }
@@ -155,7 +158,7 @@ public:
     std::vector<Node> terms;
 
 private:
-    std::set<std::uint64_t> digests_;
+    std::map<std::uint64_t, std::size_t> first_by_digest_;
 };
 
 /// Adds the terms that an old one turns into.
@@ -209,7 +212,7 @@ void move_terms(Node& spec, Move move) {
         list.push({});
         for (Node& term : moved) {
             if (const auto same = old_by_digest.find(document::digest_of(term));
-                same != old_by_digest.end()) {
+                same != old_by_digest.end() && *same->second == term) {
                 term = *same->second;
             }
         }

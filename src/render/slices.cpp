@@ -174,8 +174,7 @@ void check_first_node(const spec::Pool& pool, spec::Faults& faults) {
     }
 }
 
-/// Also reports what the pool's slices cannot hold.
-void add_classes(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
+void add_classes(const spec::Pool& pool, Objects& objects) {
     const kube::DraApi api = kube::dra_api_of(pool.target.kube_version);
     if (pool.custom) {
         append_unique(objects, device_class(api, pool.custom->driver, pool.custom->driver, ""));
@@ -185,9 +184,18 @@ void add_classes(const spec::Pool& pool, Objects& objects, spec::Faults& faults)
             append_unique(objects, device_class(api, platform::mig_class, platform::nvidia_driver, "mig"));
         }
     }
-    if (pool.nodes > 0) {
+}
+
+/// What comes before the slices of `nodes` nodes. Also reports what those cannot hold.
+void begin_slices(const spec::Pool& pool, std::int64_t nodes, Objects& objects, spec::Faults& faults) {
+    add_classes(pool, objects);
+    if (nodes > 0) {
         check_first_node(pool, faults);
     }
+}
+
+void add_pool(const spec::Pool& pool, Objects& objects, spec::Faults& faults) {
+    begin_slices(pool, pool.nodes, objects, faults);
 }
 
 Objects slices_of_node(const spec::Pool& pool, std::int64_t index) {
@@ -221,14 +229,11 @@ Objects slices_of_node(const spec::Pool& pool, std::int64_t index) {
 }  // namespace
 
 extern const PoolKind slices_kind{
-    .kind = spec::Kind::ResourceSlice, .suits = has_driver, .add = add_classes, .of_node = slices_of_node};
+    .kind = spec::Kind::ResourceSlice, .suits = has_driver, .add = add_pool, .of_node = slices_of_node};
 
 Objects render_slices(const spec::Pool& pool, std::int64_t count, spec::Faults& faults) {
     Objects objects;
-    add_classes(pool, objects, faults);
-    if (pool.nodes == 0 && count > 0) {
-        check_first_node(pool, faults);
-    }
+    begin_slices(pool, count, objects, faults);
     for (std::int64_t index = 0; index < count; ++index) {
         std::ranges::move(slices_of_node(pool, index), std::back_inserter(objects));
     }

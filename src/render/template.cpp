@@ -286,6 +286,9 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
             picked, mover ? *mover : mover.emplace(request, reading, manifests, claims, faults, diagnostics),
             request.workload, faults);
         request.inspect(*picked.front().owner->object, picked.front().owner->source.get());
+        for (const Node& added : manifests.added_before(*picked.front().owner)) {
+            request.inspect(added, nullptr);
+        }
         changed.add(picked);
         ++changed_objects;
         if (request.keeps_objects) {
@@ -311,7 +314,7 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
                    "several objects change, and they cannot all have one name", changed.to_string());
     }
     claims.settle();
-    Rewritten rewritten = manifests.write();
+    Rewritten rewritten = manifests.write(request.product);
     for (const Manifest& manifest : manifests.objects()) {
         request.inspect(*manifest.object, nullptr);
         new_counts.quote(manifest);

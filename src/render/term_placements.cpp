@@ -1,5 +1,7 @@
 #include "term_placements.hpp"
 
+#include <set>
+
 #include "gpuspec/platform/labels.hpp"
 
 namespace gpuspec::render {
@@ -20,11 +22,15 @@ std::vector<Strings> read_pairs(const PodSite& site, const platform::ReadBack& b
                       [](const kube::Requirement& each) { return platform::is_hardware_label(each.key); });
     }
     std::vector<Strings> boards = before.boards_of_terms;
+    std::set<kube::Term> with_any_model;
     for (std::size_t term = 0; term < boards.size(); ++term) {
-        for (std::size_t other = 0; other < boards.size(); ++other) {
-            if (before.boards_of_terms[other].empty() && rests[other] == rests[term]) {
-                boards[term].clear();
-            }
+        if (boards[term].empty()) {
+            with_any_model.insert(rests[term]);
+        }
+    }
+    for (std::size_t term = 0; term < boards.size(); ++term) {
+        if (with_any_model.contains(rests[term])) {
+            boards[term].clear();
         }
     }
     return boards;

@@ -31,6 +31,11 @@ struct WorkloadParts {
     [[nodiscard]] Node pod_template(Node spec) const;
 };
 
+/// Of a pod spec that comes from `WorkloadParts`.
+inline Node& own_container(Node& spec) {
+    return spec.edit("containers").items().front();
+}
+
 constexpr std::int64_t rendezvous_port = 29500;
 
 /// Where the peers of a kind meet, and how each knows its rank.

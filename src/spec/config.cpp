@@ -208,10 +208,11 @@ Config check_config(std::shared_ptr<const Source> source, document::Parsed parse
     return {std::move(source), std::move(parsed.root)};
 }
 
-std::vector<Node> read_documents(const Source& source, Diagnostics& diagnostics) {
+std::vector<Node> read_documents(const Source& source, const document::ForEach& for_each,
+                                 Diagnostics& diagnostics) {
     std::vector<Node> roots;
     for (const document::Piece& piece : document::split_documents(source)) {
-        document::Parsed parsed = document::parse(source, piece);
+        document::Parsed parsed = document::parse_in_parts(source, piece, for_each);
         if (parsed.fault) {
             diagnostics.push_back(as_error(std::move(*parsed.fault)));
         } else if (parsed.root.is_set()) {
@@ -222,9 +223,10 @@ std::vector<Node> read_documents(const Source& source, Diagnostics& diagnostics)
     return roots;
 }
 
-std::vector<Config> read_configs(const std::shared_ptr<const Source>& source, Diagnostics& diagnostics) {
+std::vector<Config> read_configs(const std::shared_ptr<const Source>& source,
+                                 const document::ForEach& for_each, Diagnostics& diagnostics) {
     std::vector<Config> configs;
-    for (Node& root : read_documents(*source, diagnostics)) {
+    for (Node& root : read_documents(*source, for_each, diagnostics)) {
         configs.push_back(check_config(source, {std::move(root)}, diagnostics));
     }
     return configs;

@@ -1,5 +1,6 @@
 #include "gpuspec/spec/named.hpp"
 
+#include <span>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -103,10 +104,45 @@ std::string describe_name(const std::string& name, const Owner& owner) {
     return (name == declared ? "the declaration " : "an alias of ") + declared;
 }
 
+/// Far quicker than the search that says which.
+bool may_share_names(std::span<const Declaration> declarations) {
+    std::vector<std::uint64_t> hashes;
+    for (const Declaration& declaration : declarations) {
+        for (const ResourceTag& tag : declaration.names()) {
+            hashes.push_back(stable_hash(tag.name));
+        }
+    }
+    std::ranges::sort(hashes);
+    return std::ranges::adjacent_find(hashes) != hashes.end();
+}
+
+/// There is a declaration for each of the file's `resources`.
+void report_shared_names(const Config& config, std::span<const Declaration> declarations,
+                         Diagnostics& diagnostics) {
+    std::unordered_map<std::string, Owner> owners;
+    for (std::size_t index = 0; index < declarations.size(); ++index) {
+        const document::Entry& entry = config.root["resources"].entries()[index];
+        for (const ResourceTag& tag : declarations[index].names()) {
+            const Owner owner{&entry, tag.is_fractional};
+            if (const auto [first, is_new] = owners.try_emplace(tag.name, owner); !is_new) {
+                diagnostics.push_back(
+                    diagnose(duplicate_name, config.source->position(entry.offset),
+                             fmt::format("{} is both {} (line {}) and {}", quote(tag.name),
+                                         describe_name(tag.name, first->second),
+                                         config.source->position(first->second.entry->offset).line,
+                                         describe_name(tag.name, owner)),
+                             "rename one of them"));
+                break;
+            }
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<ResourceTag> Declaration::names() const {
     std::vector<ResourceTag> tags;
+    tags.reserve((1 + aliases.size()) * (1 + parts.size()));
     for (const std::string& stem : stems_of(*this)) {
         tags.push_back({stem, base});
         for (const Part& part : parts) {
@@ -121,23 +157,13 @@ void NamedResources::declare(const Config& config, const catalog::Catalog& catal
     const Node& resources = config.root["resources"];
     std::erase_if(declared_,
                   [&](const Declaration& earlier) { return resources.find(earlier.base) != nullptr; });
-    std::unordered_map<std::string, Owner> owners;
-    owners.reserve(10 * resources.entries().size());
+    const std::size_t first = declared_.size();
+    declared_.reserve(first + resources.entries().size());
     for (const document::Entry& entry : resources.entries()) {
-        for (const ResourceTag& tag :
-             declared_.emplace_back(read_declaration(config, entry, catalog, diagnostics)).names()) {
-            const Owner owner{&entry, tag.is_fractional};
-            if (const auto [first, is_new] = owners.try_emplace(tag.name, owner); !is_new) {
-                diagnostics.push_back(
-                    diagnose(duplicate_name, config.source->position(entry.offset),
-                             fmt::format("{} is both {} (line {}) and {}", quote(tag.name),
-                                         describe_name(tag.name, first->second),
-                                         config.source->position(first->second.entry->offset).line,
-                                         describe_name(tag.name, owner)),
-                             "rename one of them"));
-                break;
-            }
-        }
+        declared_.push_back(read_declaration(config, entry, catalog, diagnostics));
+    }
+    if (const auto own = std::span(declared_).subspan(first); may_share_names(own)) {
+        report_shared_names(config, own, diagnostics);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "gpuspec/verdict/judge.hpp"
 
 #include "completion.hpp"
-#include "journey.hpp"
+#include "precedents.hpp"
 
 namespace gpuspec::verdict {
 namespace {
@@ -186,6 +186,12 @@ std::vector<Row> judge_workload(const Scene& scene, const Queues& queues, const 
     return rows;
 }
 
+Judge::Judge(const cluster::Cluster& cluster, Company company)
+    : cluster_(cluster),
+      company_(company),
+      now_(cluster.current()),
+      precedents_(std::make_shared<Precedents>()) {}
+
 std::vector<Judgement> Judge::judge(const std::vector<Workload>& stated, const Input& input,
                                     Diagnostics& diagnostics) {
     const KnownObjects objects(cluster_.snapshot().objects, input.objects);
@@ -197,14 +203,22 @@ std::vector<Judgement> Judge::judge(const std::vector<Workload>& stated, const I
     std::vector<std::vector<Row>> answers(workloads.size());
     std::size_t done = 0;
     Usage trial;
+    const auto try_out = [&](const Workload& workload) {
+        trial = now_;
+        return judge_workload(scene, queues, workload, trial);
+    };
+    Precedents of_input;
+    Precedents& precedents = input.objects.all().empty() ? *precedents_ : of_input;
     for (const std::vector<std::size_t>& definitions : group_definitions(workloads)) {
         for (const std::size_t index : definitions) {
+            const Workload& workload = workloads[index];
             // Of an object that is listed twice, only the last definition stays in the cluster.
             if (company_ == Company::Together && index == definitions.back()) {
-                answers[index] = judge_workload(scene, queues, workloads[index], now_);
-            } else if (workloads[index].wants_accelerator()) {
-                trial = now_;
-                answers[index] = judge_workload(scene, queues, workloads[index], trial);
+                answers[index] = judge_workload(scene, queues, workload, now_);
+            } else if (workload.wants_accelerator()) {
+                answers[index] = company_ == Company::Alone && is_interchangeable(scene, queues, workload)
+                                     ? precedents.follow(workload, input.target, try_out)
+                                     : try_out(workload);
             }
             if (input.on_progress) {
                 input.on_progress(++done);

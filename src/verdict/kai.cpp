@@ -75,11 +75,7 @@ bool is_protected(const cluster::RunningPod& pod) {
 
 class Kai final : public Ledger {
 public:
-    explicit Kai(const Scene& scene) : scene_(scene) {
-        for (const cluster::ClusterNode& node : scene.cluster.nodes()) {
-            largest_memory_mib_ = std::max(largest_memory_mib_, cluster::kai_memory_mib(node).value_or(0));
-        }
-    }
+    explicit Kai(const Scene& scene) : scene_(scene) {}
 
     [[nodiscard]] bool takes(const Workload& workload) const override {
         return std::ranges::any_of(workload.pod_sets, [](const PodSet& pod_set) {
@@ -185,11 +181,22 @@ private:
         return value >= least_non_preemptible ? "its priority class " + name : "";
     }
 
+    [[nodiscard]] std::int64_t largest_memory_mib() const {
+        if (!largest_memory_mib_) {
+            std::int64_t largest = 0;
+            for (const cluster::ClusterNode& node : scene_.cluster.nodes()) {
+                largest = std::max(largest, cluster::kai_memory_mib(node).value_or(0));
+            }
+            largest_memory_mib_ = largest;
+        }
+        return *largest_memory_mib_;
+    }
+
     /// A share of memory is the smallest part of a GPU that it can be on these nodes.
     [[nodiscard]] Quantity cost_of(const platform::KaiShare& share) const {
         std::int64_t hundredths = std::llround(share.fraction * 100);
         if (share.memory_mib > 0) {
-            const std::int64_t largest = largest_memory_mib_;
+            const std::int64_t largest = largest_memory_mib();
             hundredths = largest < share.memory_mib ? 1 : (share.memory_mib * 100 + largest - 1) / largest;
         }
         return Quantity::of_milli(hundredths * 10) * share.devices;
@@ -319,7 +326,7 @@ private:
     }
 
     const Scene& scene_;
-    std::int64_t largest_memory_mib_ = 0;
+    mutable std::optional<std::int64_t> largest_memory_mib_;  ///< Once it is needed.
 };
 
 }  // namespace

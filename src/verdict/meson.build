@@ -36,6 +36,7 @@ sources += files(
   'pod_security.cpp',
   'pool_match.cpp',
   'pool_miss.cpp',
+  'precedents.cpp',
   'preemption.cpp',
   'prospect.cpp',
   'provision.cpp',

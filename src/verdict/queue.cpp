@@ -39,6 +39,10 @@ void Queued::add(const Indices& pod_sets, StageResult result) {
 // Kueue comes first: the pods that it admits may then go to either scheduler.
 Queues::Queues(const Scene& scene) : ledgers_{open_kueue(scene), open_volcano(scene), open_kai(scene)} {}
 
+bool Queues::take(const Workload& workload) const {
+    return std::ranges::any_of(ledgers_, [&](const auto& ledger) { return ledger->takes(workload); });
+}
+
 std::optional<Queued> Queues::enqueue(const Workload& workload, const Arrival& arrival) const {
     std::optional<Queued> queued;
     for (const std::unique_ptr<Ledger>& ledger : ledgers_) {

@@ -63,6 +63,7 @@ class Queues {
 public:
     explicit Queues(const Scene& scene);
 
+    [[nodiscard]] bool take(const Workload& workload) const;
     /// Nothing for a workload that no queue takes.
     [[nodiscard]] std::optional<Queued> enqueue(const Workload& workload, const Arrival& arrival) const;
 

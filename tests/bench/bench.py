@@ -15,9 +15,11 @@ from measure import Figures, Stopwatch
 from pods import MODELS
 from repository import write_repository
 
-# The numbers behind the targets "grows linearly", "near the size of the file" and "both cores busy".
+# The numbers behind the targets "grows linearly", "near the size of the file", "a few times that" and
+# "both cores busy".
 LINEAR_GROWTH = 12.5
 NEAR_FILE_SIZE = 1.5
+FEW_TIMES = 6
 BOTH_CORES = 1.6
 # How much longer an input of ten times the size may take.
 MOST_GROWTH = 15
@@ -25,6 +27,7 @@ MOST_GROWTH = 15
 NOTE = """\
 Times are medians of whole processes, and memory is the peak resident set. The peers do other work: yq and
 jq only parse, kubectl edits one field, and kubeconform parses and finds no schema to check.
+Growth compares the fastest of five runs at each size.
 In the repository, the peers get every file but Helm's templates, which they cannot parse."""
 
 
@@ -162,17 +165,25 @@ class Benchmark:
         ours = self.gpuspec("validate", workloads, "--cluster", snapshot, "--ignore", "never-schedulable", runs=5)
         yield from rows(f"{count:,} workloads, {pools:,} NodePools", ours, at_most("s", ours.seconds, 1))
 
+    def template(self) -> Iterator[Row]:
+        count = self.scaled(50_000)
+        path = inputs.write_small_pods(self.directory / "small.yaml", count)
+        size = path.stat().st_size / 1e6
+        ours = self.gpuspec("render", "--template", path, "--gpu", "T4", runs=2)
+        yield from rows(f"`--template` on {count:,} small pods ({size:.0f} MB)", ours,
+                        at_most("memory / file", ours.megabytes / size, FEW_TIMES))
+
     def growth(self) -> Iterator[Row]:
         for name, usual, make in scaling.DIMENSIONS:
             count = self.scaled(usual, least=2)
             small, large = (self.work(make(size)) for size in (count, 10 * count))
             yield from rows(f"{10 * count:,} {name}", large,
-                            at_most("time / a tenth", large.seconds / small.seconds, MOST_GROWTH))
+                            at_most("time / a tenth", large.fastest / small.fastest, MOST_GROWTH))
 
     def work(self, work: scaling.Work) -> Figures:
         for name, text in work.files.items():
             (self.directory / name).write_text(text)
-        return self.measure(self.binary, *work.command.split(), "--no-config", "--jobs=1", runs=3, status=work.status)
+        return self.measure(self.binary, *work.command.split(), "--no-config", "--jobs=1", runs=5, status=work.status)
 
 
 def print_table(table: list[Row]) -> None:
@@ -194,7 +205,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="gpuspec-bench-") as directory:
         bench = Benchmark(options.gpuspec.resolve(), options.yq.resolve(), options.scale, Path(directory))
         parts = [] if options.growth else [bench.one_pod, bench.named_resources, bench.many_pods, bench.repository,
-                                           bench.cluster, bench.pools]
+                                           bench.cluster, bench.pools, bench.template]
         table = [row for part in [*parts, bench.growth] for row in part()]
     print_table(table)
     print(f"\n{NOTE}\nCores: {os.cpu_count()}. Scale: {options.scale:g}.")

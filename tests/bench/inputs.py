@@ -58,6 +58,14 @@ def write_tree(path: Path, pods: int) -> Path:
     return path
 
 
+def write_small_pods(path: Path, count: int) -> Path:
+    """The smaller its documents, the more a stream shows what each of them costs."""
+    container = "{name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}}"
+    path.write_text("".join(f"---\napiVersion: v1\nkind: Pod\nmetadata: {{name: a{index}}}\n"
+                            f"spec:\n  containers:\n  - {container}\n" for index in range(count)))
+    return path
+
+
 def write_named_resources(path: Path, count: int) -> Path:
     """Declares box0, box1 and so on, each with an alias and fractions."""
     lines = [f"  box{index}: {{gpu: A100-80GB, quantity: 8, cpu: 96, memory: {1024 + index}Gi, "

@@ -14,6 +14,7 @@ from typing import Sequence
 @dataclass(frozen=True)
 class Figures:
     seconds: float  # The median of the runs.
+    fastest: float  # The run that other work on the machine has disturbed least.
     cores: float  # Processor time over wall time.
     megabytes: float
 
@@ -43,7 +44,8 @@ class Stopwatch:
         self._run("hyperfine", "--shell=none", f"--runs={runs}", f"--warmup={runs // 10}",
                   *(["--ignore-failure"] if status else []), f"--export-json={self._report}", shlex.join(words))
         result = json.loads(self._report.read_text())["results"][0]
-        return Figures(result["median"], (result["user"] + result["system"]) / result["mean"], megabytes)
+        cores = (result["user"] + result["system"]) / result["mean"]
+        return Figures(result["median"], result["min"], cores, megabytes)
 
     def _run(self, *command: str, status: int = 0) -> None:
         environment = {"PATH": os.environ["PATH"], "HOME": str(self.directory)}

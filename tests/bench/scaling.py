@@ -86,7 +86,8 @@ def config(command: str, **sections: Any) -> Work:
 
 def pools_and_workloads(count: int) -> Work:
     return config("validate", pools=[{"name": f"p{index}", "gpu": "A100:8"} for index in range(count)],
-                  workloads=[{"name": f"w{index}", "pool": f"p{index}", "image": "a"} for index in range(count)])
+                  workloads=[{"name": f"w{index}", "pool": f"p{index}", "image": f"a:{index}"}
+                             for index in range(count)])
 
 
 def unmet_claim(nodes: int) -> Work:

@@ -1,5 +1,5 @@
 // The input is a file as a user saved it. It is read and written back, and then given to a command.
-#include "gpuspec/document/reader.hpp"
+#include "../unit/document/same_reading.hpp"
 #include "gpuspec/document/writer.hpp"
 #include "invocation.hpp"
 #include "target.hpp"
@@ -14,6 +14,9 @@ void check_reader(std::string_view input) {
     if (!decoded.source) {
         require(decoded.fault.has_value(), "a refusal has a reason");
         return;
+    }
+    for (const document::Piece& piece : document::split_documents(*decoded.source)) {
+        require(document::reads_the_same_in_parts(*decoded.source, piece), "parts read as their whole");
     }
     for (const document::Piece& piece : document::split_objects(*decoded.source)) {
         const Node root = document::parse(*decoded.source, piece).root;

@@ -54,6 +54,8 @@ void try_input(std::string_view input) {
     document::RandomChange random(stable_hash(input));
     std::vector<document::Revision> revisions;
     std::vector<Node> wanted;
+    document::FileEditor editor(source);
+    Diagnostics diagnostics;
     for (std::size_t index = 0; index < pieces.size(); ++index) {
         Node root = (*roots)[index];
         if (!root.is_set()) {
@@ -71,10 +73,18 @@ void try_input(std::string_view input) {
             random.apply(root);
         }
         wanted.push_back(root);
-        revisions.push_back({Action::Update, pieces[index], std::move(root)});
+        if (document::Revision update{Action::Update, pieces[index], std::move(root)};
+            !pieces[index].is_json && random.one_in(2)) {
+            editor.write_early({update}, diagnostics);
+        } else {
+            revisions.push_back(std::move(update));
+        }
     }
-    Diagnostics diagnostics;
-    const Source edited("", apply_edit(source.text(), document::edit_file(source, revisions, diagnostics)));
+    const Source edited("", std::move(editor).finish(revisions, diagnostics));
+    // A directive without a marker can stand only at the start of a file, so nothing may come before it.
+    if (has_errors(diagnostics) && (source.text().starts_with('%') || contains(source.text(), "\n%"))) {
+        return;
+    }
     const auto read = documents_of(edited);
     require(read && mean_the_same(objects_in(*read), objects_in(wanted)),
             ("an edited file reads as it was meant to:\n" + std::string(edited.text())).c_str());

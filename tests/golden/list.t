@@ -114,9 +114,9 @@ $ gpuspec --help
 $ gpuspec resolve --help
 | Usage: gpuspec resolve [FLAG...]
 |
-| Prints the Kubernetes resource key of a request. The key is the first of: --key, the partition's
-| key, the default key, the platform's key. The other formats add the selectors, tolerations and
-| amounts that go with it.
+| Prints the Kubernetes resource key that a pod must ask for. That is --key if it is given, or else
+| the key of the partition, the default key or the platform's own, in this order. The formats other
+| than text add the selectors, tolerations and amounts that go with the key.
 |
 | Examples:
 |   gpuspec resolve --gpu A100 --partition 1g.5gb

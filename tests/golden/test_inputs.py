@@ -52,6 +52,17 @@ class Inputs(unittest.TestCase):
                 with self.subTest(f"{reader}, {way}"):
                     self.assertEqual(clean, result(arguments, save(text)))
 
+    def test_a_long_config_file_is_read_whole_on_any_threads(self):
+        lines = [f"  box{index}: {{gpu: T4, quantity: {index + 1}}}\n" for index in range(600)]
+        text = "apiVersion: gpuspec/v1\nresources:\n" + "".join(lines)
+        for jobs in ("1", "4"):
+            arguments = ["resolve", "--config", "-", "--resource", "box598", "-o", "env", "--jobs", jobs]
+            self.assertIn("GPU_QUANTITY='599'", gpuspec(*arguments, stdin=text).stdout)
+            for last, finding in (("  box0: {gpu: L4}", r":603:3: error: .*given twice, here and on line 3\b"),
+                                  ("  big: {gpu: L4, aliases: [box1]}", r":603:3: error: .*box1 \(line 4\)"),
+                                  ("  big: {gpus: L4}", r":603:9: error: .*gpus")):
+                self.assertRegex(gpuspec(*arguments, stdin=text + last).stderr, finding)
+
     def test_invisible_faults_are_named(self):
         for reader, (text, arguments) in READERS.items():
             for cause, data in {"tab": text.replace("\n  ", "\n\t", 1).encode(),

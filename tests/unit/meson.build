@@ -4,6 +4,7 @@ unit_sources = files(
   'core/text_test.cpp',
   'document/editor_test.cpp',
   'document/hcl_test.cpp',
+  'document/parts_test.cpp',
   'document/reader_test.cpp',
   'document/writer_test.cpp',
   'catalog/catalog_test.cpp',

@@ -17,6 +17,8 @@ struct CardLoad {
 struct ContainerAsk {
     kube::Amounts amounts;    ///< Its accelerator keys.
     bool ends_first = false;  ///< An init container.
+
+    bool operator==(const ContainerAsk&) const = default;
 };
 
 /// "HAMi"

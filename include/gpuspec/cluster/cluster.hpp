@@ -79,6 +79,8 @@ public:
     /// The first names, in their order, of the nodes of hosts that are in the order of `Usage::hosts`.
     [[nodiscard]] Strings first_names(const Usage& usage, const Hosts& hosts, std::size_t most) const;
 
+    /// The running pods of an object.
+    [[nodiscard]] std::vector<const RunningPod*> pods_of(const ObjectRef& object) const;
     /// Frees what the running pods of an object still hold, but for the claims that it goes on using.
     /// Returns those pods.
     std::vector<const RunningPod*> release(const ObjectRef& object, const std::vector<kube::ClaimKey>& kept,
@@ -120,7 +122,6 @@ private:
     void index_node(const ClusterNode& node) const;
     void index_pods();
     std::optional<std::size_t> find_pool_node(std::string_view name, Usage& usage) const;
-    [[nodiscard]] std::vector<const RunningPod*> pods_of(const ObjectRef& object) const;
     void book(const RunningPod& pod, int sign, Usage& usage) const;
 
     Snapshot snapshot_;

@@ -33,6 +33,8 @@ struct QuotaTraits {
     bool has_deadline = false;
     bool is_best_effort = false;
     bool crosses_namespaces = false;  ///< By a term of its pod affinity or anti-affinity.
+
+    bool operator==(const QuotaTraits&) const = default;
 };
 
 QuotaTraits read_quota_traits(const kube::PodView& pod, const kube::PodResources& resources);
@@ -140,10 +142,8 @@ struct Snapshot {
 
     /// Reports an object that is malformed. Kinds that scheduling does not need are passed over.
     void add(const Node& object, const Source& source, Diagnostics& diagnostics);
-    /// In place of an earlier one of that name.
-    void add_group(NodeGroup group);
     void append(Snapshot other);
-    /// Sorts by name. Where files overlap, the later copy of an object wins.
+    /// Sorts all but the groups by name. Where files overlap, the later copy of an object wins.
     void put_in_order();
 
 private:

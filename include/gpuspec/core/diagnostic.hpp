@@ -14,6 +14,8 @@ namespace gpuspec {
 struct Grade {
     const Rule* rule = nullptr;
     Severity severity = Severity::Error;
+
+    bool operator==(const Grade&) const = default;
 };
 
 /// What a finding is about: an object of a manifest, or an entry of a config file.
@@ -31,6 +33,7 @@ struct ObjectRef {
     [[nodiscard]] auto identity() const {
         return std::tuple(position.file, position.line, position.column, kind, namespace_name, name);
     }
+    bool operator==(const ObjectRef&) const = default;
 };
 
 struct Fix;

@@ -20,6 +20,7 @@ struct Position {
 
     /// The column just past the key or value that starts here, or past the line's end if it goes on.
     [[nodiscard]] int end_column() const;
+    bool operator==(const Position&) const = default;
 };
 
 /// How a file's bytes differ from its text.
@@ -56,6 +57,7 @@ public:
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] std::string_view text() const { return text_; }
+    [[nodiscard]] std::string take_text() && { return std::move(text_); }
     [[nodiscard]] Encoding encoding() const { return encoding_; }
 
     /// Takes constant time, even in a file of one long line.

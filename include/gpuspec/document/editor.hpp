@@ -14,21 +14,45 @@ std::optional<Edit> edit_document(const Source& source, const Piece& piece, cons
 
 /// A document that changes, comes or goes.
 struct Revision {
-    enum class Action : std::uint8_t { Update, Prepared, InsertBefore, Remove };
+    enum class Action : std::uint8_t { Update, InsertBefore, Remove };
 
     Action action = Action::Update;
     Piece piece;
     Node root;
-    /// In place of `root`, once it is prepared: its edit, and the digest of each of its objects.
-    Edit edit;
-    std::vector<std::uint64_t> digests;
 };
 
-/// An update that is worked out at once, so that the tree need not be kept.
-Revision prepare_update(const Source& source, const Piece& piece, const Node& root, Diagnostics& diagnostics);
+/// Carries out revisions, which come in the order of the text. A document that cannot be edited in place is
+/// written anew, with a warning.
+class FileEditor {
+public:
+    /// The source must outlive it.
+    explicit FileEditor(const Source& source) : source_(&source) {}
 
-/// `revisions` are in the order of the text. A document that cannot be edited in place is written anew, with
-/// a warning. The edit must not be used after an error, which says that the file does not read back.
-Edit edit_file(const Source& source, const std::vector<Revision>& revisions, Diagnostics& diagnostics);
+    /// Writes one document of a YAML stream now, so that its trees need not be kept. It must not go, and only
+    /// insertions may concern it later.
+    void write_early(const std::vector<Revision>& revisions, Diagnostics& diagnostics);
+
+    /// The edited text. It must not be used after an error, which says that the file does not read back.
+    std::string finish(const std::vector<Revision>& revisions, Diagnostics& diagnostics) &&;
+
+private:
+    /// A document that was written early.
+    struct Written {
+        Offset begin;
+        Offset end;
+        Offset end_in_text;
+        std::uint32_t objects;
+    };
+
+    void note_comings_and_goings(const std::vector<Revision>& revisions);
+    [[nodiscard]] Offset in_text(Offset offset) const;
+    [[nodiscard]] std::vector<std::uint64_t> digests_after(const std::vector<Revision>& revisions) const;
+
+    const Source* source_;
+    std::string text_;  ///< Up to the end of the last of `written_`.
+    std::vector<Written> written_;
+    std::vector<std::uint64_t> digests_;  ///< Of their objects.
+    std::optional<Offset> first_to_come_or_go_;
+};
 
 }  // namespace gpuspec::document

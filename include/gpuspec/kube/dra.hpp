@@ -88,6 +88,11 @@ const Node& device_fields(const Node& device);
 /// A map of `{value: Q}` entries, or of bare quantities.
 Quantities read_quantities(const Node& map);
 
+/// The map with the class, the selectors and the count of a request, in any version of the API.
+inline const Node& fields_of_request(const Node& request) {
+    return request.has("exactly") ? request["exactly"] : request;
+}
+
 /// Names a claim or a template within a cluster or an input.
 struct ClaimKey {
     bool is_template = false;

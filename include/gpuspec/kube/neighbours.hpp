@@ -11,6 +11,8 @@ struct PodTerm {
     Strings namespaces;
     std::optional<Term> namespace_selector;
     std::string topology_key;
+
+    bool operator==(const PodTerm&) const = default;
 };
 
 /// `owner` is a pod's `podAffinity` or `podAntiAffinity`. The pod's own labels fill in `matchLabelKeys`.
@@ -25,6 +27,8 @@ struct SpreadConstraint {
     std::int64_t min_domains = 1;
     bool honors_affinity = true;
     bool honors_taints = false;
+
+    bool operator==(const SpreadConstraint&) const = default;
 };
 
 std::vector<SpreadConstraint> read_spread_constraints(const PodView& pod, const Labels& labels);
@@ -38,6 +42,7 @@ struct HostPort {
         return port == other.port && protocol == other.protocol &&
                (address.empty() || other.address.empty() || address == other.address);
     }
+    bool operator==(const HostPort&) const = default;
 };
 
 std::vector<HostPort> read_host_ports(const PodView& pod);

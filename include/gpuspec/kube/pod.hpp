@@ -45,6 +45,7 @@ struct Count {
 
     static Count of(std::int64_t number) { return {State::Known, number}; }
     [[nodiscard]] bool is_known() const { return state == State::Known; }
+    bool operator==(const Count&) const = default;
 };
 
 /// A template's part in a group of pods that run together or not at all.
@@ -53,6 +54,8 @@ struct GangShare {
     std::int64_t pods = 0;  ///< Of this template, in one gang. With 0 its pods only depend on the gang.
     std::int64_t total =
         0;  ///< The least that the gang needs of all its templates, if that is more than their shares.
+
+    bool operator==(const GangShare&) const = default;
 };
 
 /// The pods of a template that each queue admits at once, where that is not what its replicas or its gang
@@ -61,6 +64,8 @@ struct QueuedCounts {
     Count kueue;
     Count volcano;
     Count kai;
+
+    bool operator==(const QueuedCounts&) const = default;
 };
 
 struct PodView {

@@ -44,6 +44,8 @@ struct Queueing {
     bool makes_batch_job = false;             ///< It is a Job of Kubernetes, or makes them.
     bool queues_job_template = false;         ///< The queues see the Jobs that it makes.
     bool is_known = true;
+
+    bool operator==(const Queueing&) const = default;
 };
 
 /// For a kind that gpuspec does not know, `is_known` is false.
@@ -65,6 +67,8 @@ struct Submission {
     std::map<QueueSystem, std::string> refusals;
     Quantities added_to_head;  ///< The requests of containers that KubeRay adds.
     Quantities added_pod;      ///< Those of a pod that it makes without a template.
+
+    bool operator==(const Submission&) const = default;
 };
 
 Submission read_submission(const Node& object);

@@ -26,6 +26,8 @@ struct ContainerResources {
     ContainerType type = ContainerType::App;
     Quantities requests;  ///< A limit stands in for a request that is not stated.
     Quantities limits;
+
+    bool operator==(const ContainerResources&) const = default;
 };
 
 struct PodResources {
@@ -42,6 +44,7 @@ struct PodResources {
     /// The limits of CPU, memory and storage, as a quota counts them.
     [[nodiscard]] Amounts effective_limits() const;
     [[nodiscard]] bool is_best_effort() const;
+    bool operator==(const PodResources&) const = default;
 };
 
 /// `status` is a running pod's, whose containers may hold more than their spec says while they are resized.

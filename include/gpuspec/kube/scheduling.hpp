@@ -37,7 +37,7 @@ struct Requirement {
     [[nodiscard]] bool has_placeholder() const;
     /// "pool=gpu", "pool in (a, b)", "no label pool"...
     [[nodiscard]] std::string to_string() const;
-    bool operator==(const Requirement&) const = default;
+    auto operator<=>(const Requirement&) const = default;
 };
 
 /// Requirements that must all hold.

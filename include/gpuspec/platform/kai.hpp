@@ -17,6 +17,8 @@ struct KaiShare {
     double fraction = 0;
     std::int64_t memory_mib = 0;
     std::int64_t devices = 1;
+
+    bool operator==(const KaiShare&) const = default;
 };
 
 /// Nothing unless it is strictly between 0 and 1.

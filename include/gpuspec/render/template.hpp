@@ -13,6 +13,11 @@ struct TemplateFile {
     bool was_named = true;  ///< And not found in a directory.
 };
 
+enum class Product {
+    Stream,  ///< All the files as one stream, with JSON turned into YAML.
+    Files,   ///< The text of each, in its own format.
+};
+
 struct TemplateRequest {
     std::vector<TemplateFile> files;
     const catalog::Catalog& catalog;
@@ -24,15 +29,17 @@ struct TemplateRequest {
         resolve;
     bool is_live = false;  ///< The target is a cluster that no setting names.
     /// Sees each object that the settings pick, once it has changed, with the file that its offsets are of.
-    /// At the end it sees those that they may refer to, without a file.
+    /// Later it sees those that they may refer to, without a file.
     std::function<void(const Node& object, const Source* source)> inspect;
     bool keeps_objects = false;  ///< Without it, most documents are parsed, changed and dropped one by one.
+    Product product = Product::Stream;
 };
 
 struct Rewritten {
-    Objects objects;   ///< If they are kept.
-    std::string yaml;  ///< All the files as one stream, with JSON turned into YAML.
-    Strings texts;     ///< Of each file, in its own format.
+    Objects objects;    ///< If they are kept.
+    std::string yaml;   ///< The stream.
+    Encoding encoding;  ///< That of its file, if the stream is the text of just one.
+    Strings texts;      ///< The files.
 };
 
 /// Puts a request into existing manifests. The result is meaningless if it adds an error to `diagnostics`,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpuspec/catalog/accelerators.hpp"
-#include "gpuspec/document/reader.hpp"
+#include "gpuspec/document/parts.hpp"
 #include "gpuspec/spec/settings.hpp"
 
 namespace gpuspec::spec {
@@ -19,13 +19,15 @@ struct Config {
 bool is_config(const Node& document);
 
 Config check_config(std::shared_ptr<const Source> source, document::Parsed parsed, Diagnostics& diagnostics);
-std::vector<Config> read_configs(const std::shared_ptr<const Source>& source, Diagnostics& diagnostics);
+std::vector<Config> read_configs(const std::shared_ptr<const Source>& source,
+                                 const document::ForEach& for_each, Diagnostics& diagnostics);
 
 /// Adds the file's `accelerators` to the catalog.
 void declare_accelerators(const Config& config, catalog::Catalog& catalog, Diagnostics& diagnostics);
 
 /// The documents of any file of settings. What may not read as it was meant, such as a repeated key, is an
 /// error.
-std::vector<Node> read_documents(const Source& source, Diagnostics& diagnostics);
+std::vector<Node> read_documents(const Source& source, const document::ForEach& for_each,
+                                 Diagnostics& diagnostics);
 
 }  // namespace gpuspec::spec

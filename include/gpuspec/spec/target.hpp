@@ -30,6 +30,7 @@ struct StatedTarget {
     [[nodiscard]] std::optional<Accounting> accounting() const {
         return allocator ? std::optional(accounting_of(*allocator)) : std::nullopt;
     }
+    bool operator==(const StatedTarget&) const = default;
 };
 
 /// What the nodes of a snapshot show, of those that have what a request asks for.

@@ -66,6 +66,8 @@ struct Input {
     std::function<void(std::size_t done)> on_progress;
 };
 
+class Precedents;
+
 class Judge {
 public:
     enum class Company {
@@ -74,8 +76,7 @@ public:
     };
 
     /// The cluster must outlive it.
-    Judge(const cluster::Cluster& cluster, Company company)
-        : cluster_(cluster), company_(company), now_(cluster.current()) {}
+    Judge(const cluster::Cluster& cluster, Company company);
 
     /// One judgement for each template that asks for an accelerator. Adds the findings that go with them.
     std::vector<Judgement> judge(const std::vector<Workload>& stated, const Input& input,
@@ -90,6 +91,7 @@ private:
     const cluster::Cluster& cluster_;
     Company company_;
     cluster::Usage now_;
+    std::shared_ptr<Precedents> precedents_;  ///< From inputs that add no object to the cluster.
 };
 
 }  // namespace gpuspec::verdict

@@ -19,6 +19,8 @@ struct VolumeUse {
     Sharing sharing = Sharing::ByAll;
     std::string claim;
     Node spec;  ///< Of the claims that are made for the pods.
+
+    bool operator==(const VolumeUse&) const = default;
 };
 
 /// What a pod has that the Pod Security Standards forbid, each as "hostIPC".
@@ -27,6 +29,8 @@ struct SecurityFaults {
     Strings restricted;   ///< Beyond those.
     Strings missing;      ///< Settings that `restricted` demands.
     Strings unevaluated;  ///< Fields whose values gpuspec does not judge.
+
+    bool operator==(const SecurityFaults&) const = default;
 };
 
 /// A pod on its way to a node. It owns its data, so that the object need not be kept.
@@ -62,6 +66,7 @@ struct Pod {
 
     /// As admission and Kueue add to its `nodeSelector`.
     void select(const kube::Labels& more);
+    bool operator==(const Pod&) const = default;
 };
 
 /// The pods of one template.
@@ -85,6 +90,8 @@ struct PodSet {
     bool is_partial = false;            ///< Another object holds the rest of the pod.
     bool may_be_completed = false;      ///< So what it lacks may yet be added.
     bool stalls_without_spare = false;  ///< A rolling update that starts a pod before it stops one.
+
+    bool operator==(const PodSet&) const = default;
 };
 
 /// Whether Knative makes a workload's pods.
@@ -125,6 +132,7 @@ struct Workload {
     [[nodiscard]] bool wants_accelerator() const {
         return std::ranges::any_of(pod_sets, &PodSet::wants_accelerator);
     }
+    bool operator==(const Workload&) const = default;
 };
 
 /// Without a source, each template has the position of `ref`. `default_key` counts as an accelerator too.

@@ -1,13 +1,11 @@
-// Edits of a file: its documents change, come and go.
+#include "revisions.hpp"
+
 #include "../spelling.hpp"
-#include "gpuspec/document/digest.hpp"
-#include "gpuspec/document/editor.hpp"
 #include "gpuspec/document/markers.hpp"
 #include "gpuspec/document/writer.hpp"
 #include "styled_writer.hpp"
 
 namespace gpuspec::document {
-namespace {
 
 const Rule written_anew({
     .name = "written-anew",
@@ -23,6 +21,8 @@ const Rule written_anew({
     .failing = "spec:\n  ? nodeSelector\n  containers: [{name: main, image: example.com/train:1}]\n",
     .passing = "spec:\n  nodeSelector:\n  containers: [{name: main, image: example.com/train:1}]\n",
 });
+
+namespace {
 
 using Action = Revision::Action;
 
@@ -75,13 +75,9 @@ public:
 
     Edit edit;
 
-    void add_all(const Edit& replacements) {
-        std::ranges::for_each(replacements, [&](const Replacement& replacement) { add(replacement); });
-    }
-
     void change(const Piece& piece, const Node& root) {
         if (std::optional<Edit> found = edit_document(source_, piece, root)) {
-            add_all(*found);
+            std::ranges::for_each(*found, [&](const Replacement& replacement) { add(replacement); });
             return;
         }
         const std::string_view text = piece.in(source_);
@@ -143,8 +139,6 @@ public:
         for (const Revision& revision : revisions) {
             if (revision.action == Action::InsertBefore) {
                 items.emplace_back(trim(in_style_of(piece, revision.root)));
-            } else if (revision.action == Action::Prepared) {
-                changed.add_all(revision.edit);
             } else {
                 changed.change(piece, revision.root);
             }
@@ -260,19 +254,18 @@ bool adds_to_lone_json(const Source& source, const std::vector<Revision>& revisi
            !has_tail(source, piece);
 }
 
+}  // namespace
+
 Edit revise(const Source& source, const std::vector<Revision>& revisions, Diagnostics& diagnostics) {
     Reviser reviser(source, diagnostics);
     if (adds_to_lone_json(source, revisions)) {
         reviser.gather_in_list(revisions.front().piece, revisions);
         return std::move(reviser.edit);
     }
-    for (const auto& [action, piece, root, edit, digests] : revisions) {
+    for (const auto& [action, piece, root] : revisions) {
         switch (action) {
         case Action::Update:
             reviser.change(piece, root);
-            break;
-        case Action::Prepared:
-            reviser.add_all(edit);
             break;
         case Action::InsertBefore:
             reviser.insert_before(piece, root);
@@ -283,60 +276,6 @@ Edit revise(const Source& source, const std::vector<Revision>& revisions, Diagno
         }
     }
     return std::move(reviser.edit);
-}
-
-using Digests = std::vector<std::uint64_t>;
-
-void add_digests(Node root, Digests& digests) {
-    std::ranges::transform(objects_of(std::move(root)), std::back_inserter(digests), digest_of);
-}
-
-/// Of the objects that a file is to have after the revisions.
-Digests digests_after(const Source& source, const std::vector<Revision>& revisions) {
-    Digests digests;
-    auto revision = revisions.begin();
-    for (const Piece& piece : split_documents(source)) {
-        bool stays = true;
-        for (; revision != revisions.end() && revision->piece.begin == piece.begin; ++revision) {
-            stays = stays && revision->action == Action::InsertBefore;
-            digests.insert(digests.end(), revision->digests.begin(), revision->digests.end());
-            if (revision->action != Action::Remove) {
-                add_digests(revision->root, digests);
-            }
-        }
-        if (stays) {
-            add_digests(parse(source, piece).root, digests);
-        }
-    }
-    return digests;
-}
-
-}  // namespace
-
-Revision prepare_update(const Source& source, const Piece& piece, const Node& root,
-                        Diagnostics& diagnostics) {
-    Reviser reviser(source, diagnostics);
-    reviser.change(piece, root);
-    Revision revision{.action = Action::Prepared, .piece = piece, .edit = std::move(reviser.edit)};
-    add_digests(root, revision.digests);
-    return revision;
-}
-
-Edit edit_file(const Source& source, const std::vector<Revision>& revisions, Diagnostics& diagnostics) {
-    Edit edit = revise(source, revisions, diagnostics);
-    // An update is read back alone. A document that comes or goes may also change its neighbours.
-    const auto first = std::ranges::find_if(revisions, [](const Revision& each) {
-        return each.action == Action::InsertBefore || each.action == Action::Remove;
-    });
-    if (first != revisions.end() &&
-        digests_after(Source("", apply_edit(source.text(), edit)), {}) != digests_after(source, revisions)) {
-        Diagnostic refusal = diagnose(written_anew, source.position(first->piece.begin),
-                                      "the file would not read as meant once a document is added or removed",
-                                      "check that kubectl reads the file, or make this change by hand");
-        refusal.severity = Severity::Error;
-        diagnostics.push_back(std::move(refusal));
-    }
-    return edit;
 }
 
 }  // namespace gpuspec::document

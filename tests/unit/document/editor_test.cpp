@@ -45,8 +45,9 @@ Change push(std::string_view key, const Node& item) {
 std::string revised(const std::string& text, Action action, std::size_t index, const Node& root = {}) {
     const Source source("a.yaml", text);
     Diagnostics diagnostics;
-    const Edit edit = edit_file(source, {{action, split_documents(source)[index], root}}, diagnostics);
-    return apply_edit(text, edit) + (diagnostics.empty() ? "" : std::string(diagnostics.front().rule->name));
+    const std::string edited =
+        FileEditor(source).finish({{action, split_documents(source)[index], root}}, diagnostics);
+    return edited + (diagnostics.empty() ? "" : std::string(diagnostics.front().rule->name));
 }
 
 Node pair() {
@@ -254,13 +255,40 @@ TEST_CASE("a file that gains a document is read back whole") {
     const auto faults_of = [](const std::string& text) {
         const Source source("a.yaml", text);
         Diagnostics diagnostics;
-        edit_file(source, {{Action::InsertBefore, split_documents(source).front(), Node::map({{"b", "x"}})}},
-                  diagnostics);
+        FileEditor(source).finish(
+            {{Action::InsertBefore, split_documents(source).front(), Node::map({{"b", "x"}})}}, diagnostics);
         return count_severity(diagnostics, Severity::Error);
     };
     CHECK(faults_of("# top\na: 1\n") == 0);
     // A directive may stand without a marker only at the start of a file.
     CHECK(faults_of("%Dv\n\"\": ") == 1);
+}
+
+TEST_CASE("documents that are written early end up as they would have late") {
+    const Source source("a.yaml", "# top\n\na: 1\n---\nb: 1\n---\nc: 1\n---\nd: 1 # kept\n---\ne: 1");
+    const std::vector<Piece> pieces = split_documents(source);
+    const auto update = [&](std::size_t index) {
+        Node root = parse(source, pieces[index]).root;
+        root.set("more", "text");
+        return Revision{Action::Update, pieces[index], root};
+    };
+    const auto insertion = [&](std::size_t index) {
+        return Revision{Action::InsertBefore, pieces[index], Node::map({{"added", "x"}})};
+    };
+    const Revision removal{Action::Remove, pieces[2]};
+    Diagnostics diagnostics;
+    FileEditor editor(source);
+    editor.write_early({insertion(0), update(0)}, diagnostics);
+    editor.write_early({insertion(3)}, diagnostics);
+    editor.write_early({update(4)}, diagnostics);
+    const std::string early = std::move(editor).finish({update(1), removal, insertion(4)}, diagnostics);
+    CHECK(early ==
+          "# top\n\nadded: x\n---\na: 1\nmore: text\n---\nb: 1\nmore: text\n---\nadded: x\n---\nd: 1 # kept\n"
+          "---\nadded: x\n---\ne: 1\nmore: text\n");
+    CHECK(early == FileEditor(source).finish(
+                       {insertion(0), update(0), update(1), removal, insertion(3), insertion(4), update(4)},
+                       diagnostics));
+    CHECK(diagnostics.empty());
 }
 
 TEST_CASE("the items of a large List are edited one by one") {

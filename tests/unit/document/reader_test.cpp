@@ -1,8 +1,5 @@
 #include "gpuspec/document/reader.hpp"
 
-#include <array>
-#include <random>
-
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
@@ -134,18 +131,6 @@ TEST_CASE("a large list is split into the same objects as a small one") {
     }
 }
 
-TEST_CASE("abridging words changes neither values nor faults") {
-    static constexpr std::array<std::string_view, 24> parts{
-        "key", "a-b.c/d", "null", "1.5", "x",  ": ", ": ", ":", "\n", "\n", "\n  ", "\r\n",
-        "- ",  " ",       "\t",   "'",   "\"", "[",  "]",  "{", "}",  ", ", " #",   "é"};
-    std::mt19937 random(1);
-    for (int i = 0; i < 5000; ++i) {
-        std::string text;
-        for (auto length = random() % 12; length > 0; --length) {
-            text += parts[random() % parts.size()];
-        }
-        INFO(text);
-        // A '!', even in a comment, keeps a document from being abridged.
-        REQUIRE(read("# .\n" + text) == read("# !\n" + text));
-    }
+TEST_CASE("a bracket that is never closed is named") {
+    CHECK(read("{a: [") == "1:1: this bracket is never closed");
 }

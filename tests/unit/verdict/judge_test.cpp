@@ -32,6 +32,25 @@ TEST_CASE("an object's own running pods count as free, and no one else's") {
     CHECK(contains(stranger.reason, "default/lab (1) and default/serve-5d8-x (1)"));
 }
 
+TEST_CASE("workloads that ask for the same share a verdict only where nothing tells them apart") {
+    const std::string shuns_batch =
+        "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+        "[{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: batch}}}]}}, ";
+    const std::string snapshot =
+        node("a", "pods: 9, nvidia.com/gpu: 2", "labels: {kubernetes.io/hostname: a}") +
+        pod("lab", "nodeName: a, " + shuns_batch + gpus(1));
+    const auto after_twin = [&](const std::string& workload) {
+        return Trial(snapshot, pod("first", gpus(1)) + workload).verdicts;
+    };
+    CHECK(after_twin(pod("second", gpus(1), "labels: {app: web}")) == "fits 1/1 on a; fits 1/1 on a");
+    CHECK(after_twin(pod("second", gpus(1), "labels: {app: batch}")) == "fits 1/1 on a; busy 0/1");
+    CHECK(after_twin(pod("second", gpus(2))) == "fits 1/1 on a; busy 0/1");
+    CHECK(after_twin(pod("second", gpus(1), "labels: {kueue.x-k8s.io/queue-name: q}"))
+              .starts_with("fits 1/1 on a; unknown"));
+    CHECK(Trial(snapshot, pod("lab", gpus(2)) + pod("second", gpus(2))).verdicts ==
+          "fits 1/1 on a; busy 0/1");
+}
+
 TEST_CASE("objects meet each other only when they are judged together") {
     const std::string snapshot = node("a", "pods: 9, nvidia.com/gpu: 2");
     const std::string workloads = pod("x", gpus(2)) + pod("y", gpus(1));
