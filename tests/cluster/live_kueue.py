@@ -1,4 +1,4 @@
-"""gpuspec judges random jobs from a snapshot, and a real Kueue and scheduler decide. See docs/queues.md."""
+"""gpuspec judges random jobs from a snapshot, and a real Kueue and scheduler decide. See docs/testing.md."""
 
 import os
 import sys

@@ -30,7 +30,7 @@ class PreCommitTest(SandboxTest):
         hooks = self.home / "hooks"
         hooks.mkdir()
         shutil.copy(ROOT / ".pre-commit-hooks.yaml", hooks)
-        self.shell("cd ~/hooks; git init -q; git add -A; git commit -qm Hooks; git tag v0.1.0")
+        self.shell("cd ~/hooks; git init -q; git add -A; git commit -qm Hooks; git tag v0.2.0")
         self.write(".pre-commit-config.yaml", re.sub(r"https://\S+", str(hooks), recipe("pre-commit")))
         self.shell("pre-commit install")
 
