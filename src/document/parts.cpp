@@ -117,6 +117,9 @@ Parsed parse_in_parts(const Source& source, const Piece& piece, const ForEach& f
     }
     const std::string_view text = source.text().substr(0, piece.end);
     std::vector<std::size_t> cuts = find_cuts(text, piece.begin, part_size);
+    if (cuts.size() == 1) {
+        return parse(source, piece);
+    }
     std::vector<std::optional<Parsed>> parts(cuts.size());
     cuts.push_back(text.size());
     for_each(parts.size(), [&](std::size_t index) {

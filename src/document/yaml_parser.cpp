@@ -107,6 +107,10 @@ public:
         if (builder_.expects_key() || (!in_flow_map_.empty() && !in_flow_map_.back())) {
             refuse_stray_comma(mark);
         }
+        // yaml-cpp takes a word on the last line for a key, and puts the missing value at the same place.
+        if (in_flow_map_.empty() && index(mark) == last_key_) {
+            throw Refusal{offset(mark), "this line is no 'key: value'", "remove it, or add its colon"};
+        }
         builder_.scalar(Node(Kind::Null, "", offset(mark)), anchor);
     }
 
@@ -162,6 +166,7 @@ private:
                    const std::string& value) {
         if (builder_.expects_key()) {
             refuse_tab(mark);
+            last_key_ = index(mark);
         }
         if (tag.size() == 1 && tag[0] == '?') {
             on_plain(offset(mark), anchor, value);
@@ -286,6 +291,7 @@ private:
     bool has_hidden_colons_ = false;
     bool started_ = false;
     std::size_t last_quote_ = npos;
+    std::size_t last_key_ = npos;
     std::vector<bool> in_flow_map_;  ///< For each open flow collection, whether it is a map.
     std::vector<Lookalike> lookalikes_;
     TreeBuilder builder_;

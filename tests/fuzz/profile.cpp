@@ -25,7 +25,8 @@ void check_key(std::string_view key) {
     for (const auto& suggestion :
          {catalog::intended_key(key), std::optional<std::string>(catalog::successor_of(key))}) {
         require(!suggestion || !known, "a known key is not corrected");
-        require(!suggestion || catalog::describe_key(*suggestion), "a suggested key is a known one");
+        require(!suggestion || catalog::describe_key(*suggestion) || catalog::is_undescribed_key(*suggestion),
+                "a suggested key is a known one");
     }
 }
 

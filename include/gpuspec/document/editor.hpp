@@ -39,6 +39,7 @@ private:
     /// A document that was written early.
     struct Written {
         Offset begin;
+        Offset first_change;
         Offset end;
         Offset end_in_text;
         std::uint32_t objects;

@@ -40,13 +40,14 @@ void FileEditor::write_early(const std::vector<Revision>& revisions, Diagnostics
     }
     const Piece& piece = revisions.front().piece;
     const Offset copied = written_.empty() ? 0 : written_.back().end;
-    text_ += apply_edit(source_->text().substr(copied, piece.end - copied),
-                        revise(*source_, revisions, diagnostics), copied);
+    const Edit edit = revise(*source_, revisions, diagnostics);
+    text_ += apply_edit(source_->text().substr(copied, piece.end - copied), edit, copied);
     const std::size_t earlier = digests_.size();
     if (add_revised(revisions, digests_)) {
         add_digests(parse(*source_, piece).root, digests_);
     }
-    written_.push_back({piece.begin, piece.end, static_cast<Offset>(text_.size()),
+    written_.push_back({piece.begin, edit.empty() ? piece.end : edit.front().begin, piece.end,
+                        static_cast<Offset>(text_.size()),
                         static_cast<std::uint32_t>(digests_.size() - earlier)});
     note_comings_and_goings(revisions);
 }
@@ -84,9 +85,13 @@ void FileEditor::note_comings_and_goings(const std::vector<Revision>& revisions)
     }
 }
 
-/// Within a document that was written early, a later edit touches only the lines before its content.
+/// Within a document that was written early, a later edit is among the lines before its content. It stays
+/// ahead of the first change, which may have moved those lines.
 Offset FileEditor::in_text(Offset offset) const {
     const auto next = std::ranges::upper_bound(written_, offset, std::less(), &Written::end);
+    if (next != written_.end()) {
+        offset = std::min(offset, next->first_change);
+    }
     return next == written_.begin() ? offset : std::prev(next)->end_in_text + (offset - std::prev(next)->end);
 }
 

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "gpuspec/catalog/accelerators.hpp"
+#include "gpuspec/catalog/keys.hpp"
 #include "gpuspec/catalog/machines.hpp"
 #include "gpuspec/catalog/tpu.hpp"
 
@@ -187,4 +188,9 @@ TEST_CASE("each TPU topology has a machine that can form it") {
     CHECK_FALSE(can_form(*find_machine("ct3-hightpu-4t"), {4, 4}));
     CHECK_FALSE(can_form(*find_machine("ct3p-hightpu-4t"), {4, 1}));
     CHECK_FALSE(can_form(*find_machine("ct5l-hightpu-4t"), {4, 2}));
+}
+
+TEST_CASE("a slip of a key that is known only by its name is corrected") {
+    CHECK(intended_key("enflame.com/gcuu") == "enflame.com/gcu");
+    CHECK_FALSE(intended_key("enflame.com/gcu"));
 }

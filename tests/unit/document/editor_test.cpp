@@ -291,6 +291,18 @@ TEST_CASE("documents that are written early end up as they would have late") {
     CHECK(diagnostics.empty());
 }
 
+TEST_CASE("a document goes in front of one whose first comment has moved") {
+    const Source source("a.yaml", "# Copyright\na: 1\n");
+    const Piece piece = split_documents(source).front();
+    Diagnostics diagnostics;
+    FileEditor editor(source);
+    editor.write_early({{Action::Update, piece, Node::map({{"outer", parse(source, piece).root}})}},
+                       diagnostics);
+    CHECK(std::move(editor).finish({{Action::InsertBefore, piece, Node::map({{"b", "x"}})}}, diagnostics) ==
+          "b: x\n---\nouter:\n  # Copyright\n  a: 1\n");
+    CHECK(diagnostics.empty());
+}
+
 TEST_CASE("the items of a large List are edited one by one") {
     const std::string item = "  - metadata: {name: a} # " + std::string(1000, 'x') + "\n";
     std::string text = "apiVersion: v1\nkind: PodList\nitems:\n";

@@ -23,6 +23,11 @@ TEST_CASE("the members of long sections are parsed apart") {
     CHECK(parts == 3);
 }
 
+TEST_CASE("a comment that touches a marker is no section") {
+    const Source source("a.yaml", "---#a: 1\n");
+    CHECK(reads_the_same_in_parts(source, split_documents(source).front()));
+}
+
 TEST_CASE("a document reads the same in parts as whole, wherever its indentation misleads") {
     static constexpr std::array<std::string_view, 8> starts{"", "  ", "  ", "  ", "  - ", "- ", "    ", " "};
     static constexpr std::array<std::string_view, 24> rests{

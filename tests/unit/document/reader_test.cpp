@@ -131,6 +131,15 @@ TEST_CASE("a large list is split into the same objects as a small one") {
     }
 }
 
+TEST_CASE("a word on the last line is no key") {
+    for (const char* text : {"a: 1\nEOF\n", "a: 1\nEOF", "a: 1\nEOF\n# end\n"}) {
+        CHECK(read(text) == "2:1: this line is no 'key: value'");
+    }
+    for (const char* text : {"a: 1\nb:\n", "a: 1\nb:", "a: 1\n? b\n", "{a: 1, b}"}) {
+        CHECK(read(text) == read("a: 1\nb: null\n"));
+    }
+}
+
 TEST_CASE("a bracket that is never closed is named") {
     CHECK(read("{a: [") == "1:1: this bracket is never closed");
 }
