@@ -144,7 +144,7 @@ public:
             }
         }
         const std::string object =
-            replace_all(apply_edit(piece.in(source_), changed.edit, piece.begin), "\r\n", "\n");
+            replace_all(apply_edit(piece.in(source_), changed.edit, piece.begin), newline_, "\n");
         items.emplace_back(trim(object));
         // The one item of this List holds the place of them all.
         std::string list = in_style_of(

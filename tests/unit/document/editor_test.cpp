@@ -291,6 +291,12 @@ TEST_CASE("documents that are written early end up as they would have late") {
     CHECK(diagnostics.empty());
 }
 
+TEST_CASE("a JSON object that becomes an item keeps its carriage returns") {
+    const std::string edited =
+        revised("{\n  \"a\": b\r\r\n}\n", Action::InsertBefore, 0, Node::map({{"c", "x"}}));
+    CHECK(edited.ends_with("\"a\": b\r\r\n    }\n  ]\n}\n"));
+}
+
 TEST_CASE("a document goes in front of one whose first comment has moved") {
     const Source source("a.yaml", "# Copyright\na: 1\n");
     const Piece piece = split_documents(source).front();
