@@ -49,6 +49,15 @@ const Rule lookalike_character({
 
 constexpr auto npos = std::string_view::npos;
 
+/// `lines` lack their last line feed.
+std::size_t find_lone_return(std::string_view lines) {
+    std::size_t at = lines.find('\r');
+    while (at != npos && (at + 1 == lines.size() || lines[at + 1] == '\n')) {
+        at = lines.find('\r', at + 1);
+    }
+    return at;
+}
+
 /// A parser reports these characters by their effects; the user needs the cause.
 void name_invisible_cause(std::string_view text, Offset base, Refusal& refusal) {
     const std::size_t at = std::min<std::size_t>(refusal.offset - base, text.size());
@@ -67,6 +76,8 @@ void name_invisible_cause(std::string_view text, Offset base, Refusal& refusal) 
         blame(tab != npos && lines[tab] == '\t' && refusal.message.starts_with("not valid YAML") ? tab : npos,
               "this line is indented with a tab", "indent YAML with spaces");
     }
+    blame(find_lone_return(lines), "a carriage return stands without a line feed",
+          "end each line with LF or with CR LF");
     blame(lines.find("```"), "this is the fence of a Markdown code block", "remove the lines with ```");
     blame(lines.find("\xC2\xA0"), "a non-breaking space stands where a space belongs",
           "retype it as a plain space");

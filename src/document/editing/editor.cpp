@@ -1,6 +1,7 @@
 // Edits within one document.
 #include "gpuspec/document/editor.hpp"
 
+#include "gpuspec/document/markers.hpp"
 #include "splicer.hpp"
 
 namespace gpuspec::document {
@@ -59,6 +60,10 @@ bool reads_as(const Source& source, const Piece& piece, const Edit& edit, const 
     const Source edited("", apply_edit(piece.in(source), edit, piece.begin));
     // YAML that only looks like JSON may stop doing so, and then runs into its neighbours.
     if (piece.is_json && !splits_alike(piece.in(source), edited.text())) {
+        return false;
+    }
+    // Without its marker, the document would run into the next.
+    if (end_marker(piece.in(source)).empty() != end_marker(edited.text()).empty()) {
         return false;
     }
     const Parsed parsed = parse(

@@ -297,6 +297,15 @@ TEST_CASE("a JSON object that becomes an item keeps its carriage returns") {
     CHECK(edited.ends_with("\"a\": b\r\r\n    }\n  ]\n}\n"));
 }
 
+TEST_CASE("a document that loses its last key keeps its end marker") {
+    for (const std::string key : {"b", "\r\r\r"}) {
+        const std::string text = "a: 1\n? " + key + "\n...\nc: 1\n";
+        Node root = parse_embedded(text);
+        root.entries().pop_back();
+        CHECK(revised(text, Action::Update, 0, root).starts_with("a: 1\n...\nc: 1\n"));
+    }
+}
+
 TEST_CASE("a document goes in front of one whose first comment has moved") {
     const Source source("a.yaml", "# Copyright\na: 1\n");
     const Piece piece = split_documents(source).front();

@@ -140,6 +140,11 @@ TEST_CASE("a word on the last line is no key") {
     }
 }
 
+TEST_CASE("line ends that were converted twice are named") {
+    CHECK(read("a:\r\r\n  b: 1\r\r\n") == "1:3: a carriage return stands without a line feed");
+    CHECK_FALSE(contains(read("a: 1\r\n  b: 1\r\n"), "carriage"));
+}
+
 TEST_CASE("a bracket that is never closed is named") {
     CHECK(read("{a: [") == "1:1: this bracket is never closed");
 }
