@@ -3,6 +3,10 @@
 
 namespace gpuspec::check {
 
+bool Links::needs_claims() const {
+    return !launches.empty() || !uses.empty() || !claim_findings.empty();
+}
+
 void Links::append(Links other) {
     for (auto& [key, claim] : other.claims) {
         define_claim(key, std::move(claim));

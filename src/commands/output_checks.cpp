@@ -15,7 +15,7 @@ OutputCheck::OutputCheck(const Resolver& resolver, const spec::Settings& setting
 
 void OutputCheck::add(const Node& object, const Source* source) {
     if (source == nullptr) {
-        if (!links_.launches.empty() || !links_.uses.empty() || !links_.claim_findings.empty()) {
+        if (links_.needs_claims()) {
             check::note_claim(object, kube::namespace_of(object), links_);
         }
         return;

@@ -135,16 +135,18 @@ private:
             return;
         }
         document::Parsed parsed = document::parse(*file.source, piece);
+        if (spec::is_config(parsed.root) || (file.is_meant_as_config && parsed.root.is_map() &&
+                                             !parsed.root.has("apiVersion") && !parsed.root.has("kind"))) {
+            ++scan.objects;
+            scan.configs.push_back({file.source, std::move(parsed), piece});
+            return;
+        }
+        parsed = document::as_manifest(*file.source, piece, std::move(parsed));
         if (parsed.fault && file.skips_unrelated &&
             !relevance_.mentions_accelerator(document::without_comments(text))) {
             skip();
         } else if (parsed.fault) {
             scan_unparsed(file, piece, std::move(*parsed.fault), scan);
-        } else if (spec::is_config(parsed.root) ||
-                   (file.is_meant_as_config && parsed.root.is_map() && !parsed.root.has("apiVersion") &&
-                    !parsed.root.has("kind"))) {
-            ++scan.objects;
-            scan.configs.push_back({file.source, std::move(parsed), piece});
         } else {
             scan_document(*file.source, std::move(parsed), scan);
         }

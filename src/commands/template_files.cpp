@@ -46,8 +46,7 @@ std::vector<InputPath> find_templates(const spec::Settings& settings, const Invo
 }
 
 bool is_manifest(const Node& root) {
-    return kube::is_object(root) && !spec::is_config(root) &&
-           kube::group_of(root) != "kustomize.config.k8s.io";
+    return kube::is_object(root) && kube::group_of(root) != "kustomize.config.k8s.io";
 }
 
 /// Tells the manifests of a directory from all else that a repository holds.
@@ -75,13 +74,17 @@ public:
         bool has_manifest = false;
         for (const document::Piece& piece : pieces) {
             document::Parsed parsed = document::parse(source, piece);
+            if (spec::is_config(parsed.root)) {
+                continue;
+            }
+            parsed = document::as_manifest(source, piece, std::move(parsed));
             if (parsed.fault) {
                 report_unparsed(source, std::move(*parsed.fault), diagnostics);
                 return false;
             }
             if (is_manifest(parsed.root)) {
                 has_manifest = true;
-            } else if (!spec::is_config(parsed.root) && names_accelerator(piece.in(source))) {
+            } else if (names_accelerator(piece.in(source))) {
                 diagnostics.push_back(diagnose(
                     render::template_passed_over, source.position(find_mention(source, piece)),
                     "this mentions an accelerator, but is no Kubernetes object, so it stays as it is", cure));

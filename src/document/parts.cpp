@@ -1,5 +1,4 @@
-// A cut is a guess from the indentation. It is kept only if the trees on both sides of it bear it out, and
-// else the document is parsed whole.
+// A cut is a guess from the indentation. It is kept only if the trees on both sides of it bear it out.
 #include "gpuspec/document/parts.hpp"
 
 #include <span>
@@ -38,12 +37,14 @@ std::vector<std::size_t> find_cuts(std::string_view text, std::size_t begin, std
     return cuts;
 }
 
-/// Nothing if it has a fault, or a key that is repeated.
+/// Nothing if it has a fault, a stray word, or a key that is repeated.
 std::optional<Parsed> parse_part(std::string_view lead, std::string_view text, std::size_t begin) {
     try {
         Parsed parsed = parse_yaml(std::string(lead).append(text), static_cast<Offset>(begin - lead.size()));
         const bool is_sections = !parsed.root.entries().empty() && !parsed.root.is_flow();
-        return is_sections && parsed.hidden_keys.empty() ? std::optional(std::move(parsed)) : std::nullopt;
+        return is_sections && parsed.hidden_keys.empty() && !parsed.stray_word
+                   ? std::optional(std::move(parsed))
+                   : std::nullopt;
     } catch (const Refusal&) {
         return std::nullopt;
     }
@@ -107,18 +108,18 @@ std::optional<Parsed> join_all(std::vector<std::optional<Parsed>> parts, std::st
 
 }  // namespace
 
-Parsed parse_in_parts(const Source& source, const Piece& piece, const ForEach& for_each,
-                      std::size_t part_size) {
+std::optional<Parsed> parse_in_parts(const Source& source, const Piece& piece, const ForEach& for_each,
+                                     std::size_t part_size) {
     const std::string_view own = piece.in(source);
     // Aliases, merge keys and the limit on values concern the document as a whole.
     if (piece.is_json || own.size() <= part_size || own.size() > most_values || contains(own, "<<") ||
         may_use_aliases(own)) {
-        return parse(source, piece);
+        return std::nullopt;
     }
     const std::string_view text = source.text().substr(0, piece.end);
     std::vector<std::size_t> cuts = find_cuts(text, piece.begin, part_size);
     if (cuts.size() == 1) {
-        return parse(source, piece);
+        return std::nullopt;
     }
     std::vector<std::optional<Parsed>> parts(cuts.size());
     cuts.push_back(text.size());
@@ -126,8 +127,7 @@ Parsed parse_in_parts(const Source& source, const Piece& piece, const ForEach& f
         parts[index] = parse_part(index == 0 ? "" : continuation,
                                   text.substr(cuts[index], cuts[index + 1] - cuts[index]), cuts[index]);
     });
-    std::optional<Parsed> whole = join_all(std::move(parts), text);
-    return whole ? std::move(*whole) : parse(source, piece);
+    return join_all(std::move(parts), text);
 }
 
 }  // namespace gpuspec::document

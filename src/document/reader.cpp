@@ -102,6 +102,7 @@ Parsed parse_piece(std::string_view text, const Piece& piece) {
             parsed.root = Node(std::move(parsed.root.items().front()));
         }
         inherit_kind(*piece.list, parsed.root);
+        parsed.stray_word = parsed.stray_word ? parsed.stray_word : piece.broken_at;
     }
     return parsed;
 }
@@ -122,6 +123,20 @@ std::size_t find_template_mark(const Source& source, const Piece& piece) {
     } catch (const Refusal&) {
         return npos;
     }
+}
+
+Parsed refused(const Source& source, const Piece& piece, Refusal refusal) {
+    if (refusal.rule == &syntax_error) {
+        if (const auto mark = find_template_mark(source, piece); mark != npos) {
+            refusal = {piece.begin + static_cast<Offset>(mark), "this is an unrendered template",
+                       "render it first and pipe the result in: helm template CHART | gpuspec ...",
+                       &unrendered_template};
+        } else {
+            name_invisible_cause(piece.in(source), piece.begin, refusal);
+        }
+    }
+    return {.fault = diagnose(*refusal.rule, source.position(refusal.offset), std::move(refusal.message),
+                              std::move(refusal.help))};
 }
 
 void collect_objects(Node root, std::vector<Node>& objects) {
@@ -170,34 +185,35 @@ void inherit_kind(const Node& list, Node& item) {
 }
 
 Parsed parse(const Source& source, const Piece& piece) {
-    const std::string_view text = piece.in(source);
     try {
-        return parse_piece(text, piece);
+        return parse_piece(piece.in(source), piece);
     } catch (Refusal& refusal) {
-        if (refusal.rule == &syntax_error) {
-            if (const auto mark = find_template_mark(source, piece); mark != npos) {
-                refusal = {piece.begin + static_cast<Offset>(mark), "this is an unrendered template",
-                           "render it first and pipe the result in: helm template CHART | gpuspec ...",
-                           &unrendered_template};
-            } else {
-                name_invisible_cause(text, piece.begin, refusal);
-            }
-        }
-        return {.fault = diagnose(*refusal.rule, source.position(refusal.offset), std::move(refusal.message),
-                                  std::move(refusal.help))};
+        return refused(source, piece, std::move(refusal));
     }
 }
 
-Node parse_embedded(std::string text) {
+Parsed as_manifest(const Source& source, const Piece& piece, Parsed parsed) {
+    if (!parsed.stray_word) {
+        return parsed;
+    }
+    return refused(source, piece,
+                   {*parsed.stray_word, "this line is no 'key: value'", "remove it, or add its colon"});
+}
+
+Parsed parse_first_document(std::string text) {
     const Decoded decoded = decode("", std::move(text));
     if (decoded.source) {
         for (const Piece& piece : split_documents(*decoded.source)) {
             if (Parsed parsed = parse(*decoded.source, piece); parsed.fault || parsed.root.is_set()) {
-                return std::move(parsed.root);
+                return parsed;
             }
         }
     }
     return {};
+}
+
+Node parse_embedded(std::string text) {
+    return parse_first_document(std::move(text)).root;
 }
 
 Diagnostic diagnose_lookalike(const Source& source, const Lookalike& lookalike) {

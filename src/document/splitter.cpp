@@ -138,13 +138,16 @@ void add_objects(const Source& source, Piece document, std::vector<Piece>& piece
     Items items =
         document.is_json ? find_json_items(text, document.begin) : find_yaml_items(text, document.begin);
     if (items.end != npos) {
-        const auto list = std::make_shared<const Node>(
-            parse_embedded(std::string(text.substr(document.begin, items.begin - document.begin))
-                               .append(text.substr(items.end))));
+        const std::string_view head = text.substr(document.begin, items.begin - document.begin);
+        Parsed frame = parse_first_document(std::string(head).append(text.substr(items.end)));
+        const auto list = std::make_shared<const Node>(std::move(frame.root));
         if (is_list_kind(*list) && (*list)["items"].is_empty()) {
             for (Piece& item : items.pieces) {
                 item.list = list;
                 pieces.push_back(std::move(item));
+            }
+            if (frame.stray_word) {
+                pieces.back().broken_at = static_cast<Offset>(items.end + *frame.stray_word - head.size());
             }
             return;
         }

@@ -88,6 +88,9 @@ Parsed parse_json(std::string_view text, Offset base, Trace* trace = nullptr);
 /// Like kubectl, reads as YAML what looks like JSON and is not.
 Parsed parse_json_or_yaml(std::string_view text, Offset base, Trace* trace = nullptr);
 
+/// Passes over empty ones. Offsets are of `text`.
+Parsed parse_first_document(std::string text);
+
 /// Whether some `*name` follows an `&name`. Parts that share anchors cannot be parsed apart.
 bool may_use_aliases(std::string_view text);
 

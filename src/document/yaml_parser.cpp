@@ -90,6 +90,7 @@ public:
         }
         Parsed parsed = builder_.finish();
         parsed.lookalikes = std::move(lookalikes_);
+        parsed.stray_word = stray_word_;
         return parsed;
     }
 
@@ -109,7 +110,7 @@ public:
         }
         // yaml-cpp takes a word on the last line for a key, and puts the missing value at the same place.
         if (in_flow_map_.empty() && index(mark) == last_key_) {
-            throw Refusal{offset(mark), "this line is no 'key: value'", "remove it, or add its colon"};
+            stray_word_ = offset(mark);
         }
         builder_.scalar(Node(Kind::Null, "", offset(mark)), anchor);
     }
@@ -294,6 +295,7 @@ private:
     std::size_t last_key_ = npos;
     std::vector<bool> in_flow_map_;  ///< For each open flow collection, whether it is a map.
     std::vector<Lookalike> lookalikes_;
+    std::optional<Offset> stray_word_;
     TreeBuilder builder_;
 };
 

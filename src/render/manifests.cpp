@@ -163,7 +163,8 @@ void Manifests::File::add(const document::Piece& piece, Diagnostics& diagnostics
 }
 
 void Manifests::open(const File& file, Document& document) {
-    document::Parsed parsed = document::parse(*file.source, document.piece);
+    document::Parsed parsed =
+        document::as_manifest(*file.source, document.piece, document::parse(*file.source, document.piece));
     if (parsed.fault) {
         diagnostics_.emplace_back(std::move(*parsed.fault)).severity = Severity::Error;
         has_fault_ = true;
@@ -254,10 +255,6 @@ bool Manifests::is_in_list(const Manifest& manifest) const {
     return document.open && is_list(document.open->root);
 }
 
-const Objects& Manifests::added_before(const Manifest& manifest) const {
-    return files_[manifest.file].documents[manifest.document].added_before;
-}
-
 void Manifests::insert(std::vector<Insertion> insertions) {
     const auto place = [](const Insertion& each) {
         return std::pair(each.anchor.file, each.anchor.document);
@@ -321,15 +318,13 @@ Rewritten Manifests::write(Product product) {
     Rewritten out;
     Strings streams;
     for (File& file : files_) {
-        const bool is_json = file.is_json();
-        std::string text = file.edited_text(diagnostics_);
         if (product == Product::Files) {
-            out.texts.push_back(std::move(text));
-            continue;
-        }
-        streams.push_back(is_json ? document::to_yaml_stream(file.roots()) : std::move(text));
-        if (files_.size() == 1 && !is_json) {
-            out.encoding = file.source->encoding();
+            out.texts.push_back(file.edited_text(diagnostics_));
+        } else if (file.is_json()) {
+            streams.push_back(document::to_yaml_stream(file.roots()));
+        } else {
+            streams.push_back(file.edited_text(diagnostics_));
+            out.encoding = files_.size() == 1 ? file.source->encoding() : Encoding();
         }
     }
     out.yaml = join_streams(std::move(streams));

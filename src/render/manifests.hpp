@@ -38,8 +38,6 @@ public:
     /// Whether `insert` would move the objects of its document.
     [[nodiscard]] bool is_in_list(const Manifest& manifest) const;
     void insert(std::vector<Insertion> insertions);
-    /// What has been put in front of its document, while that is open.
-    [[nodiscard]] const Objects& added_before(const Manifest& manifest) const;
     /// Of the open documents.
     void remove_if(const std::function<bool(const Source&, const Node&)>& is_unwanted);
 

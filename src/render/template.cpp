@@ -91,7 +91,7 @@ kube::Terms hardware_selection(const kube::PodView& pod) {
 class Mover {
 public:
     Mover(const TemplateRequest& request, const platform::Reading& reading, Manifests& manifests,
-          ClaimTemplates& claims, spec::Faults& faults, Diagnostics& diagnostics)
+          const ClaimTemplates& claims, spec::Faults& faults, Diagnostics& diagnostics)
         : request_(request), claims_(claims), faults_(faults), diagnostics_(diagnostics) {
         for (const Manifest& each : manifests.objects()) {
             if (is_quota(*each.object)) {
@@ -107,8 +107,8 @@ public:
         }
     }
 
-    /// `containers` are those of one pod.
-    void move(std::span<const Candidate> containers) {
+    /// `containers` are those of one pod. Returns the claim templates that it has come to use.
+    std::vector<NewTemplate> move(std::span<const Candidate> containers) {
         const Owner& owner = *containers.front().owner;
         const kube::PodView& pod = *containers.front().pod;
         const KnownClaims known = claims_.of(pod, *owner.before, *owner.source);
@@ -122,7 +122,7 @@ public:
             }
         }
         if (changes.empty()) {
-            return;
+            return {};
         }
         std::ranges::stable_partition(changes, [](const Change& change) {
             return change.container->type != kube::ContainerType::Init;
@@ -137,9 +137,7 @@ public:
                         faults_);
             check_quotas(site, change, quotas_);
         }
-        for (NewTemplate& made : rewrite_pod(*owner.object, site, changes)) {
-            claims_.add(std::move(made), owner);
-        }
+        std::vector<NewTemplate> made = rewrite_pod(*owner.object, site, changes);
         check_peers(site);
         check_compute_domains(site, changes.front(), channel_templates_);
         append(diagnostics_, std::move(found));
@@ -148,6 +146,7 @@ public:
             overlay_pod_specs(pod.path.edit(*owner.object), request_.workload,
                               {changes.front().container->name}, faults_);
         }
+        return made;
     }
 
 private:
@@ -175,7 +174,7 @@ private:
     }
 
     const TemplateRequest& request_;
-    ClaimTemplates& claims_;
+    const ClaimTemplates& claims_;
     spec::Faults& faults_;
     Diagnostics& diagnostics_;
     std::vector<Manifest> quotas_;
@@ -221,15 +220,16 @@ private:
     std::map<std::pair<const Source*, Offset>, std::vector<kube::Path>> paths_;
 };
 
-/// `picked` are of one object.
-void change_object(const std::vector<Candidate>& picked, Mover& mover, const spec::Workload& workload,
-                   spec::Faults& faults) {
+/// `picked` are of one object. Returns the claim templates that it has come to use.
+std::vector<NewTemplate> change_object(const std::vector<Candidate>& picked, Mover& mover,
+                                       const spec::Workload& workload, spec::Faults& faults) {
     const Owner& owner = *picked.front().owner;
     put_object_settings(*owner.object, workload, faults);
+    std::vector<NewTemplate> made;
     for (auto first = picked.begin(); first != picked.end();) {
         const auto end =
             std::find_if(first, picked.end(), [&](const Candidate& each) { return each.pod != first->pod; });
-        mover.move({first, end});
+        std::ranges::move(mover.move({first, end}), std::back_inserter(made));
         first = end;
     }
     if (!workload.labels.empty() || !workload.annotations.empty()) {
@@ -238,6 +238,7 @@ void change_object(const std::vector<Candidate>& picked, Mover& mover, const spe
     }
     submit_if_asked(*owner.object, workload, faults);
     prune_emptied(*owner.object, *owner.before);
+    return made;
 }
 
 bool may_have_pods(const Node& object) {
@@ -282,12 +283,14 @@ Rewritten apply_template(const TemplateRequest& request, spec::Faults& faults, D
         if (picked.empty()) {
             return;
         }
-        change_object(
+        const Owner& owner = *picked.front().owner;
+        std::vector<NewTemplate> made = change_object(
             picked, mover ? *mover : mover.emplace(request, reading, manifests, claims, faults, diagnostics),
             request.workload, faults);
-        request.inspect(*picked.front().owner->object, picked.front().owner->source.get());
-        for (const Node& added : manifests.added_before(*picked.front().owner)) {
-            request.inspect(added, nullptr);
+        request.inspect(*owner.object, owner.source.get());
+        for (NewTemplate& each : made) {
+            request.inspect(each.object, nullptr);
+            claims.add(std::move(each), owner);
         }
         changed.add(picked);
         ++changed_objects;

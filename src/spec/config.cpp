@@ -212,7 +212,8 @@ std::vector<Node> read_documents(const Source& source, const document::ForEach& 
                                  Diagnostics& diagnostics) {
     std::vector<Node> roots;
     for (const document::Piece& piece : document::split_documents(source)) {
-        document::Parsed parsed = document::parse_in_parts(source, piece, for_each);
+        std::optional<document::Parsed> joined = document::parse_in_parts(source, piece, for_each);
+        document::Parsed parsed = joined ? std::move(*joined) : document::parse(source, piece);
         if (parsed.fault) {
             diagnostics.push_back(as_error(std::move(*parsed.fault)));
         } else if (parsed.root.is_set()) {

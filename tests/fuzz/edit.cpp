@@ -14,7 +14,7 @@ using Action = document::Revision::Action;
 std::optional<std::vector<Node>> documents_of(const Source& source) {
     std::vector<Node> roots;
     for (const document::Piece& piece : document::split_documents(source)) {
-        document::Parsed parsed = document::parse(source, piece);
+        document::Parsed parsed = document::as_manifest(source, piece, document::parse(source, piece));
         if (parsed.fault || (parsed.root.is_set() && !parsed.root.is_map())) {
             return std::nullopt;
         }

@@ -74,6 +74,12 @@ class Inputs(unittest.TestCase):
                     self.assertNotEqual(0, code)
                     self.assertIn(cause, out + error)
 
+    def test_a_stray_last_word_is_refused_in_a_manifest(self):
+        for text, arguments in (READERS["manifest"], READERS["template"]):
+            code, out, error = result(arguments, (text + "EOF\n").encode())
+            self.assertEqual(1, code)
+            self.assertIn(f":{text.count(chr(10)) + 1}:1: error: this line is no 'key: value'", out + error)
+
     def test_hard_input_is_refused(self):
         pod = "apiVersion: v1\nkind: Pod\nspec: {containers: [{resources: {limits: {nvidia.com/gpu: %s}}}]}"
         for data, words in [(b"[" * 5_000_000, "200 levels"), (b'{"a":' * 3_000_000, "200 levels"),

@@ -210,6 +210,13 @@ class Printed(unittest.TestCase):
             self.assertRegex(done.stderr, rf"<stdin>:14:9: warning: Pod/a: .*has 2 \[{OVER}\]")
         self.assertEqual((self.move("--gpu", "H100:2", "--strict").stdout, self.move("--gpu", "H100").stderr), ("", ""))
 
+    def test_a_new_claim_counts_for_each_of_its_users(self):
+        users = [pod(container("sleep 1", 1)), job(1, container(serving(4), 1))]
+        for ordered in (users, users[::-1]):
+            done = self.move("--allocator", "dra", manifest="".join(f"---\n{json.dumps(each)}\n" for each in ordered))
+            self.assertEqual(done.stdout.count("ResourceClaimTemplate"), 1)
+            self.assertRegex(done.stderr, rf"warning: Job/a: .*has 1 \[{OVER}\]")
+
     def test_only_what_was_picked_and_is_not_ignored_is_told(self):
         broken = self.MANIFEST.replace("gpu: 4", "gpu: 2")
         ignoring = broken.replace("  name: a\n", f"  name: a\n  annotations: {{gpuspec/ignore: {OVER}}}\n")

@@ -125,6 +125,8 @@ struct Links {
 
     void define_claim(const kube::ClaimKey& key, ClaimDefinition definition);
     void append(Links other);
+    /// Whether a finding may depend on how a claim is defined.
+    [[nodiscard]] bool needs_claims() const;
     /// Those that the input defines in one way.
     [[nodiscard]] kube::Claims certain_claims() const;
 };

@@ -12,8 +12,8 @@ using ForEach = std::function<void(std::size_t count, const std::function<void(s
 constexpr std::size_t usual_part_size = std::size_t{8} << 10U;
 
 /// Gives what `parse` gives, for a document that is a map of long sections, as a config file is. It is cut
-/// between the members of its sections, and `for_each` parses the parts.
-Parsed parse_in_parts(const Source& source, const Piece& piece, const ForEach& for_each,
-                      std::size_t part_size = usual_part_size);
+/// between the members of its sections, and `for_each` parses the parts. Nothing if it must be parsed whole.
+std::optional<Parsed> parse_in_parts(const Source& source, const Piece& piece, const ForEach& for_each,
+                                     std::size_t part_size = usual_part_size);
 
 }  // namespace gpuspec::document

@@ -34,7 +34,7 @@ struct Piece {
     Offset begin = 0;
     Offset end = 0;
     bool is_json = false;
-    std::optional<Offset> broken_at;   ///< Where splitting saw a list go wrong or stop short.
+    std::optional<Offset> broken_at;   ///< Where its list goes wrong, stops short or has a stray word.
     std::shared_ptr<const Node> list;  ///< For an item: its `List`, without the items.
 
     [[nodiscard]] std::string_view in(const Source& source) const {
@@ -66,9 +66,13 @@ struct Parsed {
     std::optional<Diagnostic> fault;
     std::vector<HiddenKey> hidden_keys;
     std::vector<Lookalike> lookalikes;
+    std::optional<Offset> stray_word;  ///< Alone on the last line, and read as a key without a value.
 };
 
 Parsed parse(const Source& source, const Piece& piece);
+
+/// Makes a fault of a stray word, as kubectl does. Config files and snapshots are read with one.
+Parsed as_manifest(const Source& source, const Piece& piece, Parsed parsed);
 
 /// One document that is held in a string value, such as a ConfigMap's. Missing if it does not parse.
 Node parse_embedded(std::string text);

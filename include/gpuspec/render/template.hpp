@@ -29,7 +29,7 @@ struct TemplateRequest {
         resolve;
     bool is_live = false;  ///< The target is a cluster that no setting names.
     /// Sees each object that the settings pick, once it has changed, with the file that its offsets are of.
-    /// Later it sees those that they may refer to, without a file.
+    /// After each it sees those that it may refer to, without a file, and perhaps more than once.
     std::function<void(const Node& object, const Source* source)> inspect;
     bool keeps_objects = false;  ///< Without it, most documents are parsed, changed and dropped one by one.
     Product product = Product::Stream;

@@ -19,7 +19,8 @@ TEST_CASE("the members of long sections are parsed apart") {
             work(count - 1);
         }
     };
-    CHECK(is_identical(parse_in_parts(source, piece, backwards, 1).root, parse(source, piece).root));
+    const Parsed joined = parse_in_parts(source, piece, backwards, 1).value_or(Parsed());
+    CHECK(is_identical(joined.root, parse(source, piece).root));
     CHECK(parts == 3);
 }
 

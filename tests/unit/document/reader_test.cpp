@@ -22,7 +22,7 @@ std::string read(std::string bytes) {
     }
     Strings results;
     for (const Piece& piece : split_objects(*decoded.source)) {
-        Parsed parsed = parse(*decoded.source, piece);
+        Parsed parsed = as_manifest(*decoded.source, piece, parse(*decoded.source, piece));
         if (parsed.fault) {
             results.push_back(describe(*parsed.fault));
         }
@@ -138,6 +138,12 @@ TEST_CASE("a word on the last line is no key") {
     for (const char* text : {"a: 1\nb:\n", "a: 1\nb:", "a: 1\n? b\n", "{a: 1, b}"}) {
         CHECK(read(text) == read("a: 1\nb: null\n"));
     }
+}
+
+TEST_CASE("a word after a list that is read item by item is found too") {
+    const std::string list = "# a\n---\nkind: List\nitems:\n" + repeat("- {a: 1}\n", 20'000);
+    CHECK(read(list + "EOF\n").ends_with(" 20005:1: this line is no 'key: value'"));
+    CHECK_FALSE(contains(read(list + "metadata:\n"), "this line"));
 }
 
 TEST_CASE("line ends that were converted twice are named") {

@@ -23,11 +23,14 @@ inline bool reads_the_same_in_parts(const Source& source, const Piece& piece) {
             work(index);
         }
     };
+    const std::optional<Parsed> joined = parse_in_parts(source, piece, in_turn, 1);
+    if (!joined) {
+        return true;
+    }
     const Parsed whole = parse(source, piece);
-    const Parsed joined = parse_in_parts(source, piece, in_turn, 1);
-    return is_identical(whole.root, joined.root) && whole.fault.has_value() == joined.fault.has_value() &&
-           whole.hidden_keys.size() == joined.hidden_keys.size() &&
-           std::ranges::equal(whole.lookalikes, joined.lookalikes, {}, &Lookalike::offset,
+    return is_identical(whole.root, joined->root) && !whole.fault && !whole.stray_word &&
+           whole.hidden_keys.empty() &&
+           std::ranges::equal(whole.lookalikes, joined->lookalikes, {}, &Lookalike::offset,
                               &Lookalike::offset);
 }
 
