@@ -138,7 +138,7 @@ Outcome run(const Invocation& invocation) {
         Listing listing = list_topic(each, site, invocation, filter, outcome.diagnostics);
         if (invocation.output == "name") {
             for (const std::string& name : names_in(listing)) {
-                outcome.output += report::printable(name) + "\n";
+                outcome.output += report::printable_start(name) + "\n";
             }
         } else if (!listing.items.is_empty()) {
             outcome.output += (outcome.output.empty() ? "" : "\n") +

@@ -34,7 +34,9 @@ public:
             return;
         }
         const auto take = [&](const document::Piece& piece, Batch& batch) {
-            read_piece(*decoded.source, document::parse(*decoded.source, piece), batch);
+            document::Parsed parsed = document::parse(*decoded.source, piece);
+            document::trim_bare_keys(*decoded.source, parsed.root);
+            read_piece(*decoded.source, std::move(parsed), batch);
         };
         for (Batch& batch : take_in_batches<Batch>(*decoded.source, invocation_, take)) {
             all_.snapshot.append(std::move(batch.snapshot));

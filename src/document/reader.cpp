@@ -200,6 +200,19 @@ Parsed as_manifest(const Source& source, const Piece& piece, Parsed parsed) {
                    {*parsed.stray_word, "this line is no 'key: value'", "remove it, or add its colon"});
 }
 
+void trim_bare_keys(const Source& source, Node& root) {
+    for (Node& item : root.items()) {
+        trim_bare_keys(source, item);
+    }
+    for (Entry& entry : root.entries()) {
+        if (root.is_flow() && !entry.value.is_set() && entry.key.ends_with(':') &&
+            source.text().substr(entry.offset).starts_with(entry.key)) {
+            entry.key = std::string(trim(std::string_view(entry.key).substr(0, entry.key.size() - 1)));
+        }
+        trim_bare_keys(source, entry.value);
+    }
+}
+
 Parsed parse_first_document(std::string text) {
     const Decoded decoded = decode("", std::move(text));
     if (decoded.source) {

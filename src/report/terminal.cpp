@@ -72,7 +72,7 @@ std::string printable(std::string_view text) {
             text.remove_prefix(1);
         }
     }
-    return out;
+    return replace_all(out, "##[", "##\\x5b");
 }
 
 std::string printable_start(std::string_view text) {

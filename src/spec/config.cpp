@@ -204,6 +204,7 @@ bool is_config(const Node& document) {
 
 Config check_config(std::shared_ptr<const Source> source, document::Parsed parsed, Diagnostics& diagnostics) {
     check_text(*source, parsed, diagnostics);
+    document::trim_bare_keys(*source, parsed.root);
     Checker(*source, diagnostics).check_root(parsed.root);
     return {std::move(source), std::move(parsed.root)};
 }

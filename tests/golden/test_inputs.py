@@ -133,6 +133,18 @@ class Inputs(unittest.TestCase):
         self.assertIn("warning::x.yaml", out)
         self.assertNotRegex(out, r"(?m)^\s*::")
 
+    def test_no_text_holds_the_older_form_of_such_a_command(self):
+        text = (DATA / "faulty.yaml").read_text().replace("gpus: 1", "gpus: 1 ###[error]x")
+        out = result(["validate", "-", "--stdin-name", "##[group]a.yaml"], text.encode())[1]
+        self.assertRegex(out, r"(?s)group\]a\.yaml.*error\]x")
+        self.assertNotIn("##[", out)
+
+    def test_a_listed_name_starts_no_such_command(self):
+        for form in ("name", "table"):
+            out = result(["list-resources", "nodes", "--cluster", "-", "-o", form],
+                         NODE.replace("name: a", 'name: "::warning::x"').encode())[1]
+            self.assertRegex(out, r"(?m)^\\x3a:warning::x")
+
     def test_an_input_over_two_gib_is_refused_unread(self):
         with tempfile.NamedTemporaryFile() as sparse:
             sparse.truncate(2**31 + 1)

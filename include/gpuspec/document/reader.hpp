@@ -74,6 +74,9 @@ Parsed parse(const Source& source, const Piece& piece);
 /// Makes a fault of a stray word, as kubectl does. Config files and snapshots are read with one.
 Parsed as_manifest(const Source& source, const Piece& piece, Parsed parsed);
 
+/// To kubectl, the key of `{a:}` is "a:". In config files and snapshots it is "a", without a value.
+void trim_bare_keys(const Source& source, Node& root);
+
 /// One document that is held in a string value, such as a ConfigMap's. Missing if it does not parse.
 Node parse_embedded(std::string text);
 

@@ -4,7 +4,8 @@
 
 namespace gpuspec::report {
 
-/// With escapes in place of control characters, ill-formed bytes and marks that reorder text.
+/// With escapes in place of control characters, ill-formed bytes and marks that reorder text. The bracket of
+/// `##[command]` is escaped too, since GitHub's runner obeys that anywhere in a line.
 std::string printable(std::string_view text);
 
 /// The same for the start of a line, where GitHub's runner would obey a `::command::`.
