@@ -69,7 +69,7 @@ bool reads_as(const Source& source, const Piece& piece, const Edit& edit, const 
     const Parsed parsed = parse(
         edited,
         {.end = static_cast<Offset>(edited.text().size()), .is_json = piece.is_json, .list = piece.list});
-    return !parsed.fault && parsed.root == wanted;
+    return !parsed.fault && !parsed.stray_word && parsed.root == wanted;
 }
 
 }  // namespace

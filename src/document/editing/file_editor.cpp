@@ -27,7 +27,7 @@ bool add_revised(std::span<const Revision> revisions, Digests& digests) {
 Digests digests_of(const Source& source) {
     Digests digests;
     for (const Piece& piece : split_documents(source)) {
-        add_digests(parse(source, piece).root, digests);
+        add_digests(as_manifest(source, piece, parse(source, piece)).root, digests);
     }
     return digests;
 }

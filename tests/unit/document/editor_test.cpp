@@ -306,6 +306,14 @@ TEST_CASE("a document that loses its last key keeps its end marker") {
     }
 }
 
+TEST_CASE("no edit leaves a last word without its colon") {
+    const auto change = [](Node& root) {
+        root.edit("a").set("c", "d");
+        root.entries().back().key = "b";
+    };
+    CHECK(edited("a:\n!t :", change) == "no edit");
+}
+
 TEST_CASE("a document goes in front of one whose first comment has moved") {
     const Source source("a.yaml", "# Copyright\na: 1\n");
     const Piece piece = split_documents(source).front();
