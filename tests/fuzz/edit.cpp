@@ -1,6 +1,7 @@
 // The input is a file. Its documents are changed at random, and the edited text must read as they do.
 #include "../unit/document/random_change.hpp"
 #include "gpuspec/document/editor.hpp"
+#include "gpuspec/document/markers.hpp"
 #include "gpuspec/document/writer.hpp"
 #include "target.hpp"
 
@@ -39,6 +40,12 @@ bool mean_the_same(const std::vector<Node>& one, const std::vector<Node>& other)
     return std::ranges::equal(one, other, [&](const Node& left, const Node& right) {
         return left == right || (as_json(left).is_set() && as_json(left) == as_json(right));
     });
+}
+
+/// Whether a line starts with a directive or a byte-order mark. Each reads otherwise after a new `---`.
+bool depends_on_its_place(std::string_view text) {
+    return text.starts_with('%') || contains(text, "\n%") || text.starts_with(document::byte_order_mark) ||
+           contains(text, "\n" + std::string(document::byte_order_mark));
 }
 
 }  // namespace
@@ -81,8 +88,7 @@ void try_input(std::string_view input) {
         }
     }
     const Source edited("", std::move(editor).finish(revisions, diagnostics));
-    // A directive without a marker can stand only at the start of a file, so nothing may come before it.
-    if (has_errors(diagnostics) && (source.text().starts_with('%') || contains(source.text(), "\n%"))) {
+    if (has_errors(diagnostics) && depends_on_its_place(source.text())) {
         return;
     }
     const auto read = documents_of(edited);

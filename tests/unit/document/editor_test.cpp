@@ -260,6 +260,8 @@ TEST_CASE("a file that gains a document is read back whole") {
         return count_severity(diagnostics, Severity::Error);
     };
     CHECK(faults_of("# top\na: 1\n") == 0);
+    // After a new marker, the byte-order mark would no longer be a part of the key.
+    CHECK(faults_of("# Copyright\n\uFEFFa: 1\n") == 1);
     // A directive may stand without a marker only at the start of a file.
     CHECK(faults_of("%Dv\n\"\": ") == 1);
 }
